@@ -1,0 +1,1 @@
+lib_sources += files('error.c', 'ratio.c', 'resource.c')

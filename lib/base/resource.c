@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "base/resource.h"
+
+#include "msdag-resources.h"
+
+const char *
+msdag_resource_text (const char *path)
+{
+  g_autofree char *name = g_strconcat ("/msdag/", path, NULL);
+  g_autoptr (GBytes) bytes = g_resource_lookup_data (msdag_get_resource (), name, 0, NULL);
+
+  if (bytes == NULL)
+    g_error ("%s is not built in", path);
+  /* Uncompressed resources point into the binary, and end with a NUL. */
+  return g_bytes_get_data (bytes, NULL);
+}

@@ -1,0 +1,1 @@
+lib_resources += ['codegen/prelude.cu']

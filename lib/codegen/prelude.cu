@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The start of every generated text. The CPU back end compiles it as C, and NVRTC as CUDA; only the
+ * loops differ. Maths functions (sqrt, sin ...) take float or double, and return the same. */
+
+typedef unsigned char u8;
+typedef signed char s8;
+typedef unsigned short u16;
+typedef short s16;
+typedef unsigned int u32;
+typedef int s32;
+typedef unsigned long long u64;
+typedef long long i64;
+
+/* A group stage is written as
+ *
+ *   SHARED float tile[N];
+ *   EACH_GROUP (g, groups) {          the groups (g is an int), in any order and at once
+ *     EACH_THREAD (i, N) { ... }      the group's threads share these iterations
+ *     BARRIER ();
+ *     EACH_THREAD (i, M) { ... }
+ *     BARRIER ();                     before the next group reuses the tile
+ *   }
+ *
+ * Code outside EACH_THREAD runs in every thread, so it must have no effect on memory, and only
+ * SHARED variables carry values from one EACH_THREAD to the next. They may take 48 KiB. */
+#ifdef __CUDACC__
+
+#define DEVICE static __device__ __forceinline__
+#define TABLE static __device__ const
+#define SHARED __shared__
+#define UNROLL _Pragma ("unroll")
+#define BARRIER() __syncthreads ()
+#define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
+#define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+#define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
+#define INFINITY __int_as_float (0x7f800000)
+#define NAN __int_as_float (0x7fffffff)
+#define M_PI 3.14159265358979323846
+#define float_bits(value) __float_as_uint (value)
+#define bits_float(bits) __uint_as_float (bits)
+#define double_bits(value) ((u64) __double_as_longlong (value))
+#define bits_double(bits) __longlong_as_double ((i64) (bits))
+
+#else
+
+#include <tgmath.h>
+#undef I
+#undef complex
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#endif
+
+#define DEVICE static inline __attribute__ ((always_inline, unused))
+#define TABLE static const
+#define SHARED
+#define UNROLL _Pragma ("GCC unroll 32")
+#define BARRIER() ((void) 0)
+#define SHARE_OF(count, part) ((i64) (count) * (part) / parts_)
+#define EACH_GROUP(g, count)                                                                       \
+  for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
+#define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
+#define SHARED_ADD(counter, amount) ((counter) += (amount))
+#define REINTERPRET(from, to, value)                                                               \
+  ((union {                                                                                        \
+    from given;                                                                                    \
+    to taken;                                                                                      \
+  }){ .given = (value) }                                                                           \
+          .taken)
+#define float_bits(value) REINTERPRET (float, u32, value)
+#define bits_float(bits) REINTERPRET (u32, float, bits)
+#define double_bits(value) REINTERPRET (double, u64, value)
+#define bits_double(bits) REINTERPRET (u64, double, bits)
+
+#endif
+
+DEVICE int
+min_int (int a, int b)
+{
+  return a < b ? a : b;
+}
+
+DEVICE int
+max_int (int a, int b)
+{
+  return a > b ? a : b;
+}
+
+DEVICE int
+clamp_int (int i, int lo, int hi)
+{
+  return min_int (max_int (i, lo), hi);
+}
+
+/* value / full_scale for an integer `value`, as exact as a division and cheaper. `full_scale` is a
+ * constant. */
+DEVICE float
+from_level (float value, double full_scale)
+{
+  const float high = (float) (1 / full_scale), low = (float) (1 / full_scale - (double) high);
+  return fmaf (value, high, value * low);
+}
+
+/* How every integer is stored: ties go to even, the rest saturates, and NaN is 0. The constants
+ * `lo` and `hi` lie within 2^22 of zero. */
+DEVICE int
+to_level (float value, int lo, int hi)
+{
+#ifdef __CUDACC__
+  return clamp_int (__float2int_rn (value), lo, hi);
+#else
+  /* Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits; this form vectorises. */
+  value = lo == 0 || value == value ? value : 0.0f;
+  value = value > (float) lo ? value : (float) lo;
+  value = value < (float) hi ? value : (float) hi;
+  return (int) float_bits (value + 12582912.0f) - 0x4b400000;
+#endif
+}
+
+/* The same for wider integers, to 32 bits. */
+DEVICE i64
+to_wide_level (double value, double lo, double hi)
+{
+  return value == value ? (i64) rint (value < lo ? lo : value > hi ? hi : value) : 0;
+}

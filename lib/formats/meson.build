@@ -1,0 +1,3 @@
+foreach folder : ['video', 'samples', 'tensor']
+  subdir(folder)
+endforeach

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A graph's text, parsed and checked as far as can be without knowing the input. A graph is
+ * immutable, and any thread may use it. Errors carry file, line, column and a caret. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef struct MsdagGraph MsdagGraph;
+
+typedef struct {
+  const char *name;
+  double value;     /* as declared */
+  double low, high; /* infinite without a range */
+} MsdagParam;
+
+/* With `allow_code` false, `kernel`, `cuda` and `load` are refused. */
+MsdagGraph *msdag_graph_parse (const char *text, gboolean allow_code, GError **error);
+MsdagGraph *msdag_graph_load (const char *path, gboolean allow_code, GError **error);
+MsdagGraph *msdag_graph_ref (MsdagGraph *graph);
+void msdag_graph_unref (MsdagGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagGraph, msdag_graph_unref)
+
+/* Nodes that reach no output, and the like. NULL at the end. */
+const char *const *msdag_graph_get_warnings (const MsdagGraph *graph);
+/* The names of its `output` statements. NULL at the end. */
+const char *const *msdag_graph_get_outputs (const MsdagGraph *graph);
+/* FALSE when the input passes through. */
+gboolean msdag_graph_has_out (const MsdagGraph *graph);
+/* In the order in which the engine takes their values. */
+const MsdagParam *msdag_graph_get_params (const MsdagGraph *graph, guint *n_params);
+
+/* Reads "level=0.3, gain=2" into `values`, which has one for each param. On an unknown name or a
+ * value out of range, nothing changes. */
+gboolean msdag_graph_read_params (
+    const MsdagGraph *graph, const char *text, double *values, GError **error);
+
+/* FALSE when no video, audio or bytes input could suit. At least one of the three is TRUE, so that
+ * a wrong graph gets its own message and no failure to link. A graph with `unpack` takes bytes
+ * alone. */
+gboolean msdag_graph_accepts (const MsdagGraph *graph, MsdagMedia media);
+
+/* Expands the graph for one input, which is laid out, and describes each output. */
+MsdagIr *msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error);

@@ -1,0 +1,28 @@
+project('msdagbin', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DMSDAG_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers', '-ffp-contract=off'),
+  language: 'c')
+
+glib_deps = [
+  dependency('gio-2.0', version: '>= 2.72'),
+  dependency('gmodule-no-export-2.0'),
+  dependency('json-glib-1.0'),
+  dependency('threads'),
+  cc.find_library('m', required: false),
+]
+
+subdir('lib')
+subdir('plugin')
+subdir('pipelines')
+if get_option('tests')
+  subdir('tests')
+endif

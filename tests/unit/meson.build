@@ -1,0 +1,3 @@
+foreach folder : ['language', 'tables', 'schedule', 'device', 'engine']
+  subdir(folder)
+endforeach
