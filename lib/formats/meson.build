@@ -1,3 +1,5 @@
+lib_sources += files('ports.c', 'spec.c')
+
 foreach folder : ['video', 'samples', 'tensor']
   subdir(folder)
 endforeach

@@ -256,6 +256,7 @@ void msdag_stage_define_float (MsdagStage *stage, const char *name, double value
 void msdag_stage_define_double (MsdagStage *stage, const char *name, double value);
 /* A C literal of type F32 or F64, exact and the same in every locale. */
 const char *msdag_ir_literal (MsdagIr *ir, MsdagType type, double value);
+void msdag_append_literal (GString *text, MsdagType type, double value);
 
 static inline gboolean
 msdag_stage_has_time (const MsdagStage *stage)

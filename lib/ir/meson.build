@@ -1,0 +1,1 @@
+lib_sources += files('ir.c', 'snippet.c', 'stage.c')
