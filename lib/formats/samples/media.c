@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Audio and raw bytes as kinds of media. */
+#include "formats/samples/encoding.h"
+
+/* For a spec that has been laid out. */
+static MsdagEncoding
+encoding_of (const MsdagSpec *spec)
+{
+  MsdagEncoding encoding = { 0 };
+  msdag_encoding_parse (&encoding, spec->media, spec->format, NULL);
+  return encoding;
+}
+
+static gboolean
+set_item_size (MsdagSpec *spec, gsize size)
+{
+  spec->n_planes = 1;
+  spec->planes[0] = (MsdagPlaneLayout){ .stride = size, .row_bytes = size, .rows = 1 };
+  spec->item_size = size;
+  return TRUE;
+}
+
+static gboolean
+lay_out_samples (MsdagSpec *spec, int max_channels, GError **error)
+{
+  MsdagEncoding encoding;
+  if (!msdag_encoding_parse (&encoding, spec->media, spec->format, error))
+    return FALSE;
+  if (spec->channels < 1 || spec->channels > max_channels) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT, "a sample has 1 to %d channels, not %d",
+        max_channels, spec->channels);
+    return FALSE;
+  }
+  spec->format = encoding.name;
+  return set_item_size (spec, (gsize) spec->channels * (gsize) msdag_encoding_size (&encoding));
+}
+
+static gboolean
+lay_out_audio (MsdagSpec *spec, GError **error)
+{
+  if (spec->rate.n <= 0) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT, "audio needs a sample rate above 0");
+    return FALSE;
+  }
+  return lay_out_samples (spec, MSDAG_MAX_CHANNELS, error);
+}
+
+static gboolean
+lay_out_bytes (MsdagSpec *spec, GError **error)
+{
+  return spec->format ? lay_out_samples (spec, G_MAXINT, error) : set_item_size (spec, 1);
+}
+
+static void
+unpack_audio (MsdagIr *ir)
+{
+  const MsdagEncoding encoding = encoding_of (&ir->input);
+  ir->in = msdag_encoding_decode (ir, &encoding, MSDAG_TYPE_F32);
+}
+
+static gboolean
+describe_audio (MsdagIr *ir, MsdagOutput *output, GError **error)
+{
+  MsdagSpec *spec = &output->spec;
+  if (spec->rate.d != 1 || spec->rate.n > G_MAXINT) {
+    char rate[G_ASCII_DTOSTR_BUF_SIZE];
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
+        "audio needs a whole number of samples a second, below 2^31, but this signal has %s; "
+        "change its rate with resample, or send it as bytes with pack",
+        g_ascii_formatd (rate, sizeof rate, "%.12g", msdag_ratio_value (spec->rate)));
+    return FALSE;
+  }
+  spec->channels = (int) msdag_shape_elements (output->value->shape);
+  const gboolean like_input =
+      ir->input.media == MSDAG_MEDIA_AUDIO && ir->input.channels == spec->channels;
+  spec->format = like_input ? ir->input.format : "F32LE";
+  return TRUE;
+}
+
+static gboolean
+describe_bytes (MsdagIr *ir, MsdagOutput *output, GError **error)
+{
+  MsdagShape shape = output->value->shape;
+  shape.z = 0;
+  output->spec.channels = (int) msdag_shape_elements (shape);
+  return TRUE;
+}
+
+static void
+pack_samples (MsdagIr *ir, MsdagOutput *output)
+{
+  const MsdagEncoding encoding = encoding_of (&output->spec);
+  MsdagStage *value = output->value;
+
+  if (output->is_input && ir->input.media == MSDAG_MEDIA_AUDIO) {
+    const MsdagEncoding given = encoding_of (&ir->input);
+    if (g_str_equal (given.name, encoding.name)) {
+      output->planes[0] = msdag_stage_map (ir->ports[0], "copy_samples", "return in0 ();");
+      output->planes[0]->type = ir->ports[0]->type;
+      return;
+    }
+    if (given.depth > 24)
+      value = msdag_encoding_decode (ir, &given, MSDAG_TYPE_F64);
+  }
+  output->planes[0] = msdag_encoding_encode (value, &encoding);
+}
+
+const MsdagMediaClass msdag_audio_class = { lay_out_audio, unpack_audio, describe_audio,
+  pack_samples };
+const MsdagMediaClass msdag_bytes_class = { lay_out_bytes, NULL, describe_bytes, pack_samples };

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Samples from raw bytes and back: unpack, pack and iq. */
+#include "operators/signal/signal.h"
+
+#include "formats/samples/encoding.h"
+
+static MsdagEncoding
+get_type (MsdagCall *call)
+{
+  g_autoptr (GError) error = NULL;
+  MsdagEncoding encoding = { 0 };
+  const char *name = msdag_call_string (call, "type");
+
+  if (!call->error && !msdag_encoding_parse (&encoding, MSDAG_MEDIA_BYTES, name, &error))
+    msdag_call_fail (call, "type", "%s", error->message);
+  return encoding;
+}
+
+static void
+check_bytes (MsdagCall *call)
+{
+  const MsdagValue *bytes = msdag_call_value (call, "x");
+  const MsdagMedia media = call->ir->input.media;
+
+  if (media != MSDAG_MEDIA_BYTES)
+    msdag_call_fail_as (call, MSDAG_ERROR_MEDIA, "x",
+        "unpack reads raw bytes, but the input is %s, which 'in' already holds as numbers",
+        media == MSDAG_MEDIA_AUDIO ? "audio" : "video");
+  else if (bytes && bytes->kind != MSDAG_VALUE_BYTES)
+    msdag_call_fail (call, "x", "unpack reads the raw input; write unpack(in, ...)");
+}
+
+/* The first unpack says what an input item is. */
+static void
+settle_input (MsdagCall *call, const MsdagSpec *spec)
+{
+  MsdagIr *ir = call->ir;
+
+  if (!ir->ports[0])
+    ir->input = *spec;
+  else if (spec->item_size != ir->input.item_size)
+    msdag_call_fail (call, "type",
+        "this unpack takes %zu bytes for each sample, but an earlier one takes %zu; "
+        "give both the same size of sample",
+        spec->item_size, ir->input.item_size);
+  else if (!msdag_ratio_equal (spec->rate, ir->input.rate))
+    msdag_call_fail (call, "rate", "an earlier unpack has the rate %s; give both the same rate",
+        msdag_signal_text (ir, msdag_ratio_value (ir->input.rate)));
+}
+
+static const MsdagValue *
+lower_unpack (MsdagCall *call)
+{
+  check_bytes (call);
+  MsdagEncoding encoding = get_type (call);
+  const double rate = msdag_call_number (call, "rate", 1e-6, 1e12);
+  const int channels = msdag_call_int (call, "channels", 1, MSDAG_MAX_CHANNELS);
+  if (msdag_call_value (call, "zero"))
+    encoding.zero = msdag_call_number (call, "zero", -G_MAXFLOAT, G_MAXFLOAT);
+  if (call->error)
+    return NULL;
+
+  MsdagSpec spec = { .media = MSDAG_MEDIA_BYTES,
+    .format = encoding.name,
+    .rate = msdag_ratio_from_double (rate),
+    .channels = channels };
+  msdag_spec_lay_out (&spec, NULL);
+  settle_input (call, &spec);
+  if (call->error)
+    return NULL;
+  return msdag_value_stage (msdag_encoding_decode (call->ir, &encoding, MSDAG_TYPE_F32));
+}
+
+static const MsdagValue *
+lower_pack (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_signal (call, "x");
+  const MsdagEncoding encoding = get_type (call);
+  if (call->error)
+    return NULL;
+  if (x->shape.z && !encoding.is_complex)
+    return msdag_call_fail (call, "type",
+        "the signal is complex; pack it as 'c%s', or take real or abs of it first",
+        encoding.name + 1);
+  if (!x->shape.z && encoding.is_complex)
+    return msdag_call_fail (call, "type",
+        "the signal is real; pack it as 'r%s', or pair its channels with iq first",
+        encoding.name + 1);
+
+  MsdagSpec *spec = msdag_ir_alloc0 (call->ir, sizeof *spec);
+  *spec = (MsdagSpec){ .media = MSDAG_MEDIA_BYTES, .format = encoding.name };
+  MsdagStage *stage = msdag_stage_map (x, "pack", "return in0 ();");
+  stage->type = x->type;
+  stage->cost = 0;
+  stage->leaves_as = spec;
+  return msdag_value_stage (stage);
+}
+
+static const MsdagValue *
+lower_iq (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_signal (call, "x");
+  if (call->error)
+    return NULL;
+  if (x->shape.z)
+    return msdag_call_fail (call, "x", "this signal is complex already; leave iq out");
+  if (x->shape.c == 0 || x->shape.c % 2)
+    return msdag_call_fail (call, "x",
+        "iq needs channels in pairs, but this signal has %d; ask upstream for two channels, "
+        "or use complex(re, im)",
+        MAX (x->shape.c, 1));
+
+  MsdagStage *stage = msdag_stage_map (x, "iq", "return in0 (c = 2 * c + z);");
+  stage->shape.c /= 2;
+  stage->shape.z = 2;
+  stage->cost = 0;
+  return msdag_value_stage (stage);
+}
+
+const MsdagOperator msdag_signal_byte_operators[] = {
+  { "unpack", "x, type, rate, channels=1, zero=...",
+      "Reads raw bytes as samples of a SigMF type, such as 'cu8', 'ci16' or 'rf32_be', with full "
+      "scale at 1. A buffer may end inside a sample. `zero` is the stored number that means 0.",
+      "unpack(in, 'cu8', 2.4e6) | abs", lower_unpack },
+  { "pack", "x, type", "Sends a signal out as raw bytes of a SigMF type, at any rate.",
+      "unpack(in, 'cu8', 2.4e6) | pack('cf32')", lower_pack },
+  { "iq", "x", "Takes each pair of channels as the real and the imaginary part of one.",
+      "merge(in, delay(in)) | iq | abs", lower_iq },
+  { NULL },
+};
