@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Options and fixtures shared by the reference tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the exhaustive tests")
+    parser.addoption("--shard", default="1/1", metavar="K/N", help="run every N-th test, from K")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: exhaustive, and run only with --thorough")
+
+
+def pytest_collection_modifyitems(config, items):
+    shard, shards = (int(n) for n in config.getoption("shard").split("/"))
+    thorough = config.getoption("thorough")
+    wanted = [item for item in items if thorough or not item.get_closest_marker("thorough")]
+    kept = wanted[shard - 1 :: shards]
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
+
+
+@pytest.fixture
+def samples():
+    """The folder of real recordings, which are not part of the project."""
+    if not os.environ.get("MSDAG_SAMPLES"):
+        pytest.skip("needs MSDAG_SAMPLES")
+    return Path(os.environ["MSDAG_SAMPLES"]).resolve()

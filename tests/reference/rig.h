@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One element between bare pads, with a flat interface for harness.py to call through ctypes.
+ * Returned strings are the caller's to free with rig_free_text(). */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct Rig Rig;
+
+/* Loads the plugin file. Returns NULL, or what went wrong. */
+char *rig_load (const char *plugin);
+void rig_free_text (char *text);
+/* JSON: the default size, strides and offsets of video caps, and where each component lies. */
+char *rig_video_layout (const char *caps);
+
+Rig *rig_new (const char *factory);
+void rig_free (Rig *rig);
+/* Sets a property, or a child's as `child::name`, from text. */
+gboolean rig_set (Rig *rig, const char *name, const char *value);
+/* Links a pad that takes `caps` (NULL: anything) to the named source pad, requested if need be. */
+gboolean rig_add_output (Rig *rig, const char *pad, const char *caps);
+gboolean rig_play (Rig *rig);
+/* Starts a stream. With no caps it has a byte segment, as from filesrc. */
+gboolean rig_start_stream (Rig *rig, const char *caps);
+gboolean rig_set_caps (Rig *rig, const char *caps);
+void rig_flush (Rig *rig);
+/* Negative times are left unset. With `planes` above 0 the buffer gets a GstVideoMeta. */
+gboolean rig_push (Rig *rig, const void *data, gsize size, gint64 pts, gint64 duration,
+    guint planes, const gint *strides, const gsize *offsets);
+/* Sends EOS and waits until every output has it, or an error was posted. */
+gboolean rig_end_stream (Rig *rig);
+
+/* Stops the element. JSON: `stats`, and `log`, the caps, buffers and messages as they came. */
+char *rig_describe (Rig *rig);
+/* The bytes of the log's buffer with this `index`, valid until rig_free(). */
+const void *rig_get_data (Rig *rig, guint index);
