@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Adjacency lists, topological order and cycles. */
+#include "schedule/dag.h"
+
+#include "schedule/heap.h"
+
+/* Several arrays may relate the same two tasks. Keeps one link, with the longest transfer. */
+static void
+merge_repeats (MsdagLinks *links, guint n_tasks)
+{
+  g_autofree guint *kept_until = g_new0 (guint, n_tasks + 1);
+  guint kept = 0;
+
+  for (guint task = 0; task < n_tasks; task++) {
+    guint begin = links->first[task];
+
+    links->first[task] = kept;
+    for (guint i = begin; i < links->first[task + 1]; i++) {
+      guint other = links->task[i];
+
+      if (kept_until[other] > links->first[task]) {
+        double *transfer = &links->transfer[kept_until[other] - 1];
+        *transfer = MAX (*transfer, links->transfer[i]);
+        continue;
+      }
+      links->task[kept] = other;
+      links->transfer[kept] = links->transfer[i];
+      kept_until[other] = ++kept;
+    }
+  }
+  links->first[n_tasks] = kept;
+}
+
+static void
+link_tasks (MsdagLinks *links, const MsdagDag *dag, gboolean forwards)
+{
+  guint n_edges;
+  const MsdagEdge *edges = msdag_task_graph_get_edges (dag->graph, &n_edges);
+
+  links->first = g_new0 (guint, dag->n_tasks + 1);
+  links->task = g_new0 (guint, n_edges + 1);
+  links->transfer = g_new0 (double, n_edges + 1);
+
+  for (guint i = 0; i < n_edges; i++)
+    links->first[forwards ? edges[i].from : edges[i].to] +=
+        edges[i].relation != MSDAG_RELATION_INPUT;
+  for (guint task = 0; task < dag->n_tasks; task++)
+    links->first[task + 1] += links->first[task];
+  for (guint i = n_edges; i-- > 0;) {
+    if (edges[i].relation == MSDAG_RELATION_INPUT)
+      continue;
+    guint at = --links->first[forwards ? edges[i].from : edges[i].to];
+    links->task[at] = forwards ? edges[i].to : edges[i].from;
+    links->transfer[at] = edges[i].transfer;
+  }
+  merge_repeats (links, dag->n_tasks);
+}
+
+/* Takes the tasks by number. One that must wait for a later task follows as soon as it can. */
+static void
+sort_tasks (MsdagDag *dag)
+{
+  g_autofree guint *n_done = g_new0 (guint, dag->n_tasks + 1);
+  g_auto (MsdagHeap) ready = { 0 };
+
+  for (guint next = 0; next < dag->n_tasks; next++) {
+    if (n_done[next] == msdag_links_count (&dag->before, next))
+      msdag_heap_push (&ready, 0, next);
+    while (ready.length > 0) {
+      guint task = msdag_heap_pop (&ready);
+
+      dag->sorted[dag->n_sorted++] = task;
+      for (guint i = dag->after.first[task]; i < dag->after.first[task + 1]; i++) {
+        guint later = dag->after.task[i];
+        if (++n_done[later] == msdag_links_count (&dag->before, later) && later <= next)
+          msdag_heap_push (&ready, 0, later);
+      }
+    }
+  }
+}
+
+void
+msdag_dag_init (MsdagDag *dag, const MsdagTaskGraph *graph)
+{
+  *dag = (MsdagDag){ .graph = graph, .n_tasks = msdag_task_graph_count_tasks (graph) };
+  dag->sorted = g_new0 (guint, dag->n_tasks + 1);
+  link_tasks (&dag->before, dag, FALSE);
+  link_tasks (&dag->after, dag, TRUE);
+  sort_tasks (dag);
+}
+
+static void
+clear_links (MsdagLinks *links)
+{
+  g_free (links->first);
+  g_free (links->task);
+  g_free (links->transfer);
+}
+
+void
+msdag_dag_clear (MsdagDag *dag)
+{
+  clear_links (&dag->before);
+  clear_links (&dag->after);
+  g_free (dag->sorted);
+}
+
+guint
+msdag_dag_follow_chain (const MsdagDag *dag, guint task)
+{
+  if (msdag_links_count (&dag->after, task) != 1)
+    return MSDAG_NONE;
+
+  guint next = dag->after.task[dag->after.first[task]];
+  return msdag_links_count (&dag->before, next) == 1 ? next : MSDAG_NONE;
+}
+
+GArray *
+msdag_task_graph_find_cycle (const MsdagTaskGraph *graph)
+{
+  g_auto (MsdagDag) dag = { 0 };
+
+  msdag_dag_init (&dag, graph);
+  if (dag.n_sorted == dag.n_tasks)
+    return NULL;
+
+  g_autofree gboolean *is_sorted = g_new0 (gboolean, dag.n_tasks + 1);
+  g_autofree gboolean *visited = g_new0 (gboolean, dag.n_tasks + 1);
+  g_autofree guint *leads_to = g_new0 (guint, dag.n_tasks + 1);
+  guint task = 0;
+
+  for (guint i = 0; i < dag.n_sorted; i++)
+    is_sorted[dag.sorted[i]] = TRUE;
+  while (is_sorted[task])
+    task++;
+
+  /* Every unsorted task has an unsorted predecessor, so walking back must come round. */
+  while (!visited[task]) {
+    guint i = dag.before.first[task];
+
+    while (is_sorted[dag.before.task[i]])
+      i++;
+    visited[task] = TRUE;
+    leads_to[dag.before.task[i]] = task;
+    task = dag.before.task[i];
+  }
+
+  GArray *cycle = g_array_new (FALSE, FALSE, sizeof (guint));
+  guint first = task;
+  do {
+    g_array_append_val (cycle, task);
+    task = leads_to[task];
+  } while (task != first);
+  return cycle;
+}
