@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Stage code for filters that work along rows and then along columns. A pass starts from START and
+ * takes in each tap with FOLD, one of the three functions below. */
+
+DEVICE float
+fold_weighted (float so_far, float weight, float value)
+{
+  return fmaf (weight, value, so_far);
+}
+
+DEVICE float
+fold_largest (float so_far, float weight, float value)
+{
+  return value > so_far ? value : so_far;
+}
+
+DEVICE float
+fold_smallest (float so_far, float weight, float value)
+{
+  return value < so_far ? value : so_far;
+}
+
+/* EACH_THREAD over rows j < `rows` and columns `first` <= i < `end` of a tile whose constant width
+ * is `width`. On the CPU these are nested loops, so that the inner one vectorises. */
+#ifdef __CUDACC__
+#define EACH_CELL(j, rows, i, first, end, width)                                                   \
+  EACH_THREAD (cell, (rows) * (width))                                                             \
+    for (int j = (u32) cell / (width), i = (u32) cell % (width), due = i >= (first) && i < (end);  \
+         due; due = 0)
+#else
+#define EACH_CELL(j, rows, i, first, end, width)                                                   \
+  for (int j = 0; j < (rows); j++)                                                                 \
+    for (int i = (first); i < (end); i++)
+#endif
+
+STAGE (separable_tiles)
+{
+  const float weights[] = { WEIGHTS };
+  SHARED float source[SIZE_C][TILE_Y + 2 * RADIUS][TILE_X + 2 * RADIUS];
+  SHARED float across[SIZE_C][TILE_Y + 2 * RADIUS][TILE_X];
+  const int tiles_x = (SIZE_X + TILE_X - 1) / TILE_X;
+  const int tiles_y = (ROW_END - ROW_BEGIN + TILE_Y - 1) / TILE_Y;
+
+  EACH_GROUP (g, (int) COUNT * tiles_y * tiles_x) {
+    const i64 t = FIRST + g / tiles_x / tiles_y;
+    const int top = ROW_BEGIN + g / tiles_x % tiles_y * TILE_Y, left = g % tiles_x * TILE_X;
+    const int height = min_int (TILE_Y, ROW_END - top), width = min_int (TILE_X, SIZE_X - left);
+    const int rows = height + 2 * RADIUS;
+    /* The columns of `source` that lie in the frame. */
+    const int first = max_int (RADIUS - left, 0);
+    const int end = min_int (TILE_X + 2 * RADIUS, SIZE_X + RADIUS - left);
+
+    EACH_CELL (j, rows, i, first, end, TILE_X + 2 * RADIUS)
+    {
+      UNROLL
+      for (int c = 0; c < SIZE_C; c++)
+        source[c][j][i] = in0 (y = top - RADIUS + j, x = left - RADIUS + i);
+    }
+    BARRIER ();
+    if (first > 0 || end < width + 2 * RADIUS) {
+      EACH_THREAD (line, rows * SIZE_C) {
+        float *cells = source[line % SIZE_C][line / SIZE_C];
+
+        for (int i = 0; i < first; i++)
+          cells[i] = cells[first];
+        for (int i = end; i < width + 2 * RADIUS; i++)
+          cells[i] = cells[end - 1];
+      }
+      BARRIER ();
+    }
+    EACH_CELL (j, rows, i, 0, width, TILE_X)
+    {
+      UNROLL
+      for (int c = 0; c < SIZE_C; c++) {
+        float result = START;
+
+        UNROLL
+        for (int k = 0; k <= 2 * RADIUS; k++)
+          result = FOLD (result, weights[k], source[c][j][i + k]);
+        across[c][j][i] = result;
+      }
+    }
+    BARRIER ();
+    EACH_CELL (j, height, i, 0, width, TILE_X)
+    {
+      UNROLL
+      for (int c = 0; c < SIZE_C; c++) {
+        float result = START;
+
+        UNROLL
+        for (int k = 0; k <= 2 * RADIUS; k++)
+          result = FOLD (result, weights[k], across[c][j + k][i]);
+        out (y = top + j, x = left + i) = result;
+      }
+    }
+    /* The next tile passes a barrier before it writes `across`, so none is needed here. */
+  }
+}
+
+/* Read 1 has the weights. */
+STAGE (separable_pass)
+{
+  float result = START;
+
+  for (int k = -RADIUS; k <= RADIUS; k++)
+    result = FOLD (result, in1 (n = k + RADIUS), in0 (y = y + k * STEP_Y, x = x + k * STEP_X));
+  return result;
+}
