@@ -3,7 +3,11 @@
  *
  * Calls make the device's context current and restore the caller's. A run of calls is cheaper
  * between msdag_device_enter() and msdag_device_leave(). Whatever a device made is freed before its
- * last reference goes, and only when no queued work uses it. Freeing NULL does nothing. */
+ * last reference goes, and only when no queued work uses it. Freeing NULL does nothing.
+ *
+ * For tests, read when a device opens: MSDAG_FAIL_CALL=n fails the n-th call on it that takes a
+ * GError (queries count only when the event is done), and MSDAG_FAIL_PINNING_ABOVE=bytes bounds
+ * what the process can pin. Both errors say "on purpose", and name their variable. */
 #pragma once
 
 #include "base/error.h"
@@ -60,6 +64,13 @@ gpointer msdag_device_alloc (MsdagDevice *device, gsize size, GError **error);
 void msdag_device_free (MsdagDevice *device, gpointer memory);
 gpointer msdag_device_alloc_pinned (MsdagDevice *device, gsize size, GError **error);
 void msdag_device_free_pinned (MsdagDevice *device, gpointer memory);
+
+typedef struct {
+  guint64 device, pinned;
+} MsdagMemoryUse;
+
+/* The bytes that all devices of this process now hold. */
+MsdagMemoryUse msdag_device_get_memory_use (void);
 
 /* `name` is the stream's lane in a trace. */
 MsdagStream *msdag_stream_new (MsdagDevice *device, const char *name, GError **error);

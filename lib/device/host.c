@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Asks the operating system about this machine. */
+#include "device/host.h"
+
+#include "device/backend.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+
+static char *model, *features;
+static pthread_once_t processor_once = PTHREAD_ONCE_INIT;
+
+gint64
+msdag_clock_now (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * G_GINT64_CONSTANT (1000000000) + now.tv_nsec;
+}
+
+guint
+msdag_host_count_cores (void)
+{
+  cpu_set_t allowed;
+  if (sched_getaffinity (getpid (), sizeof allowed, &allowed) != 0)
+    return g_get_num_processors ();
+  return CPU_COUNT (&allowed);
+}
+
+guint64
+msdag_host_get_memory (void)
+{
+  return (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+}
+
+static void
+read_processor (void)
+{
+  static const char *const lasting[] = { "vendor_id", "cpu family", "model", "model name", "flags",
+    "Features", "CPU implementer", "CPU part", "isa", "cpu", NULL };
+  GString *text = g_string_new (NULL);
+  FILE *file = fopen ("/proc/cpuinfo", "re");
+  char line[8192];
+
+  while (file && fgets (line, sizeof line, file) && line[0] != '\n') {
+    g_auto (GStrv) pair = g_strsplit (line, ":", 2);
+    if (!pair[0] || !pair[1] || !g_strv_contains (lasting, g_strstrip (pair[0])))
+      continue;
+    g_string_append (text, line);
+    if (!model && g_str_equal (pair[0], "model name"))
+      model = g_strdup (g_strstrip (pair[1]));
+  }
+  if (file)
+    fclose (file);
+  /* Code for an unknown processor must not reach another machine through a shared home. */
+  if (text->len == 0)
+    g_string_append (text, g_get_host_name ());
+  features = g_string_free (text, FALSE);
+}
+
+const char *
+msdag_host_get_model (void)
+{
+  pthread_once (&processor_once, read_processor);
+  return model ? model : "CPU";
+}
+
+const char *
+msdag_host_get_features (void)
+{
+  pthread_once (&processor_once, read_processor);
+  return features;
+}
+
+gpointer
+msdag_host_alloc (gsize size, GError **error)
+{
+  gpointer memory = NULL;
+
+  /* Linux would promise more than it has, and kill the process that took it at its word. */
+  if (size <= msdag_host_get_memory () &&
+      posix_memalign (&memory, MSDAG_ALIGNMENT, MAX (size, 1)) == 0)
+    return memory;
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_MEMORY,
+      "Cannot allocate %" G_GSIZE_FORMAT " bytes of host memory.", size);
+  return NULL;
+}
+
+char *
+msdag_host_identify_file (const char *path)
+{
+  GStatBuf status = { 0 };
+  g_stat (path, &status);
+  return g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, path,
+      (gint64) status.st_size, (gint64) status.st_mtime);
+}
+
+static gboolean
+blame_file (const char *path, GError **error)
+{
+  g_set_error (
+      error, MSDAG_ERROR, MSDAG_ERROR_FILE, "Cannot write '%s': %s.", path, g_strerror (errno));
+  return FALSE;
+}
+
+gboolean
+msdag_host_write_file (const char *path, gconstpointer data, gsize size, GError **error)
+{
+  FILE *file = fopen (path, "we");
+  if (!file)
+    return blame_file (path, error);
+  const gboolean written = fwrite (data, 1, size, file) == size;
+  return (fclose (file) == 0 && written) || blame_file (path, error);
+}
+
+static void
+remove_folder (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  for (const char *name; dir && (name = g_dir_read_name (dir));) {
+    g_autofree char *path = g_build_filename (folder, name, NULL);
+    g_unlink (path);
+  }
+  g_rmdir (folder);
+}
+
+static gpointer
+attempt_under (const char *parent, MsdagScratchFunc attempt, gconstpointer data, GError **error)
+{
+  g_autofree char *folder = g_canonicalize_filename ("msdag-XXXXXX", parent);
+  if (!g_mkdtemp (folder)) {
+    blame_file (parent, error);
+    return NULL;
+  }
+  gpointer result = attempt (folder, data, error);
+  remove_folder (folder);
+  return result;
+}
+
+gpointer
+msdag_host_with_scratch (MsdagScratchFunc attempt, gconstpointer data, GError **error)
+{
+  g_autofree char *cache = msdag_cache_get_folder ();
+  const char *parents[] = { g_getenv ("TMPDIR"), "/tmp", "/dev/shm", cache };
+  g_autoptr (GError) failure = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parents); i++) {
+    if (!parents[i] || !g_path_is_absolute (parents[i]))
+      continue;
+    g_clear_error (&failure);
+    gpointer result = attempt_under (parents[i], attempt, data, &failure);
+    if (result)
+      return result;
+    if (!g_error_matches (failure, MSDAG_ERROR, MSDAG_ERROR_FILE)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
+    }
+  }
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
+      "No folder can hold the compiled code; set TMPDIR to one that has room and allows programs. "
+      "%s",
+      failure->message);
+  return NULL;
+}

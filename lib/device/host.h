@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What this machine offers: a clock, cores, memory and room for temporary files. */
+#pragma once
+
+#include "base/error.h"
+
+/* Monotonic nanoseconds. */
+gint64 msdag_clock_now (void);
+/* The cores that this process may run on. */
+guint msdag_host_count_cores (void);
+guint64 msdag_host_get_memory (void);
+/* The processor's model; and that with all else that -march=native depends on. */
+const char *msdag_host_get_model (void);
+const char *msdag_host_get_features (void);
+
+/* Aligned like device memory. Release it with free(). */
+gpointer msdag_host_alloc (gsize size, GError **error);
+
+/* What tells one build of a program or library from another, without reading it. */
+char *msdag_host_identify_file (const char *path);
+
+/* Runs `attempt` in a new private folder, which is then removed. If it fails with MSDAG_ERROR_FILE,
+ * the folder is to blame (full, or noexec), and other file systems are tried. */
+typedef gpointer (*MsdagScratchFunc) (const char *folder, gconstpointer data, GError **error);
+gpointer msdag_host_with_scratch (MsdagScratchFunc attempt, gconstpointer data, GError **error);
+/* Fails with MSDAG_ERROR_FILE. */
+gboolean msdag_host_write_file (const char *path, gconstpointer data, gsize size, GError **error);

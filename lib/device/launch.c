@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Checked calls on what computes: modules, launches, launch graphs and transforms. */
+#include "device/backend.h"
+
+#include <string.h>
+
+struct MsdagModule {
+  MsdagDevice *device;
+  gpointer handle;
+  GHashTable *functions; /* by name */
+};
+
+struct MsdagLaunchGraph {
+  MsdagDevice *device;
+  gpointer handle;
+};
+
+struct MsdagFft {
+  MsdagDevice *device;
+  gpointer handle;
+  gint64 capacity;
+};
+
+static void
+free_function (gpointer data)
+{
+  MsdagFunction *function = data;
+  g_free (function->parameter_sizes);
+  g_free (function);
+}
+
+MsdagModule *
+msdag_module_new (MsdagDevice *device, const char *source, const char *include_dir, GError **error)
+{
+  g_autofree char *folder = include_dir ? g_canonicalize_filename (include_dir, NULL) : NULL;
+  const MsdagSource input = { source, folder };
+  gboolean compiled = FALSE;
+
+  if (!msdag_device_admit (device, "Compiling", error))
+    return NULL;
+  g_autoptr (GBytes) code =
+      msdag_cache_compile (device->table->get_compiler (device->self), &input, &compiled, error);
+  device->compiles += compiled;
+  if (!code)
+    return NULL;
+
+  msdag_device_enter (device);
+  MsdagModule module = { device, device->table->module_new (device->self, code, error) };
+  if (!msdag_device_end (device, module.handle != NULL))
+    return NULL;
+  module.functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_function);
+  return g_memdup2 (&module, sizeof module);
+}
+
+void
+msdag_module_free (MsdagModule *module)
+{
+  if (!module)
+    return;
+  msdag_device_release (module->device, module->device->table->module_free, module->handle);
+  g_hash_table_unref (module->functions);
+  g_free (module);
+}
+
+MsdagFunction *
+msdag_module_get_function (MsdagModule *module, const char *name, GError **error)
+{
+  MsdagDevice *device = module->device;
+  MsdagFunction *function = g_hash_table_lookup (module->functions, name);
+
+  if (function || !msdag_device_begin (device, "Loading a kernel", error))
+    return function;
+  function = device->table->get_function (module->handle, name, error);
+  if (msdag_device_end (device, function != NULL))
+    g_hash_table_insert (module->functions, g_strdup (name), function);
+  return function;
+}
+
+int
+msdag_function_get_parameters (MsdagFunction *function, gsize *sizes, int max_sizes)
+{
+  for (int i = 0; i < MIN (function->n_parameters, max_sizes); i++)
+    sizes[i] = function->parameter_sizes[i];
+  return function->n_parameters;
+}
+
+static gboolean
+check_launch (const MsdagLaunch *launch, GError **error)
+{
+  return msdag_device_require (
+      launch->function && launch->grid[0] > 0, "a launch needs a function and a grid", error);
+}
+
+gboolean
+msdag_stream_launch (MsdagStream *stream, const MsdagLaunch *launch, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  if (!check_launch (launch, error) || !msdag_device_begin (device, "Launching a kernel", error))
+    return FALSE;
+  return msdag_device_end (device, device->table->launch (stream->handle, launch, error));
+}
+
+static gboolean
+check_nodes (const MsdagLaunchNode *nodes, guint n_nodes, GError **error)
+{
+  for (guint i = 0; i < n_nodes; i++) {
+    if (!check_launch (&nodes[i].launch, error))
+      return FALSE;
+    for (guint j = 0; j < nodes[i].n_after; j++)
+      if (!msdag_device_require (nodes[i].after[j] < i, "a node follows a later one", error))
+        return FALSE;
+  }
+  return TRUE;
+}
+
+MsdagLaunchGraph *
+msdag_launch_graph_new (
+    MsdagDevice *device, const MsdagLaunchNode *nodes, guint n_nodes, GError **error)
+{
+  if (!check_nodes (nodes, n_nodes, error) ||
+      !msdag_device_begin (device, "Making a launch graph", error))
+    return NULL;
+  const MsdagLaunchGraph graph = { device,
+    device->table->graph_new (device->self, nodes, n_nodes, error) };
+  return msdag_device_end (device, graph.handle != NULL) ? g_memdup2 (&graph, sizeof graph) : NULL;
+}
+
+void
+msdag_launch_graph_free (MsdagLaunchGraph *graph)
+{
+  if (!graph)
+    return;
+  msdag_device_release (graph->device, graph->device->table->graph_free, graph->handle);
+  g_free (graph);
+}
+
+gboolean
+msdag_stream_launch_graph (MsdagStream *stream, MsdagLaunchGraph *graph, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  if (!msdag_device_begin (device, "Launching a graph", error))
+    return FALSE;
+  return msdag_device_end (
+      device, device->table->launch_graph (stream->handle, graph->handle, error));
+}
+
+MsdagFft *
+msdag_fft_new (
+    MsdagDevice *device, MsdagFftKind kind, int size, int group, gint64 capacity, GError **error)
+{
+  const MsdagFftShape shape = { kind, size, group, capacity };
+
+  if (!msdag_device_require (
+          size > 0 && group > 0 && capacity > 0, "a transform is empty", error) ||
+      !msdag_device_begin (device, "Planning a transform", error))
+    return NULL;
+  const MsdagFft fft = { device, device->table->fft_new (device->self, &shape, error), capacity };
+  return msdag_device_end (device, fft.handle != NULL) ? g_memdup2 (&fft, sizeof fft) : NULL;
+}
+
+void
+msdag_fft_free (MsdagFft *fft)
+{
+  if (!fft)
+    return;
+  msdag_device_release (fft->device, fft->device->table->fft_free, fft->handle);
+  g_free (fft);
+}
+
+gboolean
+msdag_stream_fft (MsdagStream *stream, MsdagFft *fft, const char *label, gconstpointer from,
+    gpointer to, gint64 count, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  if (count == 0)
+    return TRUE;
+  if (!msdag_device_require (count > 0 && count <= fft->capacity && from != to,
+          "a transform runs out of place, within its capacity", error) ||
+      !msdag_device_begin (device, "Queueing a transform", error))
+    return FALSE;
+  return msdag_device_end (
+      device, device->table->fft (stream->handle, fft->handle, from, to, count, error));
+}

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Checked calls on streams and events, and the copies that go through them. */
+#include "device/backend.h"
+
+struct MsdagEvent {
+  MsdagDevice *device;
+  gpointer handle;
+  gboolean for_host;
+};
+
+MsdagStream *
+msdag_stream_new (MsdagDevice *device, const char *name, GError **error)
+{
+  if (!msdag_device_begin (device, "Making a stream", error))
+    return NULL;
+  MsdagStream stream = { device, device->table->stream_new (device->self, name, error) };
+  if (!msdag_device_end (device, stream.handle != NULL))
+    return NULL;
+  return g_memdup2 (&stream, sizeof stream);
+}
+
+void
+msdag_stream_free (MsdagStream *stream)
+{
+  if (!stream)
+    return;
+  msdag_device_release (stream->device, stream->device->table->stream_free, stream->handle);
+  g_free (stream);
+}
+
+gboolean
+msdag_stream_finish (MsdagStream *stream, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  msdag_device_enter (device);
+  return msdag_device_end (device, device->table->finish (stream->handle, error)) &&
+      msdag_device_admit (device, "Finishing a stream", error);
+}
+
+MsdagEvent *
+msdag_event_new (MsdagDevice *device, gboolean for_host, GError **error)
+{
+  const MsdagEventKind kind = for_host ? MSDAG_EVENT_FOR_HOST : MSDAG_EVENT_PLAIN;
+
+  if (!msdag_device_begin (device, "Making an event", error))
+    return NULL;
+  const MsdagEvent event = { device, device->table->event_new (kind, error), for_host };
+  return msdag_device_end (device, event.handle != NULL) ? g_memdup2 (&event, sizeof event) : NULL;
+}
+
+void
+msdag_event_free (MsdagEvent *event)
+{
+  if (!event)
+    return;
+  msdag_device_release (event->device, event->device->table->event_free, event->handle);
+  g_free (event);
+}
+
+gboolean
+msdag_stream_record (MsdagStream *stream, MsdagEvent *event, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  return msdag_device_begin (device, "Recording an event", error) &&
+      msdag_device_end (device, device->table->record (stream->handle, event->handle, error));
+}
+
+gboolean
+msdag_stream_wait (MsdagStream *stream, MsdagEvent *event, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  return msdag_device_require (event->device == device, "an event is of another device", error) &&
+      msdag_device_begin (device, "Queueing a wait", error) &&
+      msdag_device_end (device, device->table->wait (stream->handle, event->handle, error));
+}
+
+gboolean
+msdag_stream_wait_foreign (MsdagStream *stream, gpointer foreign, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  return msdag_device_require (
+             device->table->wait_foreign != NULL, "only CUDA has foreign streams", error) &&
+      msdag_device_begin (device, "Queueing a wait for another element", error) &&
+      msdag_device_end (
+          device, device->table->wait_foreign (device->self, stream->handle, foreign, error));
+}
+
+gboolean
+msdag_event_query (MsdagEvent *event, gboolean *done, GError **error)
+{
+  MsdagDevice *device = event->device;
+
+  *done = FALSE;
+  msdag_device_enter (device);
+  /* How often a caller spins is chance, so only its last query counts as a call. */
+  return msdag_device_end (device, device->table->query (event->handle, done, error)) &&
+      (!*done || (*done = msdag_device_admit (device, "Querying an event", error)));
+}
+
+gboolean
+msdag_event_sleep (MsdagEvent *event, GError **error)
+{
+  MsdagDevice *device = event->device;
+
+  return msdag_device_require (event->for_host, "the host sleeps only on its own events", error) &&
+      msdag_device_begin (device, "Waiting for an event", error) &&
+      msdag_device_end (device, device->table->sleep (event->handle, error));
+}
+
+gboolean
+msdag_stream_copy (MsdagStream *stream, MsdagCopyKind kind, const MsdagCopy *copy, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  if (copy->bytes == 0 || copy->rows == 0)
+    return TRUE;
+  const MsdagCopy flat = msdag_copy_flatten (copy);
+  if (!msdag_device_require (flat.to && flat.from && flat.to_stride >= flat.bytes &&
+              flat.from_stride >= (gssize) flat.bytes,
+          "a copy needs both ends, and strides as long as its rows", error) ||
+      !msdag_device_begin (device, "Queueing a copy", error))
+    return FALSE;
+  return msdag_device_end (device, device->table->copy (stream->handle, kind, &flat, error));
+}
+
+gboolean
+msdag_stream_zero (MsdagStream *stream, gpointer memory, gsize size, GError **error)
+{
+  MsdagDevice *device = stream->device;
+
+  return size == 0 ||
+      (msdag_device_begin (device, "Clearing memory", error) &&
+          msdag_device_end (device, device->table->zero (stream->handle, memory, size, error)));
+}
