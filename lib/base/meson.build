@@ -1,1 +1,1 @@
-lib_sources += files('error.c', 'ratio.c', 'resource.c')
+lib_sources += files('error.c', 'ratio.c', 'resource.c', 'text.c')

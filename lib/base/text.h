@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Text as people save and type it. */
+#pragma once
+
+#include "base/error.h"
+
+/* UTF-8 with "\n" line ends and no BOM, from UTF-8, UTF-16 or UTF-32 with any line ends. Bytes that
+ * are no Unicode are read as Windows-1252. Fails with MSDAG_ERROR_FILE on what is not text; the
+ * caller adds the file's name. */
+char *msdag_text_decode (const guint8 *bytes, gsize size, GError **error);
+
+/* The same of a file's contents, which may be a pipe's. More than `limit` bytes fail with
+ * MSDAG_ERROR_LIMIT. Messages name the file. */
+char *msdag_text_load (const char *path, gsize limit, GError **error);
+
+/* Finds what a mistyped word meant: set `word`, offer each candidate, and read `best`, which stays
+ * NULL unless one is close. */
+typedef struct {
+  const char *word;
+  const char *best;
+  guint distance;
+} MsdagSuggestion;
+
+void msdag_suggestion_offer (MsdagSuggestion *suggestion, const char *candidate);
