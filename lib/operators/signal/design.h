@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Filter and window design, in double precision and as SciPy has it. Frequencies are fractions of
+ * the sample rate, and arrays are the caller's to g_free(). */
+#pragma once
+
+#include <glib.h>
+
+/* b[0] + b[1] / z + b[2] / z^2 over the same of a, with a[0] = 1. */
+typedef struct {
+  double b[3], a[3];
+} MsdagSection;
+
+/* NULL at the end. */
+extern const char *const msdag_window_names[];
+
+/* The periodic window msdag_window_names[which]. */
+double *msdag_design_window (int which, int size);
+/* firwin with a Hamming window, passing `low` to `high`. A low-pass starts at 0, and a high-pass
+ * ends at 0.5. */
+double *msdag_design_band (int count, double low, double high);
+/* firwin's low-pass with a Kaiser window. */
+double *msdag_design_kaiser (int count, double cutoff, double beta);
+/* One of the (order + 1) / 2 sections of a Butterworth filter. Each has unit gain in its pass band,
+ * and the most resonant comes last. */
+MsdagSection msdag_design_butterworth (int order, int section, double cutoff, gboolean high);
+/* `count` frequencies in Hz, evenly spaced on Slaney's mel scale. */
+double *msdag_design_mel_edges (int count, double low_hz, double high_hz);

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* State that runs along time: recursive filters and an oscillator's phase.
+ *
+ * A link says what a stretch of items does to the state. A recurrence has `step`, the link of one
+ * item, `join`, which is associative, and `result`. The state is itself a link, all zeros at first.
+ * A batch is cut into tiles, and those into runs of one thread each. A column is one element of the
+ * item; links lie along x. */
+
+/* A second-order section. The state s becomes M s + b; v holds M by rows, and then b. */
+typedef struct {
+  double v[6];
+} section_link;
+
+DEVICE section_link
+section_step (
+    double x, double gain, double m0, double m1, double m2, double m3, double b0, double b1)
+{
+  const section_link link = { { m0, m1, m2, m3, b0 * x, b1 * x } };
+  return link;
+}
+
+DEVICE section_link
+section_join (section_link early, section_link late)
+{
+  const double *e = early.v, *l = late.v;
+  const section_link link = { { fma (l[0], e[0], l[1] * e[2]), fma (l[0], e[1], l[1] * e[3]),
+      fma (l[2], e[0], l[3] * e[2]), fma (l[2], e[1], l[3] * e[3]),
+      fma (l[0], e[4], fma (l[1], e[5], l[4])), fma (l[2], e[4], fma (l[3], e[5], l[5])) } };
+  return link;
+}
+
+DEVICE float
+section_result (section_link before, section_link after, double x, double gain)
+{
+  return (float) fma (gain, x, before.v[4]);
+}
+
+/* A moving average y becomes v[0] y + v[1], or v[2] if the stream starts here. v[3] is 0 only in
+ * the state before the first item. */
+typedef struct {
+  double v[4];
+} ema_link;
+
+DEVICE ema_link
+ema_step (double x, double alpha, double one)
+{
+  const ema_link link = { { one - alpha, alpha * x, x, one } };
+  return link;
+}
+
+DEVICE ema_link
+ema_join (ema_link early, ema_link late)
+{
+  const double *e = early.v, *l = late.v;
+  const ema_link link = { { l[0] * e[0], fma (l[0], e[1], l[1]),
+      e[3] != 0 ? fma (l[0], e[2], l[1]) : l[2], 1.0 } };
+  return link;
+}
+
+DEVICE float
+ema_result (ema_link before, ema_link after, double x, double alpha)
+{
+  return (float) after.v[2];
+}
+
+/* A phase, where 2^64 is a full turn. */
+typedef struct {
+  u64 v[1];
+} phase_link;
+
+/* The sample period is period + period_rest: one double would leave the last 11 bits to chance,
+ * and they reach the top after 2^40 samples. A frequency that is not finite stands still. */
+DEVICE phase_link
+phase_step (double hz, double period, double period_rest)
+{
+  const double half_word = 4294967296.0, turns = hz * period;
+  phase_link link = { { 0 } };
+
+  if (fabs (turns) < half_word) {
+    const double lost = fma (hz, period_rest, fma (hz, period, -turns));
+    const double scaled = (turns - rint (turns)) * half_word, high = rint (scaled);
+    const double low = rint ((scaled - high + lost * half_word) * half_word);
+    link.v[0] = ((u64) (i64) high << 32) + (u64) (i64) low;
+  }
+  return link;
+}
+
+DEVICE phase_link
+phase_join (phase_link early, phase_link late)
+{
+  const phase_link link = { { early.v[0] + late.v[0] } };
+  return link;
+}
+
+DEVICE u32
+phase_result (phase_link before, phase_link after, double hz, double period)
+{
+  return (u32) (before.v[0] >> 32);
+}
+
+#define SCAN_DECLARE_INDICES(column, size_n, size_z)                                               \
+  const int c = (column) / ((size_n) * (size_z)), n = (column) / (size_z) % (size_n),              \
+            z = (column) % (size_z)
+
+/* Joins each of the links [run][column] to all before it in its column, in log2 (runs) rounds. */
+#define SCAN_JOIN_ALL(links, join, runs, columns)                                                  \
+  for (int span = 1; span < (runs); span *= 2) {                                                   \
+    BARRIER ();                                                                                    \
+    EACH_THREAD (i, (runs) * (columns)) {                                                          \
+      const int run = i / (columns);                                                               \
+      if (run & span)                                                                              \
+        links[i] = join (links[i - ((run & (span - 1)) + 1) * (columns)], links[i]);               \
+    }                                                                                              \
+  }                                                                                                \
+  BARRIER ()
+
+/* For each run, the link from the start of its tile to the run's end. */
+STAGE (scan_runs)
+{
+  SHARED LINK links[RUNS * COLUMNS];
+
+  EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS) {
+    const int first_column = g % BLOCKS * COLUMNS, done = g / BLOCKS * TILE;
+    const int columns = min_int (COLUMNS, SIZE_C * SIZE_N * SIZE_Z - first_column);
+    const int items = min_int (TILE, (int) COUNT - done), runs = (items + RUN - 1) / RUN;
+
+    EACH_THREAD (i, runs * columns) {
+      SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
+      const int start = i / columns * RUN, length = min_int (RUN, items - start);
+      const i64 t = FIRST + done + start;
+      LINK link = STEP (in0 (), in1 (), CONSTANTS);
+      for (int k = 1; k < length; k++)
+        link = JOIN (link, STEP (in0 (t = t + k), in1 (t = t + k), CONSTANTS));
+      links[i] = link;
+    }
+    SCAN_JOIN_ALL (links, JOIN, runs, columns);
+    EACH_THREAD (i, runs * columns) {
+      SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
+      for (int k = 0; k < WIDTH; k++)
+        out (t = FIRST + done + i / columns * RUN, x = k) = links[i].v[k];
+    }
+    BARRIER ();
+  }
+}
+
+/* The state at the start of each tile. Here a run is of tiles. in1 is the state between batches. */
+STAGE (scan_tiles)
+{
+  SHARED LINK links[RUNS * COLUMNS];
+  const int tiles = (int) ((COUNT + TILE - 1) / TILE);
+  const int length = (tiles + RUNS - 1) / RUNS, runs = (tiles + length - 1) / length;
+
+  EACH_GROUP (g, BLOCKS) {
+    const int columns = min_int (COLUMNS, SIZE_C * SIZE_N * SIZE_Z - g * COLUMNS);
+
+    /* The first sweep sums each run up; the second starts from all that came before it. */
+    for (int sweep = 0; sweep < 2; sweep++) {
+      EACH_THREAD (i, runs * columns) {
+        SCAN_DECLARE_INDICES (g * COLUMNS + i % columns, SIZE_N, SIZE_Z);
+        const int run = i / columns, end = min_int ((run + 1) * length, tiles);
+        LINK link = { { 0 } }, next;
+        if (run == 0)
+          for (int k = 0; k < WIDTH; k++)
+            link.v[k] = in1 (x = k);
+        else if (sweep == 1)
+          link = links[i - columns];
+
+        for (int tile = run * length; tile < end; tile++) {
+          const i64 last = FIRST + min_int (tile * TILE + TILE, (int) COUNT) - 1;
+          for (int k = 0; k < WIDTH; k++) {
+            next.v[k] = in0 (t = last, x = k);
+            if (sweep == 1)
+              out (t = last, x = k) = link.v[k];
+          }
+          link = sweep == 0 && run > 0 && tile == run * length ? next : JOIN (link, next);
+        }
+
+        if (sweep == 0)
+          links[i] = link;
+        else if (run == 0)
+          for (int k = 0; k < WIDTH; k++)
+            in1 (x = k) = links[i + (runs - 1) * columns].v[k];
+      }
+      SCAN_JOIN_ALL (links, JOIN, sweep == 0 ? runs : 0, columns);
+    }
+  }
+}
+
+/* Each item, from its run's state. Results pass through shared memory, to be stored in order. */
+STAGE (scan_items)
+{
+  SHARED RESULT_TYPE results[RUNS * COLUMNS][RUN + 1];
+
+  EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS) {
+    const int done = g / BLOCKS * TILE, items = min_int (TILE, (int) COUNT - done);
+    const int first_column = g % BLOCKS * COLUMNS;
+    const int columns = min_int (COLUMNS, SIZE_C * SIZE_N * SIZE_Z - first_column);
+
+    EACH_THREAD (i, (items + RUN - 1) / RUN * columns) {
+      SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
+      const int start = i / columns * RUN, length = min_int (RUN, items - start);
+      const i64 t = FIRST + done + start;
+      LINK before, after;
+      for (int k = 0; k < WIDTH; k++) {
+        before.v[k] = in3 (x = k);
+        after.v[k] = in2 (t = t - (start > 0), x = k);
+      }
+      if (start > 0)
+        before = JOIN (before, after);
+
+      for (int k = 0; k < length; k++) {
+        const double value = in0 (t = t + k), other = in1 (t = t + k);
+        after = JOIN (before, STEP (value, other, CONSTANTS));
+        results[i][k] = RESULT (before, after, value, other);
+        before = after;
+      }
+    }
+    BARRIER ();
+    EACH_THREAD (i, items * columns) {
+      SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
+      const int item = i / columns;
+      out (t = FIRST + done + item) = results[item / RUN * columns + i % columns][item % RUN];
+    }
+    BARRIER ();
+  }
+}
+
+/* A frequency that holds for a batch needs no scan: the phase is out (x = 0) + t out (x = 1), and a
+ * new step moves the offset so that the two lines meet at FIRST. in1 keeps both, and whether the
+ * stream has begun. */
+STAGE (phase_line)
+{
+  EACH_GROUP (g, 1) {
+    EACH_THREAD (i, SIZE_C * SIZE_N) {
+      SCAN_DECLARE_INDICES (i, SIZE_N, 1);
+      const u64 step = phase_step (in0 (), PERIOD, PERIOD_REST).v[0];
+      const u64 offset = in1 (x = 2) ? in1 (x = 0) + (u64) FIRST * (in1 (x = 1) - step) : 0;
+      out (t = FIRST, x = 0) = in1 (x = 0) = offset;
+      out (t = FIRST, x = 1) = in1 (x = 1) = step;
+      in1 (x = 2) = 1;
+    }
+  }
+}
