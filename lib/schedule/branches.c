@@ -4,11 +4,6 @@
 
 #include "schedule/heap.h"
 
-#include <math.h>
-
-/* Sums of the same costs in another order differ by rounding, which is no reason for a stream. */
-#define ROUNDING 1e-12
-
 typedef struct {
   gboolean busy;
   gboolean listed; /* in `idle`, where it stays if a successor takes it first */
@@ -122,9 +117,11 @@ start_branches (Run *run, guint limit)
     start_task (run, g_array_index (run->homeless, guint, i), take_any_stream (run));
 }
 
-static void
-place_on (const MsdagDag *dag, const double *path, guint limit, MsdagSchedule *schedule)
+void
+msdag_place_branches (const MsdagDag *dag, guint max_streams, MsdagSchedule *schedule)
 {
+  guint limit = max_streams ? max_streams : G_MAXUINT;
+  g_autofree double *path = measure_paths (dag);
   g_autofree guint *n_done = g_new0 (guint, dag->n_tasks + 1);
   g_autofree Stream *streams = g_new0 (Stream, MIN (limit, dag->n_tasks) + 1);
   g_autoptr (GArray) homeless = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -145,38 +142,4 @@ place_on (const MsdagDag *dag, const double *path, guint limit, MsdagSchedule *s
   msdag_heap_clear (&run.ready);
   msdag_heap_clear (&run.running);
   msdag_heap_clear (&run.idle);
-}
-
-/* Bisects for fewer streams that finish as soon, since each stream costs events. */
-static void
-shed_streams (const MsdagDag *dag, const double *path, guint limit, MsdagSchedule *schedule)
-{
-  double goal = schedule->makespan * (1 + ROUNDING), work = 0;
-
-  for (guint task = 0; task < dag->n_tasks; task++)
-    work += msdag_task_graph_get_cost (dag->graph, task, MSDAG_NONE);
-
-  guint enough = schedule->n_streams, placed = limit;
-  guint fewest = work < goal * enough ? (guint) MAX (1, ceil (work / goal)) : 1;
-
-  while (fewest < enough) {
-    placed = (fewest + enough) / 2;
-    place_on (dag, path, placed, schedule);
-    if (schedule->makespan <= goal)
-      limit = enough = placed;
-    else
-      fewest = placed + 1;
-  }
-  if (placed != limit)
-    place_on (dag, path, limit, schedule);
-}
-
-void
-msdag_place_branches (const MsdagDag *dag, guint max_streams, MsdagSchedule *schedule)
-{
-  g_autofree double *path = measure_paths (dag);
-
-  place_on (dag, path, max_streams ? max_streams : G_MAXUINT, schedule);
-  if (max_streams)
-    shed_streams (dag, path, max_streams, schedule);
 }

@@ -160,6 +160,7 @@ msdag_place_heft (const MsdagDag *dag, guint max_streams, MsdagSchedule *schedul
 
   /* Unused equal processors are all alike, so one of them is enough to try. */
   schedule->n_streams = heft.n_unequal;
+  schedule->makespan = 0;
   for (guint i = 0; i < order->len; i++)
     place_task (&heft, g_array_index (order, guint, i),
         heft.n_unequal ? heft.n_unequal : MIN (schedule->n_streams + 1, limit));

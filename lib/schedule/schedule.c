@@ -2,6 +2,13 @@
 /* The steps from a task graph to a schedule: layers and branches, placement, waits. */
 #include "schedule/dag.h"
 
+#include <math.h>
+
+/* Sums of the same costs in another order differ by rounding, which is no reason for a stream. */
+#define ROUNDING 1e-12
+
+typedef void (*Place) (const MsdagDag *dag, guint max_streams, MsdagSchedule *schedule);
+
 const char *const msdag_scheduler_names[] = { "msdag", "heft", "serial", NULL };
 
 static void
@@ -33,6 +40,32 @@ place_in_series (const MsdagDag *dag, MsdagSchedule *schedule)
   schedule->n_streams = dag->n_tasks > 0;
 }
 
+/* Under a limit, bisects for fewer streams that finish as soon, since each stream costs events. */
+static void
+place_frugally (const MsdagDag *dag, Place place, guint limit, MsdagSchedule *schedule)
+{
+  place (dag, limit, schedule);
+  if (limit == 0)
+    return;
+
+  double goal = schedule->makespan * (1 + ROUNDING), work = 0;
+  for (guint task = 0; task < dag->n_tasks; task++)
+    work += msdag_task_graph_get_cost (dag->graph, task, MSDAG_NONE);
+
+  guint enough = schedule->n_streams, placed = limit;
+  guint fewest = work < goal * enough ? (guint) MAX (1, ceil (work / goal)) : 1;
+  while (fewest < enough) {
+    placed = (fewest + enough) / 2;
+    place (dag, placed, schedule);
+    if (schedule->makespan <= goal)
+      limit = enough = placed;
+    else
+      fewest = placed + 1;
+  }
+  if (placed != limit)
+    place (dag, limit, schedule);
+}
+
 MsdagSchedule *
 msdag_schedule_new (const MsdagTaskGraph *graph, MsdagScheduler scheduler, guint max_streams)
 {
@@ -48,11 +81,13 @@ msdag_schedule_new (const MsdagTaskGraph *graph, MsdagScheduler scheduler, guint
 
   find_layers_and_branches (&dag, schedule->tasks);
   if (scheduler == MSDAG_SCHEDULER_MSDAG)
-    msdag_place_branches (&dag, max_streams, schedule);
-  else if (scheduler == MSDAG_SCHEDULER_HEFT)
-    msdag_place_heft (&dag, max_streams, schedule);
-  else
+    place_frugally (&dag, msdag_place_branches, max_streams, schedule);
+  else if (scheduler == MSDAG_SCHEDULER_SERIAL)
     place_in_series (&dag, schedule);
+  else if (msdag_task_graph_count_processors (graph) == 0)
+    place_frugally (&dag, msdag_place_heft, max_streams, schedule);
+  else
+    msdag_place_heft (&dag, max_streams, schedule);
   msdag_add_waits (&dag, schedule);
   return schedule;
 }
