@@ -45,7 +45,7 @@ struct MsdagCpuTask {
 
 /* stream.c */
 gboolean msdag_cpu_enqueue (MsdagCpuStream *stream, const MsdagCpuTask *task, GError **error);
-gpointer msdag_cpu_stream_new (gpointer self, const char *name, GError **error);
+gpointer msdag_cpu_stream_new (gpointer self, GError **error);
 void msdag_cpu_stream_free (gpointer stream);
 gboolean msdag_cpu_finish (gpointer stream, GError **error);
 gpointer msdag_cpu_event_new (MsdagEventKind kind, GError **error);
@@ -65,7 +65,7 @@ const char *msdag_cpu_compiler_describe (const MsdagCompiler *compiler);
 /* launch.c */
 gpointer msdag_cpu_module_new (gpointer self, GBytes *code, GError **error);
 void msdag_cpu_module_free (gpointer module);
-MsdagFunction *msdag_cpu_get_function (gpointer module, const char *name, GError **error);
+gpointer msdag_cpu_get_function (gpointer module, const char *name, GError **error);
 gboolean msdag_cpu_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
 gpointer msdag_cpu_graph_new (
     gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);

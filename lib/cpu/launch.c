@@ -85,15 +85,15 @@ msdag_cpu_module_free (gpointer handle)
   g_free (module);
 }
 
-MsdagFunction *
+gpointer
 msdag_cpu_get_function (gpointer module, const char *name, GError **error)
 {
-  const MsdagFunction function = { dlsym (((Module *) module)->library, name), -1 };
+  gpointer function = dlsym (((Module *) module)->library, name);
 
-  if (function.handle)
-    return g_memdup2 (&function, sizeof function);
-  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_COMPILE, "The code has no kernel named '%s'.", name);
-  return NULL;
+  if (!function)
+    g_set_error (
+        error, MSDAG_ERROR, MSDAG_ERROR_COMPILE, "The code has no kernel named '%s'.", name);
+  return function;
 }
 
 static MsdagCpuKernel

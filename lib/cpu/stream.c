@@ -205,7 +205,7 @@ msdag_cpu_enqueue (MsdagCpuStream *stream, const MsdagCpuTask *task, GError **er
 }
 
 gpointer
-msdag_cpu_stream_new (gpointer self, const char *name, GError **error)
+msdag_cpu_stream_new (gpointer self, GError **error)
 {
   MsdagCpuStream *stream = g_new0 (MsdagCpuStream, 1);
 

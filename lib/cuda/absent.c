@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Stands for the CUDA back end in a build without the toolkit's headers. */
+#include "cuda/tools.h"
 #include "device/backend.h"
 
 static gpointer
-refuse (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error)
+refuse (GError **error)
 {
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
       "This build has no CUDA back end. Install the CUDA toolkit (12 or 13), and build again with "
@@ -11,4 +12,35 @@ refuse (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error
   return NULL;
 }
 
-const MsdagBackendTable msdag_cuda_backend = { .open = refuse };
+static gpointer
+open_nothing (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error)
+{
+  return refuse (error);
+}
+
+const MsdagBackendTable msdag_cuda_backend = { .open = open_nothing };
+
+char *
+msdag_cuda_describe_driver (int *n_devices, GError **error)
+{
+  *n_devices = 0;
+  return refuse (error);
+}
+
+char *
+msdag_cuda_describe_nvrtc (GError **error)
+{
+  return refuse (error);
+}
+
+char *
+msdag_cuda_describe_cufft (GError **error)
+{
+  return refuse (error);
+}
+
+gboolean
+msdag_cuda_check_source (const MsdagSource *source, GError **error)
+{
+  return refuse (error) != NULL;
+}

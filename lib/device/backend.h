@@ -33,14 +33,14 @@ typedef struct {
   gpointer (*alloc) (gpointer self, gsize size, gboolean pinned, GError **error);
   void (*free) (gpointer memory, gboolean pinned);
 
-  gpointer (*stream_new) (gpointer self, const char *name, GError **error);
+  gpointer (*stream_new) (gpointer self, GError **error);
   void (*stream_free) (gpointer stream);
   gboolean (*finish) (gpointer stream, GError **error);
   gpointer (*event_new) (MsdagEventKind kind, GError **error);
   void (*event_free) (gpointer event);
   gboolean (*record) (gpointer stream, gpointer event, GError **error);
   gboolean (*wait) (gpointer stream, gpointer event, GError **error);
-  gboolean (*wait_foreign) (gpointer self, gpointer stream, gpointer foreign, GError **error);
+  gboolean (*wait_foreign) (gpointer stream, gpointer foreign, GError **error); /* or NULL */
   gboolean (*query) (gpointer event, gboolean *done, GError **error);
   gboolean (*sleep) (gpointer event, GError **error);
   /* When a timed event was done, on the clock of msdag_clock_now(). One thread at a time. */
@@ -53,7 +53,8 @@ typedef struct {
   const MsdagCompiler *(*get_compiler) (gpointer self);
   gpointer (*module_new) (gpointer self, GBytes *code, GError **error);
   void (*module_free) (gpointer module);
-  MsdagFunction *(*get_function) (gpointer module, const char *name, GError **error);
+  gpointer (*get_function) (gpointer module, const char *name, GError **error);
+  int (*get_parameters) (gpointer function, gsize *sizes, int max_sizes); /* or NULL */
   gboolean (*launch) (gpointer stream, const MsdagLaunch *launch, GError **error);
   gpointer (*graph_new) (
       gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
@@ -68,11 +69,9 @@ typedef struct {
 
 extern const MsdagBackendTable msdag_cpu_backend, msdag_cuda_backend;
 
-/* Made by the back end, and owned by its module. */
 struct MsdagFunction {
+  MsdagDevice *device;
   gpointer handle;
-  int n_parameters; /* or -1 */
-  gsize *parameter_sizes;
 };
 
 struct MsdagDevice {
@@ -83,6 +82,8 @@ struct MsdagDevice {
   atomic_uint compiles;
   guint threads, staging_threads;
   struct MsdagTrace *trace; /* or NULL */
+  gboolean observed;        /* by a trace or a profiler */
+  gboolean checks_nvrtc;
   gpointer context_owner;
   GDestroyNotify release_context;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A device's life, its memory, and the faults that tests ask for. */
-#include "device/backend.h"
+#include "cuda/tools.h"
 #include "device/host.h"
+#include "device/trace.h"
 #include "device/workers.h"
 
 #include <pthread.h>
@@ -48,6 +49,8 @@ msdag_device_open (const MsdagDeviceOptions *options, GError **error)
   device->release_context = options->release_context;
   device->failing_call = read_switch ("MSDAG_FAIL_CALL", 0);
   device->pinning_bound = read_switch ("MSDAG_FAIL_PINNING_ABOVE", G_MAXUINT64);
+  device->checks_nvrtc =
+      options->backend == MSDAG_BACKEND_CPU && read_switch ("MSDAG_CHECK_NVRTC", 0);
   choose_threads (device, options->threads);
   msdag_workers_hold (device->threads);
 
@@ -55,6 +58,11 @@ msdag_device_open (const MsdagDeviceOptions *options, GError **error)
   device->self = device->table->open (&chosen, &device->info, error);
   if (!device->self)
     return NULL;
+  if (options->trace_file && *options->trace_file &&
+      !(device->trace = msdag_trace_new (device, options->trace_file, error)))
+    return NULL;
+  device->info.traced = device->trace != NULL;
+  device->observed = device->trace || msdag_nvtx_is_watched ();
   return g_steal_pointer (&device);
 }
 
@@ -70,6 +78,7 @@ msdag_device_unref (MsdagDevice *device)
 {
   if (!device || --device->references > 0)
     return;
+  g_clear_pointer (&device->trace, msdag_trace_free);
   if (device->self)
     device->table->close (device->self);
   msdag_workers_release (device->threads);
@@ -93,7 +102,7 @@ msdag_device_get_compiles (MsdagDevice *device)
 gboolean
 msdag_device_write_trace (MsdagDevice *device, GError **error)
 {
-  return TRUE;
+  return !device->trace || msdag_trace_write (device->trace, error);
 }
 
 void

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Checked calls on what computes: modules, launches, launch graphs and transforms. */
-#include "device/backend.h"
-
-#include <string.h>
+#include "cuda/tools.h"
+#include "device/trace.h"
 
 struct MsdagModule {
   MsdagDevice *device;
@@ -21,14 +20,6 @@ struct MsdagFft {
   gint64 capacity;
 };
 
-static void
-free_function (gpointer data)
-{
-  MsdagFunction *function = data;
-  g_free (function->parameter_sizes);
-  g_free (function);
-}
-
 MsdagModule *
 msdag_module_new (MsdagDevice *device, const char *source, const char *include_dir, GError **error)
 {
@@ -41,14 +32,14 @@ msdag_module_new (MsdagDevice *device, const char *source, const char *include_d
   g_autoptr (GBytes) code =
       msdag_cache_compile (device->table->get_compiler (device->self), &input, &compiled, error);
   device->compiles += compiled;
-  if (!code)
+  if (!code || (device->checks_nvrtc && !msdag_cuda_check_source (&input, error)))
     return NULL;
 
   msdag_device_enter (device);
   MsdagModule module = { device, device->table->module_new (device->self, code, error) };
   if (!msdag_device_end (device, module.handle != NULL))
     return NULL;
-  module.functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_function);
+  module.functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return g_memdup2 (&module, sizeof module);
 }
 
@@ -70,18 +61,25 @@ msdag_module_get_function (MsdagModule *module, const char *name, GError **error
 
   if (function || !msdag_device_begin (device, "Loading a kernel", error))
     return function;
-  function = device->table->get_function (module->handle, name, error);
-  if (msdag_device_end (device, function != NULL))
-    g_hash_table_insert (module->functions, g_strdup (name), function);
+  const MsdagFunction found = { device, device->table->get_function (module->handle, name, error) };
+  if (!msdag_device_end (device, found.handle != NULL))
+    return NULL;
+  function = g_memdup2 (&found, sizeof found);
+  g_hash_table_insert (module->functions, g_strdup (name), function);
   return function;
 }
 
 int
 msdag_function_get_parameters (MsdagFunction *function, gsize *sizes, int max_sizes)
 {
-  for (int i = 0; i < MIN (function->n_parameters, max_sizes); i++)
-    sizes[i] = function->parameter_sizes[i];
-  return function->n_parameters;
+  MsdagDevice *device = function->device;
+
+  if (!device->table->get_parameters)
+    return -1;
+  msdag_device_enter (device);
+  const int count = device->table->get_parameters (function->handle, sizes, max_sizes);
+  msdag_device_leave (device);
+  return count;
 }
 
 static gboolean
@@ -95,10 +93,13 @@ gboolean
 msdag_stream_launch (MsdagStream *stream, const MsdagLaunch *launch, GError **error)
 {
   MsdagDevice *device = stream->device;
+  gboolean queued;
 
   if (!check_launch (launch, error) || !msdag_device_begin (device, "Launching a kernel", error))
     return FALSE;
-  return msdag_device_end (device, device->table->launch (stream->handle, launch, error));
+  MSDAG_OBSERVE (queued = device->table->launch (stream->handle, launch, error), device, stream,
+      MSDAG_WORK_KERNEL, launch->label);
+  return msdag_device_end (device, queued);
 }
 
 static gboolean
@@ -139,11 +140,13 @@ gboolean
 msdag_stream_launch_graph (MsdagStream *stream, MsdagLaunchGraph *graph, GError **error)
 {
   MsdagDevice *device = stream->device;
+  gboolean queued;
 
   if (!msdag_device_begin (device, "Launching a graph", error))
     return FALSE;
-  return msdag_device_end (
-      device, device->table->launch_graph (stream->handle, graph->handle, error));
+  MSDAG_OBSERVE (queued = device->table->launch_graph (stream->handle, graph->handle, error),
+      device, stream, MSDAG_WORK_KERNEL, "launch graph");
+  return msdag_device_end (device, queued);
 }
 
 MsdagFft *
@@ -174,6 +177,7 @@ msdag_stream_fft (MsdagStream *stream, MsdagFft *fft, const char *label, gconstp
     gpointer to, gint64 count, GError **error)
 {
   MsdagDevice *device = stream->device;
+  gboolean queued;
 
   if (count == 0)
     return TRUE;
@@ -181,6 +185,7 @@ msdag_stream_fft (MsdagStream *stream, MsdagFft *fft, const char *label, gconstp
           "a transform runs out of place, within its capacity", error) ||
       !msdag_device_begin (device, "Queueing a transform", error))
     return FALSE;
-  return msdag_device_end (
-      device, device->table->fft (stream->handle, fft->handle, from, to, count, error));
+  MSDAG_OBSERVE (queued = device->table->fft (stream->handle, fft->handle, from, to, count, error),
+      device, stream, MSDAG_WORK_TRANSFORM, label);
+  return msdag_device_end (device, queued);
 }

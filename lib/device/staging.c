@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies host memory into pinned memory, as fast as the memory allows. */
-#include "device/backend.h"
+#include "device/trace.h"
 #include "device/workers.h"
 
 #include <string.h>
@@ -112,5 +112,6 @@ msdag_device_stage (MsdagDevice *device, const MsdagCopy *copies, guint n_copies
   /* A CPU kernel is about to read these bytes, and wants them in the cache. */
   staging.streamed = staging.total >= STREAMED_FROM && !device->info.shares_memory;
   const guint parts = staging.total < SHARED_FROM ? 1 : (staging.total + CHUNK / 2) / CHUNK;
-  msdag_workers_run (stage_part, &staging, parts, device->staging_threads);
+  MSDAG_OBSERVE (msdag_workers_run (stage_part, &staging, parts, device->staging_threads), device,
+      NULL, MSDAG_WORK_STAGING, NULL, staging.total);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Checked calls on streams and events, and the copies that go through them. */
-#include "device/backend.h"
+#include "device/trace.h"
 
 struct MsdagEvent {
   MsdagDevice *device;
@@ -13,9 +13,11 @@ msdag_stream_new (MsdagDevice *device, const char *name, GError **error)
 {
   if (!msdag_device_begin (device, "Making a stream", error))
     return NULL;
-  MsdagStream stream = { device, device->table->stream_new (device->self, name, error) };
+  MsdagStream stream = { device, device->table->stream_new (device->self, error) };
   if (!msdag_device_end (device, stream.handle != NULL))
     return NULL;
+  if (device->trace)
+    stream.lane = msdag_trace_get_lane (device->trace, name);
   return g_memdup2 (&stream, sizeof stream);
 }
 
@@ -85,8 +87,7 @@ msdag_stream_wait_foreign (MsdagStream *stream, gpointer foreign, GError **error
   return msdag_device_require (
              device->table->wait_foreign != NULL, "only CUDA has foreign streams", error) &&
       msdag_device_begin (device, "Queueing a wait for another element", error) &&
-      msdag_device_end (
-          device, device->table->wait_foreign (device->self, stream->handle, foreign, error));
+      msdag_device_end (device, device->table->wait_foreign (stream->handle, foreign, error));
 }
 
 gboolean
@@ -114,7 +115,13 @@ msdag_event_sleep (MsdagEvent *event, GError **error)
 gboolean
 msdag_stream_copy (MsdagStream *stream, MsdagCopyKind kind, const MsdagCopy *copy, GError **error)
 {
+  static const MsdagWork works[] = {
+    [MSDAG_COPY_UP] = MSDAG_WORK_UPLOAD,
+    [MSDAG_COPY_DOWN] = MSDAG_WORK_DOWNLOAD,
+    [MSDAG_COPY_ON_DEVICE] = MSDAG_WORK_COPY,
+  };
   MsdagDevice *device = stream->device;
+  gboolean queued;
 
   if (copy->bytes == 0 || copy->rows == 0)
     return TRUE;
@@ -124,15 +131,22 @@ msdag_stream_copy (MsdagStream *stream, MsdagCopyKind kind, const MsdagCopy *cop
           "a copy needs both ends, and strides as long as its rows", error) ||
       !msdag_device_begin (device, "Queueing a copy", error))
     return FALSE;
-  return msdag_device_end (device, device->table->copy (stream->handle, kind, &flat, error));
+  MSDAG_OBSERVE (queued = device->table->copy (stream->handle, kind, &flat, error), device, stream,
+      works[kind], NULL, flat.bytes * flat.rows);
+  return msdag_device_end (device, queued);
 }
 
 gboolean
 msdag_stream_zero (MsdagStream *stream, gpointer memory, gsize size, GError **error)
 {
   MsdagDevice *device = stream->device;
+  gboolean queued;
 
-  return size == 0 ||
-      (msdag_device_begin (device, "Clearing memory", error) &&
-          msdag_device_end (device, device->table->zero (stream->handle, memory, size, error)));
+  if (size == 0)
+    return TRUE;
+  if (!msdag_device_begin (device, "Clearing memory", error))
+    return FALSE;
+  MSDAG_OBSERVE (queued = device->table->zero (stream->handle, memory, size, error), device, stream,
+      MSDAG_WORK_CLEAR, NULL, size);
+  return msdag_device_end (device, queued);
 }

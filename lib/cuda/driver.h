@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CUDA driver's functions, and what the files of the CUDA back end share. Functions that fill
+ * the table are as backend.h says. */
+#pragma once
+
+#include "cuda/library.h"
+#include "device/backend.h"
+
+#include <cuda.h>
+
+/* Its second version needs a driver for CUDA 12.8, and the first does as well. */
+#undef cuEventElapsedTime
+
+/* clang-format off */
+#define MSDAG_DRIVER_FUNCTIONS(F) \
+  F (cuGetErrorName) F (cuGetErrorString) F (cuInit) \
+  F (cuDeviceGetCount) F (cuDeviceGet) F (cuDeviceGetName) F (cuDeviceGetAttribute) \
+  F (cuDeviceTotalMem) F (cuDevicePrimaryCtxRetain) \
+  F (cuCtxPushCurrent) F (cuCtxPopCurrent) F (cuCtxGetDevice) \
+  F (cuThreadExchangeStreamCaptureMode) \
+  F (cuMemAlloc) F (cuMemFree) F (cuMemHostAlloc) F (cuMemFreeHost) \
+  F (cuMemcpyHtoDAsync) F (cuMemcpyDtoHAsync) F (cuMemcpyDtoDAsync) F (cuMemcpy2DAsync) \
+  F (cuMemsetD8Async) \
+  F (cuStreamCreate) F (cuStreamDestroy) F (cuStreamQuery) F (cuStreamSynchronize) \
+  F (cuStreamWaitEvent) \
+  F (cuEventCreate) F (cuEventDestroy) F (cuEventRecord) F (cuEventQuery) F (cuEventSynchronize) \
+  F (cuModuleLoadData) F (cuModuleUnload) F (cuModuleGetFunction) \
+  F (cuFuncGetAttribute) F (cuFuncSetAttribute) F (cuLaunchKernel) \
+  F (cuGraphCreate) F (cuGraphDestroy) F (cuGraphAddKernelNode) F (cuGraphInstantiateWithFlags) \
+  F (cuGraphUpload) F (cuGraphLaunch) F (cuGraphExecDestroy)
+/* clang-format on */
+
+typedef struct {
+  MSDAG_DRIVER_FUNCTIONS (MSDAG_DECLARE_POINTER)
+  CUresult (*cuEventElapsedTime) (float *milliseconds, CUevent start, CUevent end);
+  /* NULL before CUDA 12.4. */
+  CUresult (*cuFuncGetParamInfo) (CUfunction function, size_t index, size_t *offset, size_t *size);
+  int version; /* 13000 is 13.0; 0 without a driver */
+  int n_devices;
+} MsdagDriver;
+
+/* Constant once msdag_driver_load() has returned. */
+extern MsdagDriver msdag_cu;
+
+gboolean msdag_driver_load (GError **error);
+/* Sets the error for `result`, and returns FALSE. `action` is like "Recording an event". */
+gboolean msdag_driver_fail (CUresult result, GError **error, const char *action, ...)
+    G_GNUC_PRINTF (3, 4);
+
+static inline gboolean
+msdag_driver_check (CUresult result, const char *action, GError **error)
+{
+  return G_LIKELY (result == CUDA_SUCCESS) || msdag_driver_fail (result, error, "%s", action);
+}
+
+typedef struct {
+  CUcontext context;
+  char name[128];
+  int max_shared_bytes; /* for a block, by opting in */
+  MsdagCompiler *compiler;
+  CUstream own_stream; /* for set-up, and for `anchor` */
+  CUevent anchor;      /* ties the GPU's clock to the host's */
+  gint64 anchor_time;
+} MsdagCuda;
+
+typedef struct {
+  CUstream stream;
+  CUevent emptied, foreign;
+} MsdagCudaStream;
+
+/* stream.c */
+gpointer msdag_cuda_stream_new (gpointer self, GError **error);
+void msdag_cuda_stream_free (gpointer stream);
+gboolean msdag_cuda_finish (gpointer stream, GError **error);
+gpointer msdag_cuda_event_new (MsdagEventKind kind, GError **error);
+void msdag_cuda_event_free (gpointer event);
+gboolean msdag_cuda_record (gpointer stream, gpointer event, GError **error);
+gboolean msdag_cuda_wait (gpointer stream, gpointer event, GError **error);
+gboolean msdag_cuda_wait_foreign (gpointer stream, gpointer foreign, GError **error);
+gboolean msdag_cuda_query (gpointer event, gboolean *done, GError **error);
+gboolean msdag_cuda_sleep (gpointer event, GError **error);
+gboolean msdag_cuda_event_time (gpointer self, gpointer event, gint64 *time, GError **error);
+
+/* compiler.c: NVRTC, found now and loaded when first needed. `architecture` is like 90 for sm_90.
+ */
+MsdagCompiler *msdag_cuda_compiler_new (int architecture, int driver_version, GError **error);
+void msdag_cuda_compiler_free (MsdagCompiler *compiler);
+
+/* launch.c */
+gpointer msdag_cuda_module_new (gpointer self, GBytes *code, GError **error);
+void msdag_cuda_module_free (gpointer module);
+gpointer msdag_cuda_get_function (gpointer module, const char *name, GError **error);
+int msdag_cuda_get_parameters (gpointer function, gsize *sizes, int max_sizes);
+gboolean msdag_cuda_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
+gpointer msdag_cuda_graph_new (
+    gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
+void msdag_cuda_graph_free (gpointer graph);
+gboolean msdag_cuda_launch_graph (gpointer stream, gpointer graph, GError **error);
+
+/* fft.c */
+gpointer msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error);
+void msdag_cuda_fft_free (gpointer fft);
+gboolean msdag_cuda_fft (
+    gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error);

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Transforms over cuFFT. A plan's count is fixed, so there is one for each power of two, and one
+ * for the capacity. Only one runs at a time, so they share a work area. */
+#include "cuda/driver.h"
+#include "cuda/tools.h"
+
+#ifdef HAVE_CUFFT
+
+#include <cufft.h>
+#include <pthread.h>
+
+/* clang-format off */
+#define FUNCTIONS(F) \
+  F (cufftGetVersion) F (cufftCreate) F (cufftDestroy) F (cufftSetAutoAllocation) \
+  F (cufftMakePlanMany64) F (cufftSetWorkArea) F (cufftSetStream) F (cufftExecC2C) F (cufftExecR2C)
+/* clang-format on */
+#define SYMBOL(name) MSDAG_SYMBOL (Cufft, name)
+
+typedef struct {
+  FUNCTIONS (MSDAG_DECLARE_POINTER)
+  char *path;
+  GError *error;
+} Cufft;
+
+typedef struct {
+  MsdagFftKind kind;
+  CUdeviceptr work;
+  guint n_plans;
+  cufftHandle plans[64]; /* plan i does 2^i groups, or the capacity */
+} Fft;
+
+static Cufft cufft;
+
+/* cuFFT 12 comes with CUDA 13, and 11 with CUDA 12. */
+static void
+load_once (void)
+{
+  static const MsdagSymbol symbols[] = { FUNCTIONS (SYMBOL){ 0 } };
+  const gboolean only_11 = msdag_driver_load (NULL) && msdag_cu.version < 13000;
+  void *library;
+
+  cufft.path = only_11 ? NULL : msdag_library_find ("libcufft.so.12");
+  if (!cufft.path && !(cufft.path = msdag_library_find ("libcufft.so.11")))
+    g_set_error (&cufft.error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
+        "Fourier transforms on the GPU need cuFFT, which was not found (%s). Install it with the "
+        "CUDA "
+        "toolkit, and set CUDA_HOME or LD_LIBRARY_PATH if that is not in /usr/local/cuda.",
+        only_11 ? "libcufft.so.11, for this driver" : "libcufft.so.12 or libcufft.so.11");
+  else if ((library = msdag_library_open (cufft.path, &cufft.error)))
+    msdag_library_bind (library, symbols, &cufft, &cufft.error);
+}
+
+static gboolean
+load (GError **error)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, load_once);
+  if (cufft.error)
+    g_propagate_error (error, g_error_copy (cufft.error));
+  return !cufft.error;
+}
+
+char *
+msdag_cuda_describe_cufft (GError **error)
+{
+  int version = 0;
+
+  if (!load (error))
+    return NULL;
+  cufft.cufftGetVersion (&version);
+  return g_strdup_printf ("%d.%d, %s", version / 1000, version % 1000 / 100, cufft.path);
+}
+
+static gboolean
+check (cufftResult result, const char *action, CUstream stream, GError **error)
+{
+  if (G_LIKELY (result == CUFFT_SUCCESS))
+    return TRUE;
+  /* cuFFT hides an earlier kernel's fault behind a code of its own. */
+  const CUresult state = msdag_cu.cuStreamQuery (stream);
+  if (state != CUDA_SUCCESS && state != CUDA_ERROR_NOT_READY)
+    return msdag_driver_check (state, action, error);
+  if (result == CUFFT_ALLOC_FAILED)
+    return msdag_driver_check (CUDA_ERROR_OUT_OF_MEMORY, action, error);
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_DEVICE, "%s failed with cuFFT error %d.", action,
+      (int) result);
+  return FALSE;
+}
+
+static cufftResult
+add_plan (Fft *fft, const MsdagFftShape *shape, gint64 count, size_t *work_size)
+{
+  const gboolean real = shape->kind == MSDAG_FFT_REAL;
+  long long size = shape->size;
+  cufftHandle plan;
+  cufftResult result = cufft.cufftCreate (&plan);
+
+  if (result != CUFFT_SUCCESS)
+    return result;
+  fft->plans[fft->n_plans++] = plan;
+  if ((result = cufft.cufftSetAutoAllocation (plan, FALSE)) != CUFFT_SUCCESS)
+    return result;
+  return cufft.cufftMakePlanMany64 (plan, 1, &size, NULL, 1, size, NULL, 1,
+      real ? size / 2 + 1 : size, real ? CUFFT_R2C : CUFFT_C2C, count * shape->group, work_size);
+}
+
+static cufftResult
+make_plans (Fft *fft, const MsdagFftShape *shape)
+{
+  cufftResult result = CUFFT_SUCCESS;
+  size_t largest = 1;
+
+  for (gint64 count = 1; count / 2 < shape->capacity && result == CUFFT_SUCCESS; count *= 2) {
+    size_t work_size = 0;
+    result = add_plan (fft, shape, MIN (count, shape->capacity), &work_size);
+    largest = MAX (largest, work_size);
+  }
+  if (result == CUFFT_SUCCESS && msdag_cu.cuMemAlloc (&fft->work, largest) != CUDA_SUCCESS)
+    return CUFFT_ALLOC_FAILED;
+  for (guint i = 0; i < fft->n_plans && result == CUFFT_SUCCESS; i++)
+    result = cufft.cufftSetWorkArea (fft->plans[i], GSIZE_TO_POINTER (fft->work));
+  return result;
+}
+
+gpointer
+msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
+{
+  if (!load (error))
+    return NULL;
+  g_autofree char *action = g_strdup_printf ("Planning transforms of %d points", shape->size);
+  Fft *fft = g_new0 (Fft, 1);
+  fft->kind = shape->kind;
+  if (!check (make_plans (fft, shape), action, ((MsdagCuda *) self)->own_stream, error))
+    g_clear_pointer (&fft, msdag_cuda_fft_free);
+  return fft;
+}
+
+void
+msdag_cuda_fft_free (gpointer handle)
+{
+  Fft *fft = handle;
+
+  for (guint i = 0; i < fft->n_plans; i++)
+    cufft.cufftDestroy (fft->plans[i]);
+  if (fft->work)
+    msdag_cu.cuMemFree (fft->work);
+  g_free (fft);
+}
+
+gboolean
+msdag_cuda_fft (
+    gpointer lane, gpointer handle, gconstpointer from, gpointer to, gint64 count, GError **error)
+{
+  const Fft *fft = handle;
+  const cufftHandle plan = fft->plans[count == 1 ? 0 : g_bit_storage (count - 1)];
+  CUstream stream = ((MsdagCudaStream *) lane)->stream;
+  cufftResult result = cufft.cufftSetStream (plan, stream);
+
+  if (result == CUFFT_SUCCESS)
+    result = fft->kind == MSDAG_FFT_REAL
+        ? cufft.cufftExecR2C (plan, (cufftReal *) from, to)
+        : cufft.cufftExecC2C (plan, (cufftComplex *) from, to,
+              fft->kind == MSDAG_FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD);
+  return check (result, "Queueing a transform", stream, error);
+}
+
+#else
+
+char *
+msdag_cuda_describe_cufft (GError **error)
+{
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
+      "Fourier transforms on the GPU need cuFFT, and this build was made without cufft.h. Install "
+      "cuFFT's headers, and build again.");
+  return NULL;
+}
+
+gpointer
+msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
+{
+  return msdag_cuda_describe_cufft (error);
+}
+
+void
+msdag_cuda_fft_free (gpointer fft)
+{
+  g_assert_not_reached ();
+}
+
+gboolean
+msdag_cuda_fft (
+    gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error)
+{
+  g_assert_not_reached ();
+}
+
+#endif
