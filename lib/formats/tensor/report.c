@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reports on the way out: for each item, its condition and then its values, as doubles. */
+#include "formats/ports.h"
+#include "formats/tensor/tensor.h"
+
+#define MAX_VALUES 65536
+/* A signal that was only decimated still counts as raw samples above this many a second. */
+#define MAX_SAMPLE_RATE 1000
+
+G_GNUC_PRINTF (3, 4)
+static gboolean
+refuse (GError **error, MsdagError code, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (MSDAG_ERROR, (int) code, format, args));
+  va_end (args);
+  return FALSE;
+}
+
+static gboolean
+check_value (const MsdagStage *value, GError **error)
+{
+  g_autofree char *shape = msdag_shape_to_string (value->shape);
+  double rate = msdag_ratio_value (msdag_stage_rate (value));
+
+  if (!msdag_stage_has_time (value))
+    return refuse (error, MSDAG_ERROR_GRAPH,
+        "this report does not depend on the input, so there is no time to post it");
+  if (value->ir->input.media != MSDAG_MEDIA_VIDEO && !value->traits.framed &&
+      (value->pace.n >= value->pace.d || rate > MAX_SAMPLE_RATE))
+    return refuse (error, MSDAG_ERROR_GRAPH,
+        "this report would post a message for every sample, %.0f a second; group the samples "
+        "with frames first, as in rms(frames(x, 4096))",
+        rate);
+  if (msdag_shape_elements (value->shape) > MAX_VALUES)
+    return refuse (error, MSDAG_ERROR_LIMIT,
+        "a report is limited to %d values, and this one is %s; reduce it, as with mean or "
+        "histogram, or make it an output",
+        MAX_VALUES, shape);
+  return TRUE;
+}
+
+static gboolean
+check_condition (const MsdagStage *condition, const MsdagStage *value, GError **error)
+{
+  g_autofree char *shape = msdag_shape_to_string (condition->shape);
+
+  if (msdag_shape_elements (condition->shape) != 1)
+    return refuse (error, MSDAG_ERROR_GRAPH,
+        "the condition after 'when' must be one number for each item, but it is %s; reduce it, as "
+        "with amax(..., over='c') for any channel",
+        shape);
+  if (msdag_stage_has_time (condition) && !msdag_ratio_equal (condition->pace, value->pace))
+    return refuse (error, MSDAG_ERROR_GRAPH,
+        "the condition after 'when' must have the report's rate, but it has %g items a second and "
+        "the value has %g",
+        msdag_ratio_value (msdag_stage_rate (condition)),
+        msdag_ratio_value (msdag_stage_rate (value)));
+  return TRUE;
+}
+
+/* `report alarm = 1 when ...` takes its time from the condition. */
+static void
+follow_condition (MsdagIr *ir, MsdagOutput *output)
+{
+  MsdagStage *value = msdag_stage_new (ir, MSDAG_STAGE_MAP, "repeat", output->condition);
+
+  value->type = MSDAG_TYPE_F64;
+  value->shape = output->value->shape;
+  value->code = "return in0 ();";
+  msdag_stage_read (value, output->value);
+  output->value = value;
+  output->spec.rate = msdag_stage_rate (value);
+}
+
+static gboolean
+describe (MsdagIr *ir, MsdagOutput *output, GError **error)
+{
+  MsdagSpec *spec = &output->spec;
+
+  if (output->condition != NULL && !msdag_stage_has_time (output->value))
+    follow_condition (ir, output);
+  if (!check_value (output->value, error))
+    return FALSE;
+  if (output->condition != NULL && !check_condition (output->condition, output->value, error))
+    return FALSE;
+
+  spec->format = "float64";
+  spec->channels_first = FALSE;
+  msdag_tensor_set_dimensions (spec, output->value->shape);
+  if (msdag_shape_elements (output->value->shape) == 1)
+    spec->rank = 0;
+  return TRUE;
+}
+
+static gboolean
+lay_out (MsdagSpec *spec, GError **error)
+{
+  return msdag_tensor_lay_out (spec, MSDAG_TYPE_F64, 1, error);
+}
+
+static void
+pack (MsdagIr *ir, MsdagOutput *output)
+{
+  MsdagStage *condition =
+      output->condition != NULL ? output->condition : msdag_stage_constant (ir, 1);
+  MsdagStage *plane = msdag_stage_map (output->value, "pack_report", NULL);
+  int values = (int) msdag_shape_elements (output->value->shape);
+
+  plane->type = MSDAG_TYPE_F64;
+  plane->shape = (MsdagShape){ .n = 1 + values };
+  msdag_stage_read (plane, condition);
+  for (guint i = 0; i < plane->n_reads; i++)
+    plane->reads[i]->y = plane->reads[i]->x = MSDAG_ALL;
+  msdag_stage_use (plane, "formats/tensor/tensor.cu", "pack_report");
+  output->planes[0] = plane;
+}
+
+const MsdagMediaClass msdag_report_class = { lay_out, NULL, describe, pack };

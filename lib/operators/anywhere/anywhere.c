@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The "Anywhere" section of the reference, and the helpers that its operators share. */
+#include "operators/anywhere/anywhere.h"
+
+static const MsdagOperator *const tables[] = {
+  msdag_sign_operators,
+  msdag_maths_operators,
+  msdag_complex_operators,
+  msdag_channel_operators,
+  msdag_tensor_operators,
+  NULL,
+};
+
+const MsdagOperatorGroup msdag_anywhere_operators = { "Anywhere", tables };
+
+MsdagShape
+msdag_list_shape (const MsdagList *list)
+{
+  MsdagShape shape = { 0 };
+
+  if (list->rank == 1)
+    shape.size[list->axis] = list->size[0];
+  else
+    for (int i = 0; i < list->rank; i++)
+      shape.size[i] = list->size[i];
+  return shape;
+}
+
+gsize
+msdag_list_length (const MsdagList *list)
+{
+  return (gsize) msdag_shape_elements (msdag_list_shape (list));
+}
+
+const char *
+msdag_stage_shape_text (const MsdagStage *stage)
+{
+  return msdag_ir_own (stage->ir, msdag_shape_to_string (stage->shape), g_free);
+}
+
+static MsdagStage *
+wide_table (MsdagIr *ir, const MsdagList *list)
+{
+  MsdagStage *table = msdag_stage_new (ir, MSDAG_STAGE_TABLE, "table", NULL);
+
+  table->type = MSDAG_TYPE_F64;
+  table->shape = msdag_list_shape (list);
+  table->data = list->numbers;
+  return table;
+}
+
+MsdagStage **
+msdag_call_operands (MsdagCall *call, gboolean *wide)
+{
+  guint count = msdag_call_count (call);
+  MsdagStage **operands = msdag_ir_alloc0 (call->ir, (count + 1) * sizeof (MsdagStage *));
+
+  *wide = TRUE;
+  for (guint i = 0; i < count; i++) {
+    const MsdagValue *value = msdag_call_nth (call, i);
+
+    if (value != NULL && value->kind == MSDAG_VALUE_STAGE && value->stage->type != MSDAG_TYPE_F64)
+      *wide = FALSE;
+  }
+  for (guint i = 0; i < count; i++) {
+    const MsdagValue *value = msdag_call_nth (call, i);
+
+    if (*wide && value != NULL && value->kind == MSDAG_VALUE_LIST)
+      operands[i] = wide_table (call->ir, &value->list);
+    else
+      operands[i] = msdag_call_nth_stage (call, i);
+  }
+  return call->error == NULL ? operands : NULL;
+}
+
+MsdagStage *
+msdag_stage_move (MsdagStage *source, const char *role, const char *code)
+{
+  MsdagStage *stage = msdag_stage_map (source, role, code);
+
+  if (source->type == MSDAG_TYPE_F64)
+    stage->type = MSDAG_TYPE_F64;
+  stage->cost = 0;
+  return stage;
+}
+
+MsdagStage *
+msdag_stage_to_complex (MsdagStage *stage)
+{
+  if (stage->shape.z != 0)
+    return stage;
+  stage = msdag_stage_move (stage, "to_complex", "return z == 0 ? in0 () : 0;");
+  stage->shape.z = 2;
+  return stage;
+}
