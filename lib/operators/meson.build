@@ -1,3 +1,4 @@
+lib_sources += files('call.c', 'combine.c', 'registry.c', 'value.c')
 lib_resources += ['operators/standard.msdag']
 
 foreach folder : ['anywhere', 'image', 'signal', 'user']

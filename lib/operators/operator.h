@@ -35,6 +35,11 @@ const MsdagValue *msdag_value_string (MsdagIr *ir, const char *string);
 /* `list.numbers` must last as long as the IR. */
 const MsdagValue *msdag_value_list (MsdagIr *ir, MsdagList list);
 const MsdagValue *msdag_value_stage (MsdagStage *stage);
+/* A number as a constant, a list as a table, and a stage as itself. NULL for anything else. */
+MsdagStage *msdag_value_to_stage (MsdagIr *ir, const MsdagValue *value);
+/* For messages: "the number 3", "a list", "an image (y=2 x=2 c=3)". It lasts as long as the IR. */
+const char *msdag_value_describe (MsdagIr *ir, const MsdagValue *value);
+gsize msdag_list_length (const MsdagList *list);
 
 typedef struct MsdagCall MsdagCall;
 
@@ -64,6 +69,8 @@ typedef struct {
 
 extern const MsdagOperatorGroup msdag_anywhere_operators, msdag_image_operators,
     msdag_signal_operators;
+/* All of them, with NULL at the end. */
+extern const MsdagOperatorGroup *const msdag_operator_groups[];
 
 /* One use of an operator. The first error sticks, and later getters return harmless values (NULL
  * for pointers), so `lower` fetches all its arguments and then looks at `error` once. */

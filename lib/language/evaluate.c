@@ -1,0 +1,342 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs a checked program: expands its defs, and has each operator build its stages. */
+#include "language/evaluator.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_CALLERS_NAMED 4
+
+/* The top level, or one call. The user never sees the library's text, so in a frame of the library
+ * everything has the place of the user's call, but for the arguments, which keep their own. */
+typedef struct {
+  const MsdagProgram *program;
+  MsdagOperand *slots;
+  MsdagPlace call;
+  const char *inside;
+} Frame;
+
+static MsdagOperand run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code);
+
+const MsdagValue *
+msdag_value_latest (const MsdagValue *value)
+{
+  MsdagStage *stage = value ? value->stage : NULL;
+
+  if (stage == NULL || stage->successor == NULL)
+    return value;
+  while (stage->successor != NULL)
+    stage = stage->successor;
+  return msdag_value_stage (stage);
+}
+
+static MsdagPlace
+place_in (const Frame *frame, guint offset)
+{
+  return frame->program->is_library ? frame->call : msdag_program_place (frame->program, offset);
+}
+
+static const MsdagValue *
+run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
+{
+  MsdagCall call = { evaluator->ir, site->routine->op, NULL, site };
+  const MsdagValue *result;
+
+  for (guint i = 0; i < site->n_operands; i++)
+    site->operands[i].value = msdag_value_latest (site->operands[i].value);
+  evaluator->operators_running++;
+  result = call.op->lower (&call);
+  evaluator->operators_running--;
+  if (result == NULL)
+    msdag_call_fail_as (&call, MSDAG_ERROR_INTERNAL, NULL, "'%s' gave no result", call.op->name);
+  if (call.error != NULL) {
+    evaluator->error = call.error;
+    return NULL;
+  }
+  return msdag_evaluator_admit (evaluator, call.op, result, site->place) ? result : NULL;
+}
+
+static const MsdagValue *
+run_body (MsdagEvaluator *evaluator, const Frame *frame, const GArray *body)
+{
+  MsdagOperand result = { NULL };
+
+  for (guint i = 0; i < body->len && evaluator->error == NULL; i++) {
+    const MsdagStatement *statement = msdag_statement_at (body, i);
+    result = frame->slots[statement->slot] = run_code (evaluator, frame, statement->value);
+  }
+  return result.value;
+}
+
+/* An error inside a user's def also says which call led there. */
+static void
+name_caller (MsdagEvaluator *evaluator, const MsdagCallSite *site)
+{
+  GError *error = evaluator->error;
+
+  if (site->routine->program->is_library || evaluator->callers_named++ >= MAX_CALLERS_NAMED)
+    return;
+  evaluator->error = g_error_new (error->domain, error->code, "%s\nin '%s', called at %s:%u:%u",
+      error->message, site->routine->name, site->place.source->name, msdag_place_line (site->place),
+      msdag_place_column (site->place));
+  g_error_free (error);
+}
+
+/* `site->operands` has room for all the routine's slots. */
+static const MsdagValue *
+run_routine (MsdagEvaluator *evaluator, MsdagCallSite *site)
+{
+  const MsdagRoutine *routine = site->routine;
+  Frame frame = { routine->program, site->operands, site->place, site->inside };
+  const MsdagValue *result = NULL;
+
+  if (frame.inside == NULL && routine->program->is_library)
+    frame.inside = routine->name;
+  for (guint i = 0; i < routine->formals->len && evaluator->error == NULL; i++) {
+    MsdagCode fallback = msdag_routine_formal (routine, i)->fallback;
+    if (frame.slots[i].value == NULL && msdag_code_exists (fallback))
+      frame.slots[i] = run_code (evaluator, &frame, fallback);
+  }
+  if (evaluator->error == NULL && routine->op != NULL)
+    return run_operator (evaluator, site);
+  result = run_body (evaluator, &frame, routine->body);
+  if (evaluator->error != NULL)
+    name_caller (evaluator, site);
+  return result;
+}
+
+/* `site` needs only its routine, place and `inside`. `labels` is NULL for all by position. */
+static const MsdagValue *
+run_call (MsdagEvaluator *evaluator, MsdagCallSite site, const MsdagOperand *arguments,
+    const MsdagLabel *labels, guint count)
+{
+  g_autofree MsdagOperand *slots = g_new0 (MsdagOperand, MAX (site.routine->n_slots, count) + 1);
+
+  site.evaluator = evaluator;
+  site.operands = slots;
+  site.n_operands = MAX (site.routine->formals->len, count);
+  for (guint i = 0; i < count; i++)
+    slots[labels ? labels[i].formal : i] = arguments[i];
+  return run_routine (evaluator, &site);
+}
+
+static const MsdagRoutine *
+find_built_in (MsdagEvaluator *evaluator, const char *name, MsdagPlace place)
+{
+  const MsdagRoutine *routine = g_hash_table_lookup (msdag_library_routines (), name);
+
+  if (routine != NULL && routine->fault == NULL)
+    return routine;
+  msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_INTERNAL,
+      "the built-in '%s' is missing or faulty", name);
+  return NULL;
+}
+
+static const MsdagValue *
+run_list (MsdagEvaluator *evaluator, MsdagCallSite site, const MsdagOperand *members, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    MsdagValueKind kind = members[i].value->kind;
+
+    if (kind != MSDAG_VALUE_NUMBER && kind != MSDAG_VALUE_LIST) {
+      site.routine = find_built_in (evaluator, "[,]", site.place);
+      return site.routine ? run_call (evaluator, site, members, NULL, count) : NULL;
+    }
+  }
+  return msdag_evaluator_join (evaluator, members, count, site.place);
+}
+
+/* A def that is expanded many times shares its strings, which may be long. */
+static const MsdagValue *
+run_string (MsdagEvaluator *evaluator, const MsdagStep *step)
+{
+  const MsdagValue *value = g_hash_table_lookup (evaluator->strings, step);
+
+  if (value == NULL) {
+    value = msdag_value_string (evaluator->ir, step->text);
+    g_hash_table_insert (evaluator->strings, (gpointer) step, (gpointer) value);
+  }
+  return value;
+}
+
+/* `arguments` lie on the stack, which a call may move. */
+static MsdagOperand
+run_step (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step,
+    const MsdagOperand *arguments)
+{
+  MsdagCallSite site = {
+    .routine = step->routine, .place = place_in (frame, step->offset), .inside = frame->inside
+  };
+  MsdagOperand result = { NULL, step->follows ? arguments[0].place : site.place };
+
+  switch (step->kind) {
+    case MSDAG_STEP_NUMBER:
+      result.value = msdag_value_number (evaluator->ir, step->number);
+      break;
+    case MSDAG_STEP_STRING:
+      result.value = run_string (evaluator, step);
+      break;
+    case MSDAG_STEP_NAME:
+      if (frame->program->is_library && !step->is_global)
+        return frame->slots[step->slot];
+      result.value = (step->is_global ? evaluator->globals : frame->slots)[step->slot].value;
+      break;
+    case MSDAG_STEP_LIST:
+      result.value = run_list (evaluator, site, arguments, step->count);
+      break;
+    case MSDAG_STEP_CALL:
+      result.value = run_call (evaluator, site, arguments, step->labels, step->count);
+      break;
+  }
+  return result;
+}
+
+/* The result has no value after an error, or for code that is not there. */
+static MsdagOperand
+run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code)
+{
+  GArray *stack = evaluator->stack;
+  guint floor = stack->len;
+  MsdagOperand result = { NULL };
+
+  for (guint i = code.begin; i < code.end && evaluator->error == NULL; i++) {
+    const MsdagStep *step = msdag_program_step (frame->program, i);
+    guint first = stack->len - step->count;
+
+    result = run_step (evaluator, frame, step, &g_array_index (stack, MsdagOperand, first));
+    g_array_set_size (stack, first);
+    g_array_append_val (stack, result);
+  }
+  g_array_set_size (stack, floor);
+  return result;
+}
+
+/* A value that the operator passes on keeps the place where the user wrote it. */
+static MsdagOperand
+as_operand (const MsdagCallSite *site, const MsdagValue *value)
+{
+  for (guint i = 0; i < site->n_operands; i++) {
+    const MsdagValue *own = site->operands[i].value;
+    if (own == value || (own && own->stage && own->stage == value->stage))
+      return (MsdagOperand){ value, site->operands[i].place };
+  }
+  return (MsdagOperand){ value, site->place };
+}
+
+const MsdagValue *
+msdag_call_operator (MsdagCall *call, const char *name, ...)
+{
+  const MsdagCallSite *outer = call->site;
+  MsdagCallSite site = { .place = outer->place, .inside = outer->inside };
+  g_autoptr (GArray) arguments = NULL;
+  const MsdagValue *value, *result = NULL;
+  va_list values;
+
+  if (call->error != NULL)
+    return NULL;
+  arguments = g_array_new (FALSE, FALSE, sizeof (MsdagOperand));
+  va_start (values, name);
+  while ((value = va_arg (values, const MsdagValue *)) != NULL) {
+    MsdagOperand operand = as_operand (outer, value);
+    g_array_append_val (arguments, operand);
+  }
+  va_end (values);
+
+  site.inside = site.inside ? site.inside : call->op->name;
+  site.routine = find_built_in (outer->evaluator, name, site.place);
+  if (site.routine != NULL)
+    result =
+        run_call (outer->evaluator, site, (MsdagOperand *) arguments->data, NULL, arguments->len);
+  call->error = g_steal_pointer (&outer->evaluator->error);
+  return result;
+}
+
+static const MsdagValue *
+add_param (MsdagIr *ir)
+{
+  MsdagStage *stage = msdag_stage_new (ir, MSDAG_STAGE_PARAM, "param", NULL);
+
+  stage->type = MSDAG_TYPE_F64;
+  stage->index = ir->n_params++;
+  return msdag_value_stage (stage);
+}
+
+static void
+run_statement (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *statement)
+{
+  MsdagIr *ir = evaluator->ir;
+  MsdagOperand *slot = &frame->slots[statement->slot], condition;
+
+  ir->node_name = statement->name ? msdag_ir_printf (ir, "%s", statement->name) : NULL;
+  if (statement->kind == MSDAG_STATEMENT_PARAM) {
+    slot->value = add_param (ir);
+    return;
+  }
+  *slot = run_code (evaluator, frame, statement->value);
+  if (statement->kind == MSDAG_STATEMENT_NODE || statement->kind == MSDAG_STATEMENT_BARE)
+    return;
+  condition = run_code (evaluator, frame, statement->condition);
+  slot->value = msdag_value_latest (slot->value);
+  condition.value = msdag_value_latest (condition.value);
+  if (evaluator->error == NULL)
+    msdag_evaluator_add_output (
+        evaluator, statement, *slot, condition, place_in (frame, statement->offset));
+}
+
+static MsdagEvaluator
+start_evaluator (MsdagIr *ir, guint n_slots)
+{
+  static const MsdagValue bytes = { MSDAG_VALUE_BYTES };
+  MsdagEvaluator evaluator = { ir, g_new0 (MsdagOperand, n_slots),
+    g_array_sized_new (FALSE, FALSE, sizeof (MsdagOperand), 16), g_hash_table_new (NULL, NULL) };
+
+  evaluator.globals[MSDAG_SLOT_IN].value = ir->in ? msdag_value_stage (ir->in) : &bytes;
+  evaluator.globals[MSDAG_SLOT_PI].value = msdag_value_number (ir, G_PI);
+  evaluator.counted_stages = ir->stages->len;
+  return evaluator;
+}
+
+static gboolean
+finish_evaluator (MsdagEvaluator *evaluator, GError **error)
+{
+  evaluator->ir->node_name = NULL;
+  g_free (evaluator->globals);
+  g_array_unref (evaluator->stack);
+  g_hash_table_unref (evaluator->strings);
+  if (evaluator->error == NULL)
+    return TRUE;
+  g_propagate_error (error, evaluator->error);
+  return FALSE;
+}
+
+gboolean
+msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error)
+{
+  MsdagEvaluator evaluator = start_evaluator (ir, program->n_slots);
+  Frame top = { program, evaluator.globals };
+
+  for (guint i = 0; i < program->statements->len && evaluator.error == NULL; i++) {
+    const MsdagStatement *statement = msdag_statement_at (program->statements, i);
+    if (statement->kind != MSDAG_STATEMENT_ROUTINE)
+      run_statement (&evaluator, &top, statement);
+  }
+  return finish_evaluator (&evaluator, error);
+}
+
+gboolean
+msdag_program_evaluate_number (
+    const MsdagProgram *program, MsdagCode code, double *number, GError **error)
+{
+  g_autoptr (MsdagIr) ir = msdag_ir_new (&(MsdagSpec){ .media = MSDAG_MEDIA_BYTES });
+  MsdagEvaluator evaluator = start_evaluator (ir, MSDAG_N_PREDEFINED);
+  MsdagOperand result = run_code (&evaluator, &(Frame){ program, evaluator.globals }, code);
+
+  if (result.value &&
+      (result.value->kind != MSDAG_VALUE_NUMBER || !isfinite (result.value->number)))
+    msdag_place_fail (result.place, &evaluator.error, MSDAG_ERROR_GRAPH,
+        "a param's value and range are finite numbers, but this is %s",
+        msdag_value_describe (ir, result.value));
+  else if (result.value != NULL)
+    *number = result.value->number;
+  return finish_evaluator (&evaluator, error);
+}

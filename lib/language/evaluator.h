@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the evaluator's files share. */
+#pragma once
+
+#include "operators/site.h"
+
+typedef struct MsdagEvaluator {
+  MsdagIr *ir;
+  MsdagOperand *globals;
+  GArray *stack;       /* MsdagOperand */
+  GHashTable *strings; /* the value of each string step */
+  guint nodes;
+  guint counted_stages;
+  guint operators_running;
+  gint64 constants; /* numbers in lists and tables, less an allowance for loaded ones */
+  guint callers_named;
+  GError *error;
+} MsdagEvaluator;
+
+/* Each of these fails with `error` set and the caret at `place`. */
+
+/* Counts what a built-in operator has made against the limits. */
+gboolean msdag_evaluator_admit (
+    MsdagEvaluator *evaluator, const MsdagOperator *op, const MsdagValue *value, MsdagPlace place);
+/* The list of `members`, which are numbers or lists. */
+const MsdagValue *msdag_evaluator_join (
+    MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place);
+/* Adds the statement's output. `condition` has no value without a `when`. */
+gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
+    MsdagOperand operand, MsdagOperand condition, MsdagPlace place);
+
+/* What a value has become through updates in place. */
+const MsdagValue *msdag_value_latest (const MsdagValue *value);

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Takes a graph from text to stages: decode, parse, check, and for each input evaluate. */
+#include "language/graph.h"
+
+#include "base/text.h"
+#include "formats/ports.h"
+#include "language/params.h"
+
+#include <string.h>
+
+struct MsdagGraph {
+  MsdagProgram *program;
+  GArray *params;     /* MsdagParam */
+  GPtrArray *outputs; /* names, and NULL */
+  gboolean has_out;
+  gsize media; /* a bit for each MsdagMedia that suits; 0 until someone asks */
+};
+
+static void
+clear_graph (gpointer data)
+{
+  MsdagGraph *graph = data;
+
+  msdag_program_free (graph->program);
+  g_array_unref (graph->params);
+  g_ptr_array_unref (graph->outputs);
+}
+
+MsdagGraph *
+msdag_graph_ref (MsdagGraph *graph)
+{
+  return g_atomic_rc_box_acquire (graph);
+}
+
+void
+msdag_graph_unref (MsdagGraph *graph)
+{
+  if (graph != NULL)
+    g_atomic_rc_box_release_full (graph, clear_graph);
+}
+
+static void
+collect_outputs (MsdagGraph *graph)
+{
+  for (guint i = 0; i < graph->program->statements->len; i++) {
+    const MsdagStatement *statement = msdag_statement_at (graph->program->statements, i);
+
+    graph->has_out |= statement->kind == MSDAG_STATEMENT_OUT;
+    if (statement->kind == MSDAG_STATEMENT_OUTPUT)
+      g_ptr_array_add (graph->outputs, (gpointer) statement->name);
+  }
+  g_ptr_array_add (graph->outputs, NULL);
+}
+
+/* Takes `text`, which is NULL after an error. */
+static MsdagGraph *
+new_graph (char *text, const char *path, gboolean allow_code, GError **error)
+{
+  g_autoptr (MsdagGraph) graph = NULL;
+
+  if (text == NULL)
+    return NULL;
+  graph = g_atomic_rc_box_new0 (MsdagGraph);
+  graph->program = msdag_program_new (text, path);
+  graph->program->allow_code = allow_code;
+  graph->params = g_array_new (FALSE, FALSE, sizeof (MsdagParam));
+  graph->outputs = g_ptr_array_new ();
+  if (!msdag_program_parse (graph->program, error) ||
+      !msdag_program_check (graph->program, error) ||
+      !msdag_params_collect (graph->program, graph->params, error))
+    return NULL;
+  msdag_program_find_unused (graph->program);
+  g_ptr_array_add (graph->program->warnings, NULL);
+  collect_outputs (graph);
+  return g_steal_pointer (&graph);
+}
+
+MsdagGraph *
+msdag_graph_parse (const char *text, gboolean allow_code, GError **error)
+{
+  gsize size = strnlen (text, MSDAG_MAX_TEXT + 1);
+
+  if (size > MSDAG_MAX_TEXT) {
+    g_set_error (
+        error, MSDAG_ERROR, MSDAG_ERROR_LIMIT, "the graph is over the limit of 1 MiB of text");
+    return NULL;
+  }
+  return new_graph (
+      msdag_text_decode ((const guint8 *) text, size, error), NULL, allow_code, error);
+}
+
+MsdagGraph *
+msdag_graph_load (const char *path, gboolean allow_code, GError **error)
+{
+  return new_graph (msdag_text_load (path, MSDAG_MAX_TEXT, error), path, allow_code, error);
+}
+
+const char *const *
+msdag_graph_get_warnings (const MsdagGraph *graph)
+{
+  return (const char *const *) graph->program->warnings->pdata;
+}
+
+const char *const *
+msdag_graph_get_outputs (const MsdagGraph *graph)
+{
+  return (const char *const *) graph->outputs->pdata;
+}
+
+gboolean
+msdag_graph_has_out (const MsdagGraph *graph)
+{
+  return graph->has_out;
+}
+
+const MsdagParam *
+msdag_graph_get_params (const MsdagGraph *graph, guint *n_params)
+{
+  *n_params = graph->params->len;
+  return (const MsdagParam *) graph->params->data;
+}
+
+MsdagIr *
+msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error)
+{
+  g_autoptr (MsdagIr) ir = msdag_ir_new (input);
+
+  msdag_input_unpack (ir);
+  return msdag_program_evaluate (graph->program, ir, error) ? g_steal_pointer (&ir) : NULL;
+}
+
+/* The sample's bit, unless lowering shows that no input of its kind could suit. */
+static gsize
+probe (const MsdagGraph *graph, const char *sample)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (MsdagIr) ir = NULL;
+  MsdagSpec spec = { 0 };
+
+  if (msdag_spec_parse (&spec, sample, &error))
+    ir = msdag_graph_lower (graph, &spec, &error);
+  return ir || !g_error_matches (error, MSDAG_ERROR, MSDAG_ERROR_MEDIA) ? 1u << spec.media : 0;
+}
+
+static gsize
+find_media (const MsdagGraph *graph)
+{
+  gsize media;
+
+  if (graph->program->effects.unpacks)
+    return 1u << MSDAG_MEDIA_BYTES;
+  media = probe (graph, "NV12:1920x1080") | probe (graph, "F32LE:2:48000");
+  return media ? media : 1u << MSDAG_MEDIA_VIDEO | 1u << MSDAG_MEDIA_AUDIO;
+}
+
+gboolean
+msdag_graph_accepts (const MsdagGraph *graph, MsdagMedia media)
+{
+  gsize *known = (gsize *) &graph->media;
+
+  if (g_once_init_enter (known))
+    g_once_init_leave (known, find_media (graph));
+  return (*known >> media & 1) != 0;
+}

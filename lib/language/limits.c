@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Builds constant lists, and holds what a graph makes within the stated limits. */
+#include "language/evaluator.h"
+
+#include <string.h>
+
+#define MAX_CONSTANTS 16000000
+/* A loaded map may be as large as a frame, and is worked on a few times. */
+#define USES_OF_A_FILE 16
+
+static gboolean
+add_constants (MsdagEvaluator *evaluator, gint64 count, MsdagPlace place)
+{
+  evaluator->constants += count;
+  return evaluator->constants <= MAX_CONSTANTS ||
+      msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_LIMIT,
+          "the graph is over the limit of 16 million numbers in lists and tables");
+}
+
+static gboolean
+reject_shape (MsdagEvaluator *evaluator, MsdagShape shape, const char *limit, MsdagPlace place)
+{
+  g_autofree char *text = msdag_shape_to_string (shape);
+
+  return msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_LIMIT,
+      "this makes items of (%s), which is over the limit of %s", text, limit);
+}
+
+static gboolean
+admit_stage (MsdagEvaluator *evaluator, const MsdagStage *stage, MsdagPlace place)
+{
+  double elements = 1;
+
+  for (int axis = 0; axis < MSDAG_N_AXES; axis++)
+    elements *= MAX (stage->shape.size[axis], 1);
+  if (elements > (double) MSDAG_MAX_ITEM_ELEMENTS)
+    return reject_shape (evaluator, stage->shape, "2^30 elements in an item", place);
+  return stage->kind != MSDAG_STAGE_TABLE || add_constants (evaluator, (gint64) elements, place);
+}
+
+gboolean
+msdag_evaluator_admit (
+    MsdagEvaluator *evaluator, const MsdagOperator *op, const MsdagValue *value, MsdagPlace place)
+{
+  const GPtrArray *stages = evaluator->ir->stages;
+  const MsdagStage *stage = value->stage;
+
+  if (stage && msdag_stage_has_time (stage) &&
+      MAX (stage->shape.y, stage->shape.x) > MSDAG_MAX_FRAME_SIDE)
+    return reject_shape (evaluator, stage->shape, "16,384 by 16,384 for a frame", place);
+  while (evaluator->counted_stages < stages->len)
+    if (!admit_stage (evaluator, stages->pdata[evaluator->counted_stages++], place))
+      return FALSE;
+  if (value->kind == MSDAG_VALUE_LIST)
+    return add_constants (evaluator,
+        (gint64) msdag_list_length (&value->list) * (op->reads_files ? -USES_OF_A_FILE : 1), place);
+  if (stage && evaluator->operators_running == 0 && ++evaluator->nodes > MSDAG_MAX_NODES)
+    return msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_LIMIT, MSDAG_TOO_MANY_NODES);
+  return TRUE;
+}
+
+static MsdagList
+as_list (const MsdagValue *value)
+{
+  return value->kind == MSDAG_VALUE_LIST ? value->list : (MsdagList){ .numbers = &value->number };
+}
+
+static gboolean
+check_members (MsdagEvaluator *evaluator, const MsdagOperand *members, guint count)
+{
+  MsdagList first = as_list (members[0].value);
+
+  if (first.rank == G_N_ELEMENTS (first.size))
+    return msdag_place_fail (
+        members[0].place, &evaluator->error, MSDAG_ERROR_GRAPH, "lists go at most three deep");
+  for (guint i = 1; i < count; i++) {
+    MsdagList member = as_list (members[i].value);
+
+    if (member.rank != first.rank)
+      return msdag_place_fail (members[i].place, &evaluator->error, MSDAG_ERROR_GRAPH,
+          "the members of a list must be alike, but the first is %s and this is %s",
+          msdag_value_describe (evaluator->ir, members[0].value),
+          msdag_value_describe (evaluator->ir, members[i].value));
+    for (int axis = 0; axis < first.rank; axis++)
+      if (member.size[axis] != first.size[axis])
+        return msdag_place_fail (members[i].place, &evaluator->error, MSDAG_ERROR_GRAPH,
+            "rows must be equally long, but the first has %d and this has %d", first.size[axis],
+            member.size[axis]);
+  }
+  return TRUE;
+}
+
+const MsdagValue *
+msdag_evaluator_join (
+    MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place)
+{
+  MsdagList row = as_list (members[0].value);
+  gsize length = msdag_list_length (&row);
+  double *numbers;
+
+  if (!check_members (evaluator, members, count) ||
+      !add_constants (evaluator, (gint64) (length * count), place))
+    return NULL;
+  numbers = msdag_ir_alloc0 (evaluator->ir, length * count * sizeof *numbers);
+  for (guint i = 0; i < count; i++)
+    memcpy (numbers + i * length, as_list (members[i].value).numbers, length * sizeof *numbers);
+  return msdag_value_list (evaluator->ir,
+      (MsdagList){
+          row.rank + 1, { (int) count, row.size[0], row.size[1] }, MSDAG_AXIS_C, numbers });
+}

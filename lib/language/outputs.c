@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns `out`, `output` and `report` statements into the IR's outputs. */
+#include "formats/ports.h"
+#include "language/evaluator.h"
+
+/* The value as it is at this statement, whatever a later kernel does to it in place. */
+static MsdagStage *
+snapshot (MsdagStage *source)
+{
+  MsdagStage *copy = msdag_stage_map (source, "output", "return in0 ();");
+
+  copy->type = source->type;
+  copy->reads[0]->wide = source->type == MSDAG_TYPE_F64;
+  copy->leaves_as = source->leaves_as;
+  copy->cost = 0;
+  return copy;
+}
+
+static gboolean
+check_stream (MsdagEvaluator *evaluator, const MsdagStatement *statement, MsdagOperand operand)
+{
+  const MsdagValue *value = operand.value;
+
+  if (value->kind == MSDAG_VALUE_BYTES)
+    return msdag_place_fail (
+        operand.place, &evaluator->error, MSDAG_ERROR_MEDIA, MSDAG_NEEDS_UNPACK);
+  if (value->stage == NULL || !msdag_stage_has_time (value->stage))
+    return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "'%s' must be a stream that comes from 'in', but is %s", statement->name,
+        msdag_value_describe (evaluator->ir, value));
+  return TRUE;
+}
+
+static gboolean
+add_condition (MsdagEvaluator *evaluator, MsdagOutput *output, MsdagOperand condition)
+{
+  MsdagStage *stage = msdag_value_to_stage (evaluator->ir, condition.value);
+
+  if (stage == NULL || msdag_shape_elements (stage->shape) != 1)
+    return msdag_place_fail (condition.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "a condition must be one number for each item, but is %s; reduce it, as with "
+        "amax(x, over='c')",
+        msdag_value_describe (evaluator->ir, condition.value));
+  if (msdag_stage_has_time (stage) && !msdag_ratio_equal (stage->pace, output->value->pace))
+    return msdag_place_fail (condition.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "the condition has another rate than the value; bring them to one with decimate or "
+        "average");
+  output->condition = msdag_stage_has_time (stage) ? snapshot (stage) : stage;
+  return TRUE;
+}
+
+gboolean
+msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
+    MsdagOperand operand, MsdagOperand condition, MsdagPlace place)
+{
+  MsdagIr *ir = evaluator->ir;
+  g_autoptr (GError) error = NULL;
+  MsdagOutput *output;
+
+  if (!check_stream (evaluator, statement, operand))
+    return FALSE;
+  output = msdag_ir_add_output (ir, ir->node_name, snapshot (operand.value->stage));
+  output->is_report = statement->kind == MSDAG_STATEMENT_REPORT;
+  output->is_input = operand.value->stage == ir->in;
+  if (condition.value != NULL && !add_condition (evaluator, output, condition))
+    return FALSE;
+  return msdag_output_describe (ir, output, &error) ||
+      msdag_place_fail (place, &evaluator->error, error->code, "%s", error->message);
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The values that operators take and give. */
+#include "operators/operator.h"
+
+static const MsdagValue *
+keep (MsdagIr *ir, MsdagValue value)
+{
+  MsdagValue *kept = msdag_ir_alloc0 (ir, sizeof *kept);
+
+  *kept = value;
+  return kept;
+}
+
+const MsdagValue *
+msdag_value_number (MsdagIr *ir, double number)
+{
+  return keep (ir, (MsdagValue){ MSDAG_VALUE_NUMBER, .number = number });
+}
+
+const MsdagValue *
+msdag_value_string (MsdagIr *ir, const char *string)
+{
+  return keep (
+      ir, (MsdagValue){ MSDAG_VALUE_STRING, .string = msdag_ir_printf (ir, "%s", string) });
+}
+
+const MsdagValue *
+msdag_value_list (MsdagIr *ir, MsdagList list)
+{
+  return keep (ir, (MsdagValue){ MSDAG_VALUE_LIST, .list = list });
+}
+
+const MsdagValue *
+msdag_value_stage (MsdagStage *stage)
+{
+  return stage ? keep (stage->ir, (MsdagValue){ MSDAG_VALUE_STAGE, .stage = stage }) : NULL;
+}
+
+gsize
+msdag_list_length (const MsdagList *list)
+{
+  gsize length = 1;
+
+  for (int i = 0; i < list->rank; i++)
+    length *= list->size[i];
+  return length;
+}
+
+static MsdagShape
+list_shape (const MsdagList *list)
+{
+  MsdagShape shape = { 0 };
+
+  for (int i = 0; i < list->rank; i++)
+    shape.size[list->rank == 1 ? (int) list->axis : i] = list->size[i];
+  return shape;
+}
+
+MsdagStage *
+msdag_value_to_stage (MsdagIr *ir, const MsdagValue *value)
+{
+  if (value->kind == MSDAG_VALUE_NUMBER)
+    return msdag_stage_constant (ir, value->number);
+  if (value->kind == MSDAG_VALUE_LIST)
+    return msdag_stage_table (ir, list_shape (&value->list), value->list.numbers);
+  return value->stage;
+}
+
+static const char *
+describe_stage (MsdagIr *ir, const MsdagStage *stage)
+{
+  g_autofree char *shape = msdag_shape_to_string (stage->shape);
+  const char *what = "a stream";
+
+  if (msdag_stage_is_uniform (stage))
+    return stage->kind == MSDAG_STAGE_CONSTANT ? "a number" : "a number that a param changes";
+  if (!msdag_stage_has_time (stage))
+    what = "an array that does not come from the input";
+  else if (stage->shape.y > 0 && stage->shape.x > 0)
+    what = "an image";
+  else if (ir->input.media != MSDAG_MEDIA_VIDEO)
+    what = "a signal";
+  return msdag_ir_printf (ir, "%s (%s)", what, shape);
+}
+
+const char *
+msdag_value_describe (MsdagIr *ir, const MsdagValue *value)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  switch (value->kind) {
+    case MSDAG_VALUE_NUMBER:
+      return msdag_ir_printf (
+          ir, "the number %s", g_ascii_formatd (digits, sizeof digits, "%.12g", value->number));
+    case MSDAG_VALUE_STRING:
+      return msdag_ir_printf (ir, "the string '%s'", value->string);
+    case MSDAG_VALUE_LIST:
+      return value->list.rank == 1 ? "a list"
+          : value->list.rank == 2  ? "a list of lists"
+                                   : "a list three deep";
+    case MSDAG_VALUE_STAGE:
+      return describe_stage (ir, value->stage);
+    default:
+      return "raw bytes";
+  }
+}
