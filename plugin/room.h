@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How far upstream may run ahead of the source pads. All calls are under the queues' lock. */
+#pragma once
+
+#include "queues.h"
+
+/* Notes that downstream took a job at `now`. */
+void msdag_room_count (MsdagQueue *queue, GstClockTime now);
+/* Whether it has nothing to do, though downstream would take more. */
+gboolean msdag_room_is_starved (const MsdagQueue *queue);
+/* A queue that upstream must wait for, or NULL. */
+MsdagQueue *msdag_room_find_full (const MsdagQueues *queues, const MsdagProgram *program);

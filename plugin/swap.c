@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compiles a graph that is set while playing, away from the streaming thread. */
+#include "bin.h"
+
+static gboolean
+is_ready (MsdagBin *self, const MsdagRecipe *recipe)
+{
+  GST_OBJECT_LOCK (self);
+  gboolean ready = self->swap.ready && self->swap.ready->recipe == recipe;
+  GST_OBJECT_UNLOCK (self);
+  return ready;
+}
+
+static MsdagProgram *
+compile_wanted (MsdagBin *self)
+{
+  g_autoptr (MsdagRecipe) recipe = msdag_recipes_get (self);
+  g_autoptr (MsdagProgram) current = msdag_bin_get_program (self);
+  g_autoptr (GError) error = NULL;
+
+  if (!current || current->recipe == recipe || is_ready (self, recipe))
+    return NULL;
+
+  g_autoptr (GstCaps) caps = current->input.caps ? gst_caps_ref (current->input.caps) : NULL;
+  g_clear_pointer (&current, msdag_program_unref);
+  MsdagProgram *program = msdag_program_new (self, recipe, caps, &error);
+  if (!program)
+    msdag_recipes_retreat (self, recipe, error);
+  return program;
+}
+
+static void
+work (gpointer element, gpointer unused)
+{
+  MsdagBin *self = element;
+  MsdagProgram *program = compile_wanted (self), *overtaken = NULL;
+
+  GST_OBJECT_LOCK (self);
+  if (program) {
+    overtaken = self->swap.ready;
+    self->swap.ready = program;
+    self->attention = TRUE;
+  }
+  self->swap.requests--;
+  g_cond_broadcast (&self->swap.idle);
+  GST_OBJECT_UNLOCK (self);
+  msdag_program_unref (overtaken);
+}
+
+void
+msdag_swap_start (MsdagBin *self)
+{
+  GST_OBJECT_LOCK (self);
+  self->swap.worker = g_thread_pool_new (work, NULL, 1, FALSE, NULL);
+  self->swap.requests = 0;
+  GST_OBJECT_UNLOCK (self);
+}
+
+void
+msdag_swap_stop (MsdagBin *self)
+{
+  GST_OBJECT_LOCK (self);
+  GThreadPool *worker = g_steal_pointer (&self->swap.worker);
+  GST_OBJECT_UNLOCK (self);
+  if (worker)
+    g_thread_pool_free (worker, TRUE, TRUE);
+
+  GST_OBJECT_LOCK (self);
+  MsdagProgram *unused = g_steal_pointer (&self->swap.ready);
+  GST_OBJECT_UNLOCK (self);
+  msdag_program_unref (unused);
+}
+
+void
+msdag_swap_request (MsdagBin *self)
+{
+  GST_OBJECT_LOCK (self);
+  if (self->swap.worker) {
+    self->swap.requests++;
+    g_thread_pool_push (self->swap.worker, self, NULL);
+    self->attention = TRUE;
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+MsdagProgram *
+msdag_swap_take (MsdagBin *self, gboolean wait)
+{
+  GST_OBJECT_LOCK (self);
+  while (wait && self->swap.requests > 0)
+    g_cond_wait (&self->swap.idle, GST_OBJECT_GET_LOCK (self));
+  g_autoptr (MsdagProgram) next = g_steal_pointer (&self->swap.ready);
+  GST_OBJECT_UNLOCK (self);
+
+  if (!next || next->recipe->serial <= self->program->recipe->serial)
+    return NULL;
+  if (msdag_caps_equal (next->input.caps, self->program->input.caps))
+    return g_steal_pointer (&next);
+  msdag_swap_request (self);
+  return NULL;
+}

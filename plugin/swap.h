@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compiles a graph that is set while playing, away from the streaming thread. */
+#pragma once
+
+#include "types.h"
+
+/* Under the element's object lock. */
+typedef struct {
+  GThreadPool *worker; /* while the element is started */
+  guint requests;      /* not yet dealt with */
+  GCond idle;
+  MsdagProgram *ready;
+} MsdagSwap;
+
+void msdag_swap_start (MsdagBin *self);
+/* Waits for a compiler that is running. */
+void msdag_swap_stop (MsdagBin *self);
+
+/* Has the wanted graph compiled for the current caps, unless it is the one that runs. */
+void msdag_swap_request (MsdagBin *self);
+/* For the streaming thread: the program that should take over, or NULL. With `wait`, a graph that
+ * is being compiled counts. */
+MsdagProgram *msdag_swap_take (MsdagBin *self, gboolean wait);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The types that the element's parts pass to each other. */
+#pragma once
+
+#include <gst/gst.h>
+#include <stdatomic.h>
+
+typedef struct MsdagBin MsdagBin;
+typedef struct MsdagOutlet MsdagOutlet;
+typedef struct MsdagProcessor MsdagProcessor;
+typedef struct MsdagProgram MsdagProgram;
+typedef struct MsdagRecipe MsdagRecipe;
