@@ -10,13 +10,13 @@ typedef GstElementClass MsdagBinClass;
 G_DEFINE_TYPE_WITH_CODE (MsdagBin, msdag_bin, GST_TYPE_ELEMENT,
     G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, msdag_recipes_init_child_proxy))
 
-MsdagProgram *
-msdag_bin_get_program (MsdagBin *self)
+MsdagSetup *
+msdag_bin_get_setup (MsdagBin *self)
 {
   GST_OBJECT_LOCK (self);
-  MsdagProgram *program = msdag_program_ref (self->program);
+  MsdagSetup *setup = msdag_setup_ref (self->setup);
   GST_OBJECT_UNLOCK (self);
-  return program;
+  return setup;
 }
 
 MsdagProcessor *
@@ -31,10 +31,10 @@ msdag_bin_get_processor (MsdagBin *self)
 void
 msdag_bin_close_batch (MsdagBin *self)
 {
-  g_autoptr (MsdagProgram) program = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) setup = msdag_bin_get_setup (self);
 
-  if (program)
-    msdag_engine_close_batch (program->engine);
+  if (setup)
+    msdag_engine_close_batch (setup->engine);
 }
 
 GstFlowReturn

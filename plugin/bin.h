@@ -34,7 +34,7 @@ struct MsdagBin {
   /* Under the object lock. */
   MsdagSettings settings;
   MsdagProcessor *processor; /* from READY to PAUSED until back in READY */
-  MsdagProgram *program;     /* changed only with the stream lock too, which is enough to read it */
+  MsdagSetup *setup;         /* changed only with the stream lock too, which is enough to read it */
   GstObject *cuda_context;   /* the pipeline's, if one is known */
   MsdagSwap swap;
   MsdagTotals totals;
@@ -52,7 +52,7 @@ struct MsdagBin {
 };
 
 /* New references, or NULL. */
-MsdagProgram *msdag_bin_get_program (MsdagBin *self);
+MsdagSetup *msdag_bin_get_setup (MsdagBin *self);
 MsdagProcessor *msdag_bin_get_processor (MsdagBin *self);
 
 /* Launches what is being gathered, so that no task waits for `batch-timeout`. Any thread. */

@@ -59,8 +59,8 @@ push (MsdagOutlet *outlet, GstBuffer *buffer, MsdagOutcome *outcome)
 static void
 push_product (MsdagOutlet *outlet, MsdagEntry *entry, MsdagOutcome *outcome)
 {
-  const MsdagProgram *program = entry->program;
-  const MsdagProduct *product = &program->products[entry->product];
+  const MsdagSetup *setup = entry->setup;
+  const MsdagProduct *product = &setup->products[entry->product];
   const MsdagResult *result = msdag_job_get_result (entry->job, entry->product);
   MsdagMedia media = product->format.spec.media;
   gint64 step = media == MSDAG_MEDIA_AUDIO || media == MSDAG_MEDIA_BYTES ? result->count : 1;
@@ -68,7 +68,7 @@ push_product (MsdagOutlet *outlet, MsdagEntry *entry, MsdagOutcome *outcome)
   msdag_history_add (&outlet->history, product, &entry->stamp);
   for (gint64 i = 0; i < result->count; i += step) {
     MsdagStamp stamp;
-    msdag_history_get (&outlet->history, program, product, result->first + i, step, &stamp);
+    msdag_history_get (&outlet->history, setup, product, result->first + i, step, &stamp);
     if (outcome->flow != GST_FLOW_OK || (product->pool ? !entry->buffer : !result->data)) {
       outlet->skipped = TRUE;
       continue;
@@ -81,7 +81,7 @@ push_product (MsdagOutlet *outlet, MsdagEntry *entry, MsdagOutcome *outcome)
     outlet->skipped = FALSE;
     apply_stamp (buffer, &stamp);
     if (stamp.metas)
-      msdag_metas_give (stamp.metas, &program->input, buffer, &product->format);
+      msdag_metas_give (stamp.metas, &setup->input, buffer, &product->format);
     push (outlet, buffer, outcome);
   }
 }
@@ -101,8 +101,8 @@ msdag_deliver_job (MsdagOutlet *outlet, MsdagEntry *entry, MsdagOutcome *outcome
   }
   outcome->ready = gst_util_get_timestamp ();
   if (timed)
-    msdag_latency_observe (self, entry->program, outcome->ready - began);
-  if (entry->program->reports && outlet == self->src)
+    msdag_latency_observe (self, entry->setup, outcome->ready - began);
+  if (entry->setup->reports && outlet == self->src)
     msdag_reports_post (outlet, entry);
   if (entry->product >= 0)
     push_product (outlet, entry, outcome);
@@ -117,9 +117,9 @@ follow_segment (MsdagOutlet *outlet, const MsdagEntry *entry)
   const GstSegment *given;
 
   gst_event_parse_segment (entry->event, &given);
-  msdag_segment_to_time (&outlet->segment, given, entry->program);
+  msdag_segment_to_time (&outlet->segment, given, entry->setup);
   if (given->format == GST_FORMAT_TIME ||
-      (outlet == outlet->bin->src && entry->program && entry->program->passes_through))
+      (outlet == outlet->bin->src && entry->setup && entry->setup->passes_through))
     return gst_event_ref (entry->event);
 
   GstEvent *event = gst_event_new_segment (&outlet->segment);
@@ -136,8 +136,8 @@ end_stream (MsdagOutlet *outlet, const MsdagEntry *entry)
   /* Upstream has sent all that it had, so it will never see this flow. */
   if (failure != GST_FLOW_OK && !atomic_exchange (&self->failed, TRUE))
     GST_ELEMENT_FLOW_ERROR (self, failure);
-  if (entry->program && outlet == self->src)
-    msdag_processor_write_trace (entry->program->processor, self);
+  if (entry->setup && outlet == self->src)
+    msdag_processor_write_trace (entry->setup->processor, self);
 }
 
 static gboolean

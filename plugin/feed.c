@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Feeds the engine, and changes programs between buffers. */
+/* Feeds the engine, and changes setups between buffers. */
 #include "bin.h"
 #include "gpu.h"
 #include "input.h"
@@ -24,14 +24,14 @@ free_targets (Targets *targets)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Targets, free_targets)
 
 static Targets *
-acquire_targets (const MsdagProgram *program, guint64 products, GError **error)
+acquire_targets (const MsdagSetup *setup, guint64 products, GError **error)
 {
   g_autoptr (Targets) targets = g_new0 (Targets, 1);
 
-  for (guint i = 0; i < program->n_products; i++) {
+  for (guint i = 0; i < setup->n_products; i++) {
     if (!(products >> i & 1))
       continue;
-    targets->buffers[i] = msdag_gpu_acquire (&program->products[i], &targets->frames[i], error);
+    targets->buffers[i] = msdag_gpu_acquire (&setup->products[i], &targets->frames[i], error);
     if (!targets->buffers[i])
       return NULL;
     targets->pointers[i] = &targets->frames[i];
@@ -43,9 +43,9 @@ acquire_targets (const MsdagProgram *program, guint64 products, GError **error)
 static void
 await_orphans (const Targets *targets, const MsdagEntry *entry)
 {
-  for (guint i = 0; i < entry->program->n_products; i++)
+  for (guint i = 0; i < entry->setup->n_products; i++)
     if (targets->buffers[i]) {
-      msdag_engine_close_batch (entry->program->engine);
+      msdag_engine_close_batch (entry->setup->engine);
       msdag_job_wait (entry->job, NULL);
     }
 }
@@ -54,13 +54,13 @@ static MsdagJob *
 finish_engine (MsdagBin *self, const MsdagInput *input, GError **error)
 {
   gsize leftover = 0;
-  MsdagJob *job = msdag_engine_finish (self->program->engine, input, &leftover, error);
+  MsdagJob *job = msdag_engine_finish (self->setup->engine, input, &leftover, error);
 
   if (leftover > 0)
     msdag_post_warning (self,
         "The stream ended inside a sample: its last %zu byte%s left over, of the %zu that a sample "
         "has.",
-        leftover, leftover == 1 ? " is" : "s are", self->program->input.spec.item_size);
+        leftover, leftover == 1 ? " is" : "s are", self->setup->input.spec.item_size);
   return job;
 }
 
@@ -69,17 +69,17 @@ finish_engine (MsdagBin *self, const MsdagInput *input, GError **error)
 static GstFlowReturn
 run_job (MsdagBin *self, MsdagInput *input, MsdagEntry *entry)
 {
-  MsdagProgram *program = entry->program;
+  MsdagSetup *setup = entry->setup;
   guint64 wanted = self->queues.wanted;
   g_autoptr (Targets) targets = NULL;
   g_autoptr (GError) error = NULL;
 
-  input->unwanted = ~(wanted | program->reports);
-  if (wanted & program->on_device)
-    targets = acquire_targets (program, wanted & program->on_device, &error);
+  input->unwanted = ~(wanted | setup->reports);
+  if (wanted & setup->on_device)
+    targets = acquire_targets (setup, wanted & setup->on_device, &error);
   input->targets = targets ? targets->pointers : NULL;
   if (!error)
-    entry->job = input->release ? msdag_engine_submit (program->engine, input, &error)
+    entry->job = input->release ? msdag_engine_submit (setup->engine, input, &error)
                                 : finish_engine (self, input, &error);
   else if (input->release)
     input->release (input->owner);
@@ -94,7 +94,7 @@ run_job (MsdagBin *self, MsdagInput *input, MsdagEntry *entry)
   } else {
     flow = msdag_bin_fail (self, error);
   }
-  entry->program = NULL;
+  entry->setup = NULL;
   msdag_entry_clear (entry);
   return flow;
 }
@@ -105,7 +105,7 @@ explain_staging (MsdagBin *self, const MsdagInput *input)
   if (gst_debug_category_get_threshold (msdag_memory_debug) < GST_LEVEL_INFO)
     return;
 
-  const char *reason = msdag_input_explain (input, self->program);
+  const char *reason = msdag_input_explain (input, self->setup);
   if (reason != self->feed.reason)
     GST_CAT_INFO_OBJECT (msdag_memory_debug, self, "%s", reason);
   self->feed.reason = reason;
@@ -115,21 +115,21 @@ static GstFlowReturn
 submit (MsdagBin *self, GstBuffer *buffer)
 {
   MsdagFeed *feed = &self->feed;
-  MsdagProgram *program = self->program;
-  const MsdagKnobs *knobs = &program->recipe->knobs;
-  gboolean is_video = program->input.spec.media == MSDAG_MEDIA_VIDEO;
-  MsdagEntry entry = { .program = program, .product = -1, .arrived = gst_util_get_timestamp () };
+  MsdagSetup *setup = self->setup;
+  const MsdagKnobs *knobs = &setup->recipe->knobs;
+  gboolean is_video = setup->input.spec.media == MSDAG_MEDIA_VIDEO;
+  MsdagEntry entry = { .setup = setup, .product = -1, .arrived = gst_util_get_timestamp () };
   MsdagInput input = { 0 };
   g_autoptr (GError) error = NULL;
 
-  msdag_timeline_stamp (&feed->timeline, program, buffer, &entry.stamp);
+  msdag_timeline_stamp (&feed->timeline, setup, buffer, &entry.stamp);
   if (is_video && self->qos.enabled && msdag_qos_drop (self, &entry.stamp)) {
     feed->timeline.dropped = TRUE;
     gst_buffer_unref (buffer);
-    return msdag_queues_wait_for_room (&self->queues, program);
+    return msdag_queues_wait_for_room (&self->queues, setup);
   }
 
-  GstClockTime time = msdag_stamp_get_time (&entry.stamp, program);
+  GstClockTime time = msdag_stamp_get_time (&entry.stamp, setup);
   if (knobs->count > 0)
     msdag_knobs_read (knobs,
         gst_segment_to_stream_time (&feed->timeline.segment, GST_FORMAT_TIME, time), &feed->reading,
@@ -137,16 +137,16 @@ submit (MsdagBin *self, GstBuffer *buffer)
   input.params = feed->reading.values;
   input.time = is_video ? msdag_timeline_get_seconds (&feed->timeline, time) : 0;
   entry.stamp.metas = msdag_metas_take (buffer);
-  entry.buffer = program->passes_through ? gst_buffer_ref (buffer) : NULL;
-  if (!msdag_input_map (&input, buffer, program, &error)) {
-    entry.program = NULL;
+  entry.buffer = setup->passes_through ? gst_buffer_ref (buffer) : NULL;
+  if (!msdag_input_map (&input, buffer, setup, &error)) {
+    entry.setup = NULL;
     msdag_entry_clear (&entry);
     return msdag_bin_fail (self, error);
   }
 
   explain_staging (self, &input);
   if (!is_video)
-    feed->partial = (feed->partial + input.size) % program->input.spec.item_size;
+    feed->partial = (feed->partial + input.size) % setup->input.spec.item_size;
   feed->fed = TRUE;
   atomic_fetch_add_explicit (&self->totals.buffers, 1, memory_order_relaxed);
   return run_job (self, &input, &entry);
@@ -155,7 +155,7 @@ submit (MsdagBin *self, GstBuffer *buffer)
 static void
 forget_stream (MsdagBin *self)
 {
-  msdag_timeline_restart (&self->feed.timeline, self->program);
+  msdag_timeline_restart (&self->feed.timeline, self->setup);
   self->feed.fed = self->feed.clean = FALSE;
   self->feed.partial = 0;
 }
@@ -163,17 +163,15 @@ forget_stream (MsdagBin *self)
 GstFlowReturn
 msdag_feed_finish (MsdagBin *self)
 {
-  MsdagEntry entry = {
-    .program = self->program, .product = -1, .arrived = gst_util_get_timestamp ()
-  };
+  MsdagEntry entry = { .setup = self->setup, .product = -1, .arrived = gst_util_get_timestamp () };
   MsdagInput nothing = { 0 };
 
   if (!self->feed.fed)
     return GST_FLOW_OK;
-  msdag_timeline_stamp (&self->feed.timeline, self->program, NULL, &entry.stamp);
+  msdag_timeline_stamp (&self->feed.timeline, self->setup, NULL, &entry.stamp);
   entry.is_last = TRUE;
   GstFlowReturn flow = run_job (self, &nothing, &entry);
-  msdag_engine_close_batch (self->program->engine);
+  msdag_engine_close_batch (self->setup->engine);
   forget_stream (self);
   return flow;
 }
@@ -183,7 +181,7 @@ reset_engine (MsdagBin *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!msdag_engine_reset (self->program->engine, self->feed.timeline.start_item, &error))
+  if (!msdag_engine_reset (self->setup->engine, self->feed.timeline.start_item, &error))
     return msdag_bin_fail (self, error);
   self->feed.clean = TRUE;
   return GST_FLOW_OK;
@@ -194,7 +192,7 @@ msdag_feed_flush (MsdagBin *self)
 {
   forget_stream (self);
   msdag_timeline_init (&self->feed.timeline, self->feed.timeline.start_item);
-  if (self->program)
+  if (self->setup)
     reset_engine (self);
 }
 
@@ -205,11 +203,11 @@ msdag_feed_drain (MsdagBin *self)
   return msdag_queues_drain (&self->queues, NULL);
 }
 
-/* Takes `program`, which may be NULL. The old one's jobs stay queued, and keep it alive. */
+/* Takes `setup`, which may be NULL. The old one's jobs stay queued, and keep it alive. */
 static void
-replace_program (MsdagBin *self, MsdagProgram *program)
+replace_setup (MsdagBin *self, MsdagSetup *setup)
 {
-  g_autoptr (MsdagProgram) old = self->program;
+  g_autoptr (MsdagSetup) old = self->setup;
   g_autoptr (MsdagProcessor) old_processor = NULL;
   MsdagEngineStats counts = { 0 };
 
@@ -219,43 +217,43 @@ replace_program (MsdagBin *self, MsdagProgram *program)
     msdag_engine_add_stats (old->engine, &counts);
   }
   GST_OBJECT_LOCK (self);
-  self->program = program;
-  if (program && program->processor != self->processor) {
+  self->setup = setup;
+  if (setup && setup->processor != self->processor) {
     old_processor = self->processor;
-    self->processor = msdag_processor_ref (program->processor);
+    self->processor = msdag_processor_ref (setup->processor);
   }
   msdag_totals_retire (&self->totals, &counts, old_processor);
-  if (program)
-    msdag_totals_adopt (&self->totals, program);
+  if (setup)
+    msdag_totals_adopt (&self->totals, setup);
   GST_OBJECT_UNLOCK (self);
   self->feed.reading.valid = self->feed.clean = FALSE;
 }
 
 static void
-adopt (MsdagBin *self, MsdagProgram *program)
+adopt (MsdagBin *self, MsdagSetup *setup)
 {
-  const MsdagPlanOptions *options = &program->plan->options;
-  const char *warning = msdag_engine_get_warning (program->engine);
+  const MsdagPlanOptions *options = &setup->plan->options;
+  const char *warning = msdag_engine_get_warning (setup->engine);
 
-  replace_program (self, program);
-  if (program->plan->shrunk)
+  replace_setup (self, setup);
+  if (setup->plan->shrunk)
     msdag_post_warning (self,
         "To fit memory-limit (%" G_GUINT64_FORMAT " bytes), depth is %u and batch-size is %u.",
-        program->processor->memory_limit, options->depth, options->batch_size);
+        setup->processor->memory_limit, options->depth, options->batch_size);
   if (warning)
     msdag_post_warning (self, "%s", warning);
   msdag_route_bind (self);
   msdag_latency_review (self);
 }
 
-static MsdagProgram *
+static MsdagSetup *
 compile_wanted (MsdagBin *self, GstCaps *caps, GError **error)
 {
   for (;;) {
     g_autoptr (MsdagRecipe) recipe = msdag_recipes_get (self);
-    MsdagProgram *program = msdag_program_new (self, recipe, caps, error);
-    if (program)
-      return program;
+    MsdagSetup *setup = msdag_setup_new (self, recipe, caps, error);
+    if (setup)
+      return setup;
 
     msdag_recipes_retreat (self, recipe, *error);
     g_autoptr (MsdagRecipe) next = msdag_recipes_get (self);
@@ -274,13 +272,13 @@ rebuild (MsdagBin *self, GstCaps *caps)
   msdag_feed_finish (self);
   if (msdag_feed_drain (self) != GST_FLOW_OK)
     return GST_FLOW_FLUSHING;
-  if (self->program) {
-    replace_program (self, NULL);
+  if (self->setup) {
+    replace_setup (self, NULL);
     msdag_block_pool_trim (self->processor->blocks);
   }
 
-  MsdagProgram *program = compile_wanted (self, kept, &error);
-  if (!program) {
+  MsdagSetup *setup = compile_wanted (self, kept, &error);
+  if (!setup) {
     self->feed.refused = TRUE;
     msdag_route_bind (self);
     return msdag_bin_fail (self, error);
@@ -288,8 +286,8 @@ rebuild (MsdagBin *self, GstCaps *caps)
   if (self->feed.refused)
     self->failed = FALSE;
   self->feed.refused = FALSE;
-  adopt (self, program);
-  /* A graph may have been set while there was no program to compile it against. */
+  adopt (self, setup);
+  /* A graph may have been set while there was no setup to compile it against. */
   msdag_swap_request (self);
   return GST_FLOW_OK;
 }
@@ -297,17 +295,17 @@ rebuild (MsdagBin *self, GstCaps *caps)
 GstFlowReturn
 msdag_feed_set_caps (MsdagBin *self, GstCaps *caps)
 {
-  if (self->program && msdag_caps_equal (caps, self->program->input.caps))
+  if (self->setup && msdag_caps_equal (caps, self->setup->input.caps))
     return GST_FLOW_OK;
   return rebuild (self, caps);
 }
 
 static void
-take_over (MsdagBin *self, MsdagProgram *next)
+take_over (MsdagBin *self, MsdagSetup *next)
 {
   /* Then upstream must ask again for its pool, and whether frames may have strides. */
   gboolean offer_changes =
-      next->passes_through != self->program->passes_through || next->processor != self->processor;
+      next->passes_through != self->setup->passes_through || next->processor != self->processor;
 
   GST_INFO_OBJECT (self, "the new graph takes over");
   msdag_feed_finish (self);
@@ -323,12 +321,12 @@ attend (MsdagBin *self)
 
   self->attention = FALSE;
   /* A stream that has not begun begins with the newest graph. */
-  MsdagProgram *next = msdag_swap_take (self, !self->feed.fed);
+  MsdagSetup *next = msdag_swap_take (self, !self->feed.fed);
   gboolean changed = msdag_queues_check_links (&self->queues, FALSE) || next;
   if (next)
     take_over (self, next);
-  if (changed && !msdag_program_suits_downstream (self->program, self))
-    flow = rebuild (self, self->program->input.caps);
+  if (changed && !msdag_setup_suits_downstream (self->setup, self))
+    flow = rebuild (self, self->setup->input.caps);
   if (flow != GST_FLOW_OK) {
     self->attention = TRUE;
     return flow;
@@ -338,12 +336,12 @@ attend (MsdagBin *self)
   return GST_FLOW_OK;
 }
 
-/* Programs change between samples, or I and Q would swap. This gives the old one the rest of a
+/* Setups change between samples, or I and Q would swap. This gives the old one the rest of a
  * sample that it has begun, if `buffer` has more than that. */
 static void
 complete_sample (MsdagBin *self, GstBuffer **buffer)
 {
-  gsize missing = self->program->input.spec.item_size - self->feed.partial;
+  gsize missing = self->setup->input.spec.item_size - self->feed.partial;
   gsize size = gst_buffer_get_size (*buffer);
 
   if (size <= missing)
@@ -361,7 +359,7 @@ prepare (MsdagBin *self, GstBuffer **buffer)
 
   if (self->failed)
     return self->feed.refused ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
-  if (!self->program) {
+  if (!self->setup) {
     g_autoptr (GstCaps) caps = gst_pad_get_current_caps (self->sink);
     flow = rebuild (self, caps);
   }
@@ -400,6 +398,6 @@ msdag_feed_start (MsdagBin *self)
 void
 msdag_feed_stop (MsdagBin *self)
 {
-  replace_program (self, NULL);
+  replace_setup (self, NULL);
   g_clear_pointer (&self->feed.reading.values, g_free);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Feeds the engine, and changes programs between buffers. All under the sink pad's stream lock. */
+/* Feeds the engine, and changes setups between buffers. All under the sink pad's stream lock. */
 #pragma once
 
 #include "knobs.h"

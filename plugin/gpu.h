@@ -3,7 +3,7 @@
  * build without gstreamer-cuda. A context is a GstCudaContext. */
 #pragma once
 
-#include "program.h"
+#include "setup.h"
 
 gboolean msdag_gpu_is_built (void);
 /* Whether there is a driver too. */

@@ -130,9 +130,9 @@ interleave (GstBuffer *buffer, const GstAudioInfo *info)
 }
 
 static gboolean
-map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagProgram *program)
+map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagSetup *setup)
 {
-  const MsdagSpec *spec = &program->input.spec;
+  const MsdagSpec *spec = &setup->input.spec;
   GstVideoMeta *meta = spec->media == MSDAG_MEDIA_VIDEO ? gst_buffer_get_video_meta (buffer) : NULL;
   GstMemory *only = gst_buffer_n_memory (buffer) == 1 ? gst_buffer_peek_memory (buffer, 0) : NULL;
   MsdagPlane whole = { 0 };
@@ -152,22 +152,22 @@ map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagProgram *program)
   input->owner = mapping;
 
   GstMapFlags flags = GST_MAP_READ;
-  if (program->input.on_device && only)
+  if (setup->input.on_device && only)
     input->on_device =
-        msdag_gpu_can_read (program->processor->cuda_context, only, &flags, &input->stream);
+        msdag_gpu_can_read (setup->processor->cuda_context, only, &flags, &input->stream);
   return (meta && map_planes (input, mapping, spec, meta, flags)) ||
       map_whole (input, mapping, spec, meta, flags);
 }
 
 gboolean
-msdag_input_map (MsdagInput *input, GstBuffer *buffer, const MsdagProgram *program, GError **error)
+msdag_input_map (MsdagInput *input, GstBuffer *buffer, const MsdagSetup *setup, GError **error)
 {
-  if (program->input.planar && gst_buffer_n_memory (buffer) > 0)
-    buffer = interleave (buffer, &program->input.audio);
-  if (buffer && map_buffer (input, buffer, program))
+  if (setup->input.planar && gst_buffer_n_memory (buffer) > 0)
+    buffer = interleave (buffer, &setup->input.audio);
+  if (buffer && map_buffer (input, buffer, setup))
     return TRUE;
 
-  g_autofree char *expected = msdag_spec_to_string (&program->input.spec);
+  g_autofree char *expected = msdag_spec_to_string (&setup->input.spec);
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
       "A buffer of %zu bytes cannot be read as %s: it is too small for its caps and strides, or "
       "cannot be mapped.",
@@ -178,16 +178,16 @@ msdag_input_map (MsdagInput *input, GstBuffer *buffer, const MsdagProgram *progr
 }
 
 const char *
-msdag_input_explain (const MsdagInput *input, const MsdagProgram *program)
+msdag_input_explain (const MsdagInput *input, const MsdagSetup *setup)
 {
-  const MsdagDevice *device = program->processor->device;
+  const MsdagDevice *device = setup->processor->device;
   const MsdagBlock *block = input->planes[0].block;
 
   if (input->on_device)
     return "input is CUDA memory, and stays on the GPU";
-  if (program->input.on_device)
+  if (setup->input.on_device)
     return "input is downloaded and staged: it is not CUDA memory of this element's context";
-  if (program->input.planar)
+  if (setup->input.planar)
     return "input is copied: its channels must be interleaved";
   if (msdag_device_get_info (device)->shares_memory)
     return "input is in memory that the CPU back end can read";

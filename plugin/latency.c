@@ -22,16 +22,16 @@ static GstClockTime
 own_latency (MsdagOutlet *outlet)
 {
   MsdagBin *self = outlet->bin;
-  g_autoptr (MsdagProgram) program = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) setup = msdag_bin_get_setup (self);
   GstClockTime latency = self->latency.processing;
 
-  if (!program)
+  if (!setup)
     return latency + MIN (msdag_settings_get (self).batch_timeout, MSDAG_LONGEST_BATCH_TIMEOUT);
 
-  int index = msdag_program_find (program, outlet->name);
+  int index = msdag_setup_find (setup, outlet->name);
   if (index >= 0)
-    latency += msdag_period_times (program->period, program->products[index].lookahead);
-  return latency + program->batch_timeout;
+    latency += msdag_period_times (setup->period, setup->products[index].lookahead);
+  return latency + setup->batch_timeout;
 }
 
 gboolean
@@ -60,15 +60,15 @@ msdag_latency_review (MsdagBin *self)
 }
 
 void
-msdag_latency_observe (MsdagBin *self, const MsdagProgram *program, GstClockTime wait)
+msdag_latency_observe (MsdagBin *self, const MsdagSetup *setup, GstClockTime wait)
 {
   MsdagLatency *latency = &self->latency;
 
-  if (wait <= latency->processing + program->batch_timeout) {
+  if (wait <= latency->processing + setup->batch_timeout) {
     latency->overruns = 0;
     return;
   }
-  wait -= program->batch_timeout;
+  wait -= setup->batch_timeout;
   latency->least_overrun = latency->overruns++ == 0 ? wait : MIN (wait, latency->least_overrun);
   if (latency->overruns < OVERRUNS_TO_BELIEVE || latency->processing == MOST_PROCESSING)
     return;

@@ -16,4 +16,4 @@ gboolean msdag_latency_answer (MsdagOutlet *outlet, GstQuery *query);
 /* Has the pipeline ask again, if it is live. */
 void msdag_latency_review (MsdagBin *self);
 /* Notes how long a job kept the task waiting, and allows more if that is always too long. */
-void msdag_latency_observe (MsdagBin *self, const MsdagProgram *program, GstClockTime wait);
+void msdag_latency_observe (MsdagBin *self, const MsdagSetup *setup, GstClockTime wait);

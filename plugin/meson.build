@@ -7,8 +7,8 @@ endforeach
 
 plugin_sources = files('bin.c', 'caps.c', 'deliver.c', 'feed.c', 'input.c', 'knobs.c', 'latency.c',
   'messages.c', 'metas.c', 'negotiate.c', 'offers.c', 'outlet.c', 'pinned.c', 'processor.c',
-  'program.c', 'qos.c', 'queues.c', 'recipes.c', 'reports.c', 'room.c', 'route.c', 'seek.c',
-  'settings.c', 'sink.c', 'stamps.c', 'stats.c', 'swap.c')
+  'qos.c', 'queues.c', 'recipes.c', 'reports.c', 'room.c', 'route.c', 'seek.c',
+  'settings.c', 'setup.c', 'sink.c', 'stamps.c', 'stats.c', 'swap.c')
 
 # gstreamer-cuda's headers include the toolkit's, and through those OpenGL's.
 cuda_memory = get_option('cuda-memory').require(cuda_found,

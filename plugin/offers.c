@@ -51,11 +51,11 @@ static GstCaps *
 get_caps (MsdagBin *self)
 {
   g_autoptr (MsdagRecipe) wanted = msdag_recipes_get (self);
-  g_autoptr (MsdagProgram) program = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) setup = msdag_bin_get_setup (self);
   GstCaps *caps = list_caps (self, wanted);
 
-  if (program && program->recipe != wanted)
-    caps = gst_caps_merge (list_caps (self, program->recipe), caps);
+  if (setup && setup->recipe != wanted)
+    caps = gst_caps_merge (list_caps (self, setup->recipe), caps);
   return caps;
 }
 
@@ -82,7 +82,7 @@ msdag_offer_accept_caps (MsdagBin *self, GstQuery *query)
 static gboolean
 takes_video_meta (MsdagBin *self, GstCaps *caps)
 {
-  if (!self->program || !self->program->passes_through || !gst_pad_is_linked (&self->src->pad))
+  if (!self->setup || !self->setup->passes_through || !gst_pad_is_linked (&self->src->pad))
     return TRUE;
 
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
@@ -132,7 +132,7 @@ gboolean
 msdag_offer_allocation (MsdagBin *self, GstQuery *query)
 {
   g_autoptr (GstAllocator) allocator = msdag_pinned_allocator_new (self->processor);
-  gboolean as_bytes = self->program && self->program->input.spec.media == MSDAG_MEDIA_BYTES;
+  gboolean as_bytes = self->setup && self->setup->input.spec.media == MSDAG_MEDIA_BYTES;
   MsdagFormat format = { 0 };
   GstCaps *caps;
 

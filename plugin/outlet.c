@@ -64,11 +64,11 @@ static gboolean
 reconfigure (MsdagOutlet *outlet, GstEvent *event)
 {
   MsdagBin *self = outlet->bin;
-  g_autoptr (MsdagProgram) program = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) setup = msdag_bin_get_setup (self);
   gboolean had_stopped = msdag_queues_relink (&self->queues, outlet);
 
   self->attention = TRUE;
-  if (had_stopped || !program || (program->passes_through && outlet == self->src))
+  if (had_stopped || !setup || (setup->passes_through && outlet == self->src))
     return gst_pad_push_event (self->sink, event);
   gst_event_unref (event);
   return TRUE;

@@ -20,7 +20,7 @@ msdag_entry_clear (MsdagEntry *entry)
   gst_clear_buffer (&entry->stamp.metas);
   gst_clear_event (&entry->event);
   g_clear_pointer (&entry->job, msdag_job_unref);
-  g_clear_pointer (&entry->program, msdag_program_unref);
+  g_clear_pointer (&entry->setup, msdag_setup_unref);
 }
 
 void
@@ -164,10 +164,10 @@ append (MsdagQueue *queue, MsdagEntry *entry)
 
 void
 msdag_queues_push_event (
-    MsdagQueues *queues, MsdagOutlet *outlet, GstEvent *event, MsdagProgram *program)
+    MsdagQueues *queues, MsdagOutlet *outlet, GstEvent *event, MsdagSetup *setup)
 {
   MsdagEntry entry = { .event = event,
-    .program = msdag_program_ref (program),
+    .setup = msdag_setup_ref (setup),
     .product = -1,
     .takes_room = GST_EVENT_TYPE (event) == GST_EVENT_GAP };
 
@@ -200,20 +200,20 @@ sleep_on (MsdagQueues *queues, MsdagQueue *full)
 }
 
 static GstFlowReturn
-wait_for_room (MsdagQueues *queues, const MsdagProgram *program)
+wait_for_room (MsdagQueues *queues, const MsdagSetup *setup)
 {
   gboolean closed = FALSE;
   GstFlowReturn flow;
   MsdagQueue *full;
 
   while (flow = combine_flows (queues),
-      !queues->flushing && !is_failure (flow) && (full = msdag_room_find_full (queues, program))) {
+      !queues->flushing && !is_failure (flow) && (full = msdag_room_find_full (queues, setup))) {
     if (closed) {
       sleep_on (queues, full);
       continue;
     }
     g_mutex_unlock (&queues->lock);
-    msdag_engine_close_batch (program->engine);
+    msdag_engine_close_batch (setup->engine);
     closed = TRUE;
     g_mutex_lock (&queues->lock);
   }
@@ -222,10 +222,10 @@ wait_for_room (MsdagQueues *queues, const MsdagProgram *program)
 }
 
 GstFlowReturn
-msdag_queues_wait_for_room (MsdagQueues *queues, const MsdagProgram *program)
+msdag_queues_wait_for_room (MsdagQueues *queues, const MsdagSetup *setup)
 {
   LOCKED (queues);
-  return wait_for_room (queues, program);
+  return wait_for_room (queues, setup);
 }
 
 GstFlowReturn
@@ -238,7 +238,7 @@ msdag_queues_push_job (MsdagQueues *queues, MsdagEntry *entry, GstBuffer **frame
       continue;
 
     MsdagEntry copy = *entry;
-    msdag_program_ref (copy.program);
+    msdag_setup_ref (copy.setup);
     msdag_job_ref (copy.job);
     if (copy.stamp.metas)
       gst_buffer_ref (copy.stamp.metas);
@@ -250,7 +250,7 @@ msdag_queues_push_job (MsdagQueues *queues, MsdagEntry *entry, GstBuffer **frame
       copy.buffer = frames ? g_steal_pointer (&frames[copy.product]) : NULL;
     append (queue, &copy);
   }
-  return entry->is_last ? GST_FLOW_OK : wait_for_room (queues, entry->program);
+  return entry->is_last ? GST_FLOW_OK : wait_for_room (queues, entry->setup);
 }
 
 /* Whether the task of `only`, or any task, is busy or with `queued` has entries. */

@@ -8,7 +8,7 @@
 /* A job or a serialized event. */
 typedef struct {
   GstEvent *event;
-  MsdagProgram *program; /* may be NULL for an event */
+  MsdagSetup *setup; /* may be NULL for an event */
   MsdagJob *job;
   int product;       /* this pad's, or -1 */
   GstBuffer *buffer; /* the input that passes through, or the CUDA frame that the job writes */
@@ -74,11 +74,11 @@ void msdag_queues_set_playing (MsdagQueues *queues, gboolean playing);
 void msdag_queues_bind (MsdagQueues *queues, MsdagOutlet *outlet, gboolean open, int product);
 /* Takes `event`. */
 void msdag_queues_push_event (
-    MsdagQueues *queues, MsdagOutlet *outlet, GstEvent *event, MsdagProgram *program);
+    MsdagQueues *queues, MsdagOutlet *outlet, GstEvent *event, MsdagSetup *setup);
 /* Queues a copy of `entry` for each open outlet, then waits for room. `src` takes the entry's
  * buffer, and each outlet its own of `frames`, which may be NULL; what is taken is set to NULL. */
 GstFlowReturn msdag_queues_push_job (MsdagQueues *queues, MsdagEntry *entry, GstBuffer **frames);
-GstFlowReturn msdag_queues_wait_for_room (MsdagQueues *queues, const MsdagProgram *program);
+GstFlowReturn msdag_queues_wait_for_room (MsdagQueues *queues, const MsdagSetup *setup);
 /* Waits until all that is queued for `outlet`, or for every outlet, has been pushed. */
 GstFlowReturn msdag_queues_drain (MsdagQueues *queues, MsdagOutlet *outlet);
 /* Forgets that downstream wanted no more. */

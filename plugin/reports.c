@@ -26,7 +26,7 @@ set_value (GstStructure *report, const double *numbers, gsize count)
 static void
 post_items (MsdagOutlet *outlet, const MsdagEntry *entry, guint index)
 {
-  const MsdagProduct *product = &entry->program->products[index];
+  const MsdagProduct *product = &entry->setup->products[index];
   const MsdagResult *result = msdag_job_get_result (entry->job, index);
   gsize length = product->format.spec.item_size / sizeof (double);
   GstElement *element = &outlet->bin->element;
@@ -36,7 +36,7 @@ post_items (MsdagOutlet *outlet, const MsdagEntry *entry, guint index)
     const double *item = (const double *) (gconstpointer) result->data + i * length;
     MsdagStamp stamp;
     msdag_history_get (
-        &outlet->reports[index], entry->program, product, result->first + i, 1, &stamp);
+        &outlet->reports[index], entry->setup, product, result->first + i, 1, &stamp);
     if (item[0] == 0)
       continue;
 
@@ -52,7 +52,7 @@ post_items (MsdagOutlet *outlet, const MsdagEntry *entry, guint index)
 void
 msdag_reports_post (MsdagOutlet *outlet, const MsdagEntry *entry)
 {
-  for (guint i = 0; i < entry->program->n_products; i++)
-    if (entry->program->products[i].is_report)
+  for (guint i = 0; i < entry->setup->n_products; i++)
+    if (entry->setup->products[i].is_report)
       post_items (outlet, entry, i);
 }

@@ -34,64 +34,64 @@ msdag_room_is_starved (const MsdagQueue *queue)
 }
 
 static gboolean
-is_full (const MsdagQueue *queue, const MsdagProgram *program)
+is_full (const MsdagQueue *queue, const MsdagSetup *setup)
 {
-  const MsdagPlanOptions *options = &program->plan->options;
+  const MsdagPlanOptions *options = &setup->plan->options;
   guint batches = options->depth + 2;
 
   if (queue->jobs < batches || queue->stopped)
     return FALSE;
   if (queue->jobs >= MOST_JOBS || queue->items >= (gint64) batches * options->batch_size)
     return TRUE;
-  if (program->fills_batches && queue->items < 2 * (gint64) options->batch_size)
+  if (setup->fills_batches && queue->items < 2 * (gint64) options->batch_size)
     return FALSE;
   return queue->jobs >= MAX (queue->taken, queue->taken_before);
 }
 
 static double
-bytes_in (const MsdagQueue *queue, const MsdagProgram *program)
+bytes_in (const MsdagQueue *queue, const MsdagSetup *setup)
 {
-  double each = (double) program->input.spec.item_size;
+  double each = (double) setup->input.spec.item_size;
 
-  for (guint i = 0; i < program->n_products; i++)
-    each += (double) program->products[i].format.spec.item_size *
-        msdag_ratio_value (program->products[i].pace);
+  for (guint i = 0; i < setup->n_products; i++)
+    each += (double) setup->products[i].format.spec.item_size *
+        msdag_ratio_value (setup->products[i].pace);
   return each * (double) queue->items;
 }
 
 /* Whether `full` must grow, or `starved` might never get its next buffer. */
 static gboolean
 must_yield (const MsdagQueues *queues, const MsdagQueue *full, const MsdagQueue *starved,
-    const MsdagProgram *program)
+    const MsdagSetup *setup)
 {
   if (full->jobs >= MOST_JOBS_WHEN_STARVED)
     return FALSE;
   if (starved->product >= 0) {
-    const MsdagProduct *product = &program->products[starved->product];
+    const MsdagProduct *product = &setup->products[starved->product];
     if (full->items < 2 * (product->lookahead + product->pace.d / product->pace.n))
       return TRUE;
   }
   return (!starved->fed || !queues->playing || full->stuck) &&
-      bytes_in (full, program) < MOST_BYTES_WHEN_STARVED;
+      bytes_in (full, setup) < MOST_BYTES_WHEN_STARVED;
 }
 
 static gboolean
-starves_another (const MsdagQueues *queues, const MsdagQueue *full, const MsdagProgram *program)
+starves_another (const MsdagQueues *queues, const MsdagQueue *full, const MsdagSetup *setup)
 {
   for (guint i = 0; i < queues->outlets->len; i++) {
     const MsdagQueue *other = msdag_queue_at (queues, i);
-    if (msdag_room_is_starved (other) && must_yield (queues, full, other, program))
+    if (msdag_room_is_starved (other) && must_yield (queues, full, other, setup))
       return TRUE;
   }
   return FALSE;
 }
 
 MsdagQueue *
-msdag_room_find_full (const MsdagQueues *queues, const MsdagProgram *program)
+msdag_room_find_full (const MsdagQueues *queues, const MsdagSetup *setup)
 {
   for (guint i = 0; i < queues->outlets->len; i++) {
     MsdagQueue *queue = msdag_queue_at (queues, i);
-    if (is_full (queue, program) && !starves_another (queues, queue, program))
+    if (is_full (queue, setup) && !starves_another (queues, queue, setup))
       return queue;
   }
   return NULL;

@@ -9,4 +9,4 @@ void msdag_room_count (MsdagQueue *queue, GstClockTime now);
 /* Whether it has nothing to do, though downstream would take more. */
 gboolean msdag_room_is_starved (const MsdagQueue *queue);
 /* A queue that upstream must wait for, or NULL. */
-MsdagQueue *msdag_room_find_full (const MsdagQueues *queues, const MsdagProgram *program);
+MsdagQueue *msdag_room_find_full (const MsdagQueues *queues, const MsdagSetup *setup);

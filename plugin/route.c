@@ -33,7 +33,7 @@ send (MsdagOutlet *outlet, GstEvent *event)
   outlet->announced |= starts;
   msdag_queues_push_event (&self->queues, outlet,
       starts && outlet != self->src ? start_stream (outlet, event) : gst_event_ref (event),
-      self->program);
+      self->setup);
 }
 
 static void
@@ -62,9 +62,9 @@ catch_up (GstPad *sink, GstEvent **event, gpointer outlet)
 }
 
 static void
-open_outlet (MsdagOutlet *outlet, const MsdagProgram *program, const MsdagFormat *format)
+open_outlet (MsdagOutlet *outlet, const MsdagSetup *setup, const MsdagFormat *format)
 {
-  gboolean passes_through = format == &program->input;
+  gboolean passes_through = format == &setup->input;
 
   if (format->caps && !msdag_caps_equal (format->caps, outlet->caps)) {
     g_autoptr (GstEvent) event = gst_event_new_caps (format->caps);
@@ -84,8 +84,8 @@ static void
 bind_outlet (MsdagOutlet *outlet)
 {
   MsdagBin *self = outlet->bin;
-  const MsdagProgram *program = self->program;
-  const MsdagFormat *format = program ? msdag_program_get_format (program, outlet->name) : NULL;
+  const MsdagSetup *setup = self->setup;
+  const MsdagFormat *format = setup ? msdag_setup_get_format (setup, outlet->name) : NULL;
 
   if (atomic_exchange (&outlet->restarted, FALSE)) {
     outlet->announced = outlet->opened = outlet->missed = FALSE;
@@ -94,13 +94,13 @@ bind_outlet (MsdagOutlet *outlet)
   if (!outlet->announced)
     resend (outlet, GST_EVENT_STREAM_START);
   if (format)
-    open_outlet (outlet, program, format);
-  else if (program && !outlet->missed)
+    open_outlet (outlet, setup, format);
+  else if (setup && !outlet->missed)
     msdag_post_warning (self, "The graph has no output '%s', so pad %s%s gets no buffers.",
         outlet->name, MSDAG_PAD_PREFIX, outlet->name);
-  outlet->missed = program && !format;
-  msdag_queues_bind (&self->queues, outlet, format != NULL,
-      format ? msdag_program_find (program, outlet->name) : -1);
+  outlet->missed = setup && !format;
+  msdag_queues_bind (
+      &self->queues, outlet, format != NULL, format ? msdag_setup_find (setup, outlet->name) : -1);
 }
 
 void

@@ -4,7 +4,7 @@
 
 #include "types.h"
 
-/* Ties each pad to its output of the current program. A pad that is new, or whose caps change, gets
+/* Ties each pad to its output of the current setup. A pad that is new, or whose caps change, gets
  * the events that it lacks. */
 void msdag_route_bind (MsdagBin *self);
 /* Takes `event`. A pad without caps gets sticky events only when it has them. */

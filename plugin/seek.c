@@ -5,38 +5,38 @@
 #include "bin.h"
 #include "outlet.h"
 
-/* The program, if its input is bytes that have a rate. */
-static MsdagProgram *
-get_unpacking_program (MsdagBin *self)
+/* The setup, if its input is bytes that have a rate. */
+static MsdagSetup *
+get_unpacking_setup (MsdagBin *self)
 {
-  g_autoptr (MsdagProgram) program = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) setup = msdag_bin_get_setup (self);
 
-  if (!program || program->input.spec.media != MSDAG_MEDIA_BYTES || program->period.n == 0)
+  if (!setup || setup->input.spec.media != MSDAG_MEDIA_BYTES || setup->period.n == 0)
     return NULL;
-  return g_steal_pointer (&program);
+  return g_steal_pointer (&setup);
 }
 
 static gint64
-to_bytes (const MsdagProgram *program, gint64 time)
+to_bytes (const MsdagSetup *setup, gint64 time)
 {
   if (time == -1)
     return -1;
-  return msdag_scale_ceil (time, program->period.d, program->period.n) *
-      (gint64) program->input.spec.item_size;
+  return msdag_scale_ceil (time, setup->period.d, setup->period.n) *
+      (gint64) setup->input.spec.item_size;
 }
 
 static gint64
-to_time (const MsdagProgram *program, gint64 bytes)
+to_time (const MsdagSetup *setup, gint64 bytes)
 {
   if (bytes < 0)
     return -1;
-  return msdag_period_times (program->period, bytes / (gint64) program->input.spec.item_size);
+  return msdag_period_times (setup->period, bytes / (gint64) setup->input.spec.item_size);
 }
 
 static gboolean
 seek_in_bytes (MsdagBin *self, GstEvent *event)
 {
-  g_autoptr (MsdagProgram) program = get_unpacking_program (self);
+  g_autoptr (MsdagSetup) setup = get_unpacking_setup (self);
   GstSeekType start_type, stop_type;
   GstSeekFlags flags;
   GstFormat format;
@@ -44,11 +44,11 @@ seek_in_bytes (MsdagBin *self, GstEvent *event)
   double rate;
 
   gst_event_parse_seek (event, &rate, &format, &flags, &start_type, &start, &stop_type, &stop);
-  if (!program || format != GST_FORMAT_TIME || rate != 1)
+  if (!setup || format != GST_FORMAT_TIME || rate != 1)
     return FALSE;
 
   GstEvent *seek = gst_event_new_seek (rate, GST_FORMAT_BYTES, flags, start_type,
-      to_bytes (program, start), stop_type, to_bytes (program, stop));
+      to_bytes (setup, start), stop_type, to_bytes (setup, stop));
   gst_event_set_seqnum (seek, gst_event_get_seqnum (event));
   return gst_pad_push_event (self->sink, seek);
 }
@@ -76,7 +76,7 @@ msdag_seek_forward (MsdagOutlet *outlet, GstEvent *event)
 }
 
 static gboolean
-answer_duration (MsdagBin *self, const MsdagProgram *program, GstQuery *query)
+answer_duration (MsdagBin *self, const MsdagSetup *setup, GstQuery *query)
 {
   GstFormat format;
   gint64 bytes;
@@ -85,12 +85,12 @@ answer_duration (MsdagBin *self, const MsdagProgram *program, GstQuery *query)
   if (format != GST_FORMAT_TIME ||
       !gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &bytes))
     return FALSE;
-  gst_query_set_duration (query, format, to_time (program, bytes));
+  gst_query_set_duration (query, format, to_time (setup, bytes));
   return TRUE;
 }
 
 static gboolean
-answer_seeking (MsdagBin *self, const MsdagProgram *program, GstQuery *query)
+answer_seeking (MsdagBin *self, const MsdagSetup *setup, GstQuery *query)
 {
   g_autoptr (GstQuery) in_bytes = gst_query_new_seeking (GST_FORMAT_BYTES);
   gboolean seekable;
@@ -101,19 +101,19 @@ answer_seeking (MsdagBin *self, const MsdagProgram *program, GstQuery *query)
   if (format != GST_FORMAT_TIME || seekable || !gst_pad_peer_query (self->sink, in_bytes))
     return FALSE;
   gst_query_parse_seeking (in_bytes, NULL, &seekable, &start, &end);
-  gst_query_set_seeking (query, format, seekable, to_time (program, start), to_time (program, end));
+  gst_query_set_seeking (query, format, seekable, to_time (setup, start), to_time (setup, end));
   return TRUE;
 }
 
 gboolean
 msdag_seek_answer (MsdagBin *self, GstQuery *query)
 {
-  g_autoptr (MsdagProgram) program = get_unpacking_program (self);
+  g_autoptr (MsdagSetup) setup = get_unpacking_setup (self);
   gboolean answered = gst_pad_peer_query (self->sink, query);
 
-  if (!program)
+  if (!setup)
     return answered;
   if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
-    return answer_seeking (self, program, query) || answered;
-  return answered || answer_duration (self, program, query);
+    return answer_seeking (self, setup, query) || answered;
+  return answered || answer_duration (self, setup, query);
 }

@@ -60,7 +60,7 @@ end_stream (MsdagBin *self)
 {
   msdag_feed_finish (self);
   /* Reports must be on the bus before EOS is, even when no sink waits for `src`. */
-  if (self->program && self->program->reports && !gst_pad_is_linked (&self->src->pad))
+  if (self->setup && self->setup->reports && !gst_pad_is_linked (&self->src->pad))
     msdag_queues_drain (&self->queues, self->src);
 }
 
@@ -101,8 +101,8 @@ queue_event (MsdagBin *self, GstEvent *event)
   follow_event (self, event);
   msdag_bin_close_batch (self);
   msdag_route_event (self, event);
-  if (is_gap && self->program &&
-      msdag_queues_wait_for_room (&self->queues, self->program) == GST_FLOW_FLUSHING)
+  if (is_gap && self->setup &&
+      msdag_queues_wait_for_room (&self->queues, self->setup) == GST_FLOW_FLUSHING)
     return GST_FLOW_FLUSHING;
   return GST_FLOW_OK;
 }

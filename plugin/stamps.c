@@ -9,16 +9,16 @@
 #define MEDIA_FLAGS (~(guint) (GST_BUFFER_FLAG_LAST - 1))
 
 void
-msdag_segment_to_time (GstSegment *segment, const GstSegment *given, const MsdagProgram *program)
+msdag_segment_to_time (GstSegment *segment, const GstSegment *given, const MsdagSetup *setup)
 {
   if (given->format == GST_FORMAT_TIME) {
     *segment = *given;
     return;
   }
   gst_segment_init (segment, GST_FORMAT_TIME);
-  if (given->format == GST_FORMAT_BYTES && program && program->input.spec.item_size > 0)
-    segment->start = segment->time = segment->position = msdag_period_times (
-        program->period, (gint64) (given->start / program->input.spec.item_size));
+  if (given->format == GST_FORMAT_BYTES && setup && setup->input.spec.item_size > 0)
+    segment->start = segment->time = segment->position =
+        msdag_period_times (setup->period, (gint64) (given->start / setup->input.spec.item_size));
 }
 
 void
@@ -40,12 +40,12 @@ msdag_timeline_set_segment (MsdagTimeline *timeline, const GstSegment *segment)
 }
 
 void
-msdag_timeline_restart (MsdagTimeline *timeline, const MsdagProgram *program)
+msdag_timeline_restart (MsdagTimeline *timeline, const MsdagSetup *setup)
 {
-  if (program && timeline->next_item > timeline->start_item)
+  if (setup && timeline->next_item > timeline->start_item)
     timeline->resume_at = MAX (0,
         timeline->origin +
-            msdag_period_times (program->period, timeline->next_item - timeline->start_item));
+            msdag_period_times (setup->period, timeline->next_item - timeline->start_item));
   timeline->next_item = timeline->start_item;
   timeline->first_time = GST_CLOCK_TIME_NONE;
   timeline->jumped = TRUE;
@@ -53,23 +53,23 @@ msdag_timeline_restart (MsdagTimeline *timeline, const MsdagProgram *program)
 }
 
 static void
-follow (MsdagTimeline *timeline, const MsdagProgram *program, const MsdagStamp *stamp)
+follow (MsdagTimeline *timeline, const MsdagSetup *setup, const MsdagStamp *stamp)
 {
   if (timeline->new_segment) {
-    msdag_segment_to_time (&timeline->segment, &timeline->given, program);
+    msdag_segment_to_time (&timeline->segment, &timeline->given, setup);
     timeline->resume_at = timeline->segment.start;
     timeline->new_segment = FALSE;
   }
   if (GST_CLOCK_TIME_IS_VALID (timeline->resume_at)) {
     timeline->origin = (gint64) timeline->resume_at -
-        msdag_period_times (program->period, stamp->first - timeline->start_item);
+        msdag_period_times (setup->period, stamp->first - timeline->start_item);
     timeline->resume_at = GST_CLOCK_TIME_NONE;
   }
   if (!GST_CLOCK_TIME_IS_VALID (stamp->pts))
     return;
 
-  MsdagMedia media = program->input.spec.media;
-  gint64 origin = (gint64) stamp->pts - msdag_period_times (program->period, stamp->first);
+  MsdagMedia media = setup->input.spec.media;
+  gint64 origin = (gint64) stamp->pts - msdag_period_times (setup->period, stamp->first);
   if (timeline->jumped || (stamp->flags & ONCE_FLAGS) || media == MSDAG_MEDIA_VIDEO ||
       (media == MSDAG_MEDIA_AUDIO && ABS (origin - timeline->origin) > AUDIO_TOLERANCE))
     timeline->origin = origin;
@@ -78,7 +78,7 @@ follow (MsdagTimeline *timeline, const MsdagProgram *program, const MsdagStamp *
 
 void
 msdag_timeline_stamp (
-    MsdagTimeline *timeline, const MsdagProgram *program, GstBuffer *buffer, MsdagStamp *stamp)
+    MsdagTimeline *timeline, const MsdagSetup *setup, GstBuffer *buffer, MsdagStamp *stamp)
 {
   *stamp = (MsdagStamp){
     .first = timeline->next_item,
@@ -97,13 +97,12 @@ msdag_timeline_stamp (
   }
   /* A source of bytes may stamp its first buffer with the segment's start, which is no time. */
   if (buffer &&
-      (timeline->given.format == GST_FORMAT_TIME ||
-          program->input.spec.media != MSDAG_MEDIA_BYTES)) {
+      (timeline->given.format == GST_FORMAT_TIME || setup->input.spec.media != MSDAG_MEDIA_BYTES)) {
     stamp->pts = GST_BUFFER_PTS (buffer);
     stamp->dts = GST_BUFFER_DTS (buffer);
     stamp->duration = GST_BUFFER_DURATION (buffer);
   }
-  follow (timeline, program, stamp);
+  follow (timeline, setup, stamp);
   stamp->origin = timeline->origin;
 }
 
@@ -118,11 +117,11 @@ counted_time (gint64 origin, MsdagRatio period, gint64 item)
 }
 
 GstClockTime
-msdag_stamp_get_time (const MsdagStamp *stamp, const MsdagProgram *program)
+msdag_stamp_get_time (const MsdagStamp *stamp, const MsdagSetup *setup)
 {
   if (GST_CLOCK_TIME_IS_VALID (stamp->pts))
     return stamp->pts;
-  return counted_time (stamp->origin, program->period, stamp->first);
+  return counted_time (stamp->origin, setup->period, stamp->first);
 }
 
 double
@@ -200,11 +199,11 @@ find_source (MsdagHistory *history, const MsdagProduct *product, gint64 item)
 }
 
 void
-msdag_history_get (MsdagHistory *history, const MsdagProgram *program, const MsdagProduct *product,
+msdag_history_get (MsdagHistory *history, const MsdagSetup *setup, const MsdagProduct *product,
     gint64 first, gint64 count, MsdagStamp *stamp)
 {
   MsdagStamp *source = find_source (history, product, first);
-  MsdagMedia from = program->input.spec.media, to = product->format.spec.media;
+  MsdagMedia from = setup->input.spec.media, to = product->format.spec.media;
   gboolean same_items =
       product->pace.n == product->pace.d && first == source->first && count == source->count;
 

@@ -4,7 +4,7 @@
 
 #include <gst/base/gstqueuearray.h>
 
-#include "program.h"
+#include "setup.h"
 
 /* An input buffer without its memory. */
 typedef struct {
@@ -32,19 +32,18 @@ typedef struct {
 } MsdagTimeline;
 
 /* `given` as a time segment. One in bytes starts at the time of its first sample. */
-void msdag_segment_to_time (
-    GstSegment *segment, const GstSegment *given, const MsdagProgram *program);
+void msdag_segment_to_time (GstSegment *segment, const GstSegment *given, const MsdagSetup *setup);
 
 void msdag_timeline_init (MsdagTimeline *timeline, gint64 start_item);
 void msdag_timeline_set_segment (MsdagTimeline *timeline, const GstSegment *segment);
-/* Counts items from the start again. Time carries on from `program`'s last item, if there is one.
+/* Counts items from the start again. Time carries on from `setup`'s last item, if there is one.
  */
-void msdag_timeline_restart (MsdagTimeline *timeline, const MsdagProgram *program);
+void msdag_timeline_restart (MsdagTimeline *timeline, const MsdagSetup *setup);
 /* Notes all but `count` and `metas`. `buffer` is NULL for the end of the stream. */
 void msdag_timeline_stamp (
-    MsdagTimeline *timeline, const MsdagProgram *program, GstBuffer *buffer, MsdagStamp *stamp);
+    MsdagTimeline *timeline, const MsdagSetup *setup, GstBuffer *buffer, MsdagStamp *stamp);
 /* The buffer's timestamp, else its time by the count, else none. */
-GstClockTime msdag_stamp_get_time (const MsdagStamp *stamp, const MsdagProgram *program);
+GstClockTime msdag_stamp_get_time (const MsdagStamp *stamp, const MsdagSetup *setup);
 /* Seconds since the first frame that this was asked of. */
 double msdag_timeline_get_seconds (MsdagTimeline *timeline, GstClockTime time);
 
@@ -59,5 +58,5 @@ void msdag_history_clear (MsdagHistory *history);
 void msdag_history_add (
     MsdagHistory *history, const MsdagProduct *product, const MsdagStamp *stamp);
 /* Describes `count` items from `first` as one buffer. `metas` is borrowed until the next call. */
-void msdag_history_get (MsdagHistory *history, const MsdagProgram *program,
-    const MsdagProduct *product, gint64 first, gint64 count, MsdagStamp *stamp);
+void msdag_history_get (MsdagHistory *history, const MsdagSetup *setup, const MsdagProduct *product,
+    gint64 first, gint64 count, MsdagStamp *stamp);

@@ -64,13 +64,13 @@ msdag_totals_retire (
 }
 
 void
-msdag_totals_adopt (MsdagTotals *totals, const MsdagProgram *program)
+msdag_totals_adopt (MsdagTotals *totals, const MsdagSetup *setup)
 {
-  name_device (totals, program->processor);
-  totals->graphs += totals->recipe != program->recipe->serial;
-  totals->recipe = program->recipe->serial;
-  totals->batch_size = program->plan->options.batch_size;
-  totals->depth = program->plan->options.depth;
+  name_device (totals, setup->processor);
+  totals->graphs += totals->recipe != setup->recipe->serial;
+  totals->recipe = setup->recipe->serial;
+  totals->batch_size = setup->plan->options.batch_size;
+  totals->depth = setup->plan->options.depth;
 }
 
 static void
@@ -97,7 +97,7 @@ msdag_stats_collect (MsdagBin *self)
 
   GST_OBJECT_LOCK (self);
   g_autoptr (MsdagProcessor) processor = msdag_processor_ref (self->processor);
-  g_autoptr (MsdagProgram) program = msdag_program_ref (self->program);
+  g_autoptr (MsdagSetup) setup = msdag_setup_ref (self->setup);
   MsdagEngineStats counts = totals->retired;
   guint64 compiles = totals->compiles;
   GstStructure *stats = gst_structure_new ("msdag-stats", "backend", G_TYPE_STRING,
@@ -110,8 +110,8 @@ msdag_stats_collect (MsdagBin *self)
   set_count (stats, "dropped", totals->dropped);
   GST_OBJECT_UNLOCK (self);
 
-  if (program)
-    msdag_engine_add_stats (program->engine, &counts);
+  if (setup)
+    msdag_engine_add_stats (setup->engine, &counts);
   set_count (stats, "batches", counts.batches);
   set_count (stats, "sliced-frames", counts.sliced_frames);
   set_count (stats, "bytes-uploaded", counts.bytes_uploaded);
@@ -121,7 +121,7 @@ msdag_stats_collect (MsdagBin *self)
       compiles + (processor ? msdag_device_get_compiles (processor->device) : 0));
   set_count (
       stats, "pinned-bytes", processor ? msdag_block_pool_get_pinned (processor->blocks) : 0);
-  set_count (stats, "device-bytes", program ? program->plan->device_bytes : 0);
+  set_count (stats, "device-bytes", setup ? setup->plan->device_bytes : 0);
   set_latencies (stats, &self->queues);
   return stats;
 }

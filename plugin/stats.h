@@ -2,7 +2,7 @@
 /* The `stats` property. */
 #pragma once
 
-#include "program.h"
+#include "setup.h"
 
 #define MSDAG_LATENCY_BUCKETS 1024
 
@@ -15,7 +15,7 @@ typedef struct {
 
 void msdag_latencies_add (MsdagLatencies *latencies, GstClockTime latency);
 
-/* Counts since the last start, which outlast programs and the stop. Under the object lock. */
+/* Counts since the last start, which outlast setups and the stop. Under the object lock. */
 typedef struct {
   _Atomic guint64 buffers, dropped;
   MsdagEngineStats retired; /* of engines that are gone */
@@ -30,5 +30,5 @@ void msdag_stats_reset (MsdagBin *self, const MsdagProcessor *processor);
 /* Adds the counts of an engine, and of a processor or NULL, that are no longer the element's. */
 void msdag_totals_retire (
     MsdagTotals *totals, const MsdagEngineStats *counts, const MsdagProcessor *processor);
-void msdag_totals_adopt (MsdagTotals *totals, const MsdagProgram *program);
+void msdag_totals_adopt (MsdagTotals *totals, const MsdagSetup *setup);
 GstStructure *msdag_stats_collect (MsdagBin *self);

@@ -11,40 +11,40 @@ is_ready (MsdagBin *self, const MsdagRecipe *recipe)
   return ready;
 }
 
-static MsdagProgram *
+static MsdagSetup *
 compile_wanted (MsdagBin *self)
 {
   g_autoptr (MsdagRecipe) recipe = msdag_recipes_get (self);
-  g_autoptr (MsdagProgram) current = msdag_bin_get_program (self);
+  g_autoptr (MsdagSetup) current = msdag_bin_get_setup (self);
   g_autoptr (GError) error = NULL;
 
   if (!current || current->recipe == recipe || is_ready (self, recipe))
     return NULL;
 
   g_autoptr (GstCaps) caps = current->input.caps ? gst_caps_ref (current->input.caps) : NULL;
-  g_clear_pointer (&current, msdag_program_unref);
-  MsdagProgram *program = msdag_program_new (self, recipe, caps, &error);
-  if (!program)
+  g_clear_pointer (&current, msdag_setup_unref);
+  MsdagSetup *setup = msdag_setup_new (self, recipe, caps, &error);
+  if (!setup)
     msdag_recipes_retreat (self, recipe, error);
-  return program;
+  return setup;
 }
 
 static void
 work (gpointer element, gpointer unused)
 {
   MsdagBin *self = element;
-  MsdagProgram *program = compile_wanted (self), *overtaken = NULL;
+  MsdagSetup *setup = compile_wanted (self), *overtaken = NULL;
 
   GST_OBJECT_LOCK (self);
-  if (program) {
+  if (setup) {
     overtaken = self->swap.ready;
-    self->swap.ready = program;
+    self->swap.ready = setup;
     self->attention = TRUE;
   }
   self->swap.requests--;
   g_cond_broadcast (&self->swap.idle);
   GST_OBJECT_UNLOCK (self);
-  msdag_program_unref (overtaken);
+  msdag_setup_unref (overtaken);
 }
 
 void
@@ -66,9 +66,9 @@ msdag_swap_stop (MsdagBin *self)
     g_thread_pool_free (worker, TRUE, TRUE);
 
   GST_OBJECT_LOCK (self);
-  MsdagProgram *unused = g_steal_pointer (&self->swap.ready);
+  MsdagSetup *unused = g_steal_pointer (&self->swap.ready);
   GST_OBJECT_UNLOCK (self);
-  msdag_program_unref (unused);
+  msdag_setup_unref (unused);
 }
 
 void
@@ -83,18 +83,18 @@ msdag_swap_request (MsdagBin *self)
   GST_OBJECT_UNLOCK (self);
 }
 
-MsdagProgram *
+MsdagSetup *
 msdag_swap_take (MsdagBin *self, gboolean wait)
 {
   GST_OBJECT_LOCK (self);
   while (wait && self->swap.requests > 0)
     g_cond_wait (&self->swap.idle, GST_OBJECT_GET_LOCK (self));
-  g_autoptr (MsdagProgram) next = g_steal_pointer (&self->swap.ready);
+  g_autoptr (MsdagSetup) next = g_steal_pointer (&self->swap.ready);
   GST_OBJECT_UNLOCK (self);
 
-  if (!next || next->recipe->serial <= self->program->recipe->serial)
+  if (!next || next->recipe->serial <= self->setup->recipe->serial)
     return NULL;
-  if (msdag_caps_equal (next->input.caps, self->program->input.caps))
+  if (msdag_caps_equal (next->input.caps, self->setup->input.caps))
     return g_steal_pointer (&next);
   msdag_swap_request (self);
   return NULL;

@@ -9,7 +9,7 @@ typedef struct {
   GThreadPool *worker; /* while the element is started */
   guint requests;      /* not yet dealt with */
   GCond idle;
-  MsdagProgram *ready;
+  MsdagSetup *ready;
 } MsdagSwap;
 
 void msdag_swap_start (MsdagBin *self);
@@ -18,6 +18,6 @@ void msdag_swap_stop (MsdagBin *self);
 
 /* Has the wanted graph compiled for the current caps, unless it is the one that runs. */
 void msdag_swap_request (MsdagBin *self);
-/* For the streaming thread: the program that should take over, or NULL. With `wait`, a graph that
+/* For the streaming thread: the setup that should take over, or NULL. With `wait`, a graph that
  * is being compiled counts. */
-MsdagProgram *msdag_swap_take (MsdagBin *self, gboolean wait);
+MsdagSetup *msdag_swap_take (MsdagBin *self, gboolean wait);

@@ -8,5 +8,5 @@
 typedef struct MsdagBin MsdagBin;
 typedef struct MsdagOutlet MsdagOutlet;
 typedef struct MsdagProcessor MsdagProcessor;
-typedef struct MsdagProgram MsdagProgram;
+typedef struct MsdagSetup MsdagSetup;
 typedef struct MsdagRecipe MsdagRecipe;

@@ -18,7 +18,7 @@ typedef struct {
   GstBufferPool *pool; /* of CUDA memory, when the format is on the device */
 } MsdagProduct;
 
-struct MsdagProgram {
+struct MsdagSetup {
   MsdagRecipe *recipe;
   MsdagProcessor *processor;
   MsdagEngine *engine;
@@ -36,18 +36,17 @@ struct MsdagProgram {
 };
 
 /* Negotiates with downstream and compiles, so it is slow. Any thread; `caps` may be NULL. */
-MsdagProgram *msdag_program_new (
-    MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, GError **error);
-MsdagProgram *msdag_program_ref (MsdagProgram *program);
-void msdag_program_unref (MsdagProgram *program);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagProgram, msdag_program_unref)
+MsdagSetup *msdag_setup_new (MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, GError **error);
+MsdagSetup *msdag_setup_ref (MsdagSetup *setup);
+void msdag_setup_unref (MsdagSetup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagSetup, msdag_setup_unref)
 
 /* The index of the output of this name, or -1. */
-int msdag_program_find (const MsdagProgram *program, const char *name);
+int msdag_setup_find (const MsdagSetup *setup, const char *name);
 /* What leaves on the pad for the output of this name, or NULL. */
-const MsdagFormat *msdag_program_get_format (const MsdagProgram *program, const char *name);
+const MsdagFormat *msdag_setup_get_format (const MsdagSetup *setup, const char *name);
 /* Whether downstream still takes every output's caps. */
-gboolean msdag_program_suits_downstream (const MsdagProgram *program, MsdagBin *self);
+gboolean msdag_setup_suits_downstream (const MsdagSetup *setup, MsdagBin *self);
 
 /* When item `index` begins, counted from item 0. */
 static inline gint64
