@@ -75,7 +75,7 @@ typedef struct {
 } MsdagKernel;
 
 typedef struct {
-  MsdagIr *ir;              /* live stages only; outputs keep their order */
+  MsdagIr *ir; /* live stages only; of an output, only `planes` are sure to be among them */
   MsdagPlanOptions options; /* with every 0 replaced by the choice */
   MsdagStageInfo *info;     /* by stage id */
   GArray *clocks;           /* MsdagClock */
@@ -118,4 +118,33 @@ static inline const MsdagClock *
 msdag_plan_get_clock (const MsdagPlan *plan, const MsdagStage *stage)
 {
   return &g_array_index (plan->clocks, MsdagClock, plan->info[stage->id].clock);
+}
+
+/* Arithmetic and loads for a full batch of a stage that has a kernel. */
+double msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage);
+
+static inline gboolean
+msdag_plan_is_inlined (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return stage->kind == MSDAG_STAGE_MAP && plan->info[stage->id].array == NULL;
+}
+
+/* One thread makes all of a place's channels, when they are few, and both parts of each. */
+static inline int
+msdag_stage_unrolled_channels (const MsdagStage *stage)
+{
+  return stage->shape.c <= 4 ? MAX (stage->shape.c, 1) : 1;
+}
+
+static inline int
+msdag_stage_unrolled (const MsdagStage *stage)
+{
+  return msdag_stage_unrolled_channels (stage) * MAX (stage->shape.z, 1);
+}
+
+/* The items that an opaque stage's arrays have room for, when its clock allows `capacity`. */
+static inline gint64
+msdag_opaque_capacity (gint64 capacity)
+{
+  return capacity <= 1 ? 1 : (gint64) 1 << g_bit_storage (capacity - 1);
 }

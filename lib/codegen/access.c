@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Names, calls and addresses in generated code. */
+#include "codegen/writer.h"
+
+#define LONGEST_NAME 32
+/* A table this small is written into the code, where an unrolled loop turns it into constants. */
+#define MOST_LITERALS 128
+
+static void
+append_identifier (GString *text, const char *name)
+{
+  for (int i = 0; name[i] != '\0' && i < LONGEST_NAME; i++)
+    g_string_append_c (text, g_ascii_isalnum (name[i]) ? name[i] : '_');
+}
+
+void
+msdag_append_stage_name (GString *text, const MsdagStage *stage)
+{
+  g_string_append_printf (text, "s%u_", stage->id);
+  if (stage->name != NULL) {
+    append_identifier (text, stage->name);
+    g_string_append_c (text, '_');
+  }
+  append_identifier (text, stage->role);
+}
+
+void
+msdag_append_parameters (GString *text, const MsdagStage *stage)
+{
+  g_string_append (text, " (const Batch *batch_");
+  for (int i = 0; i < MSDAG_N_INDICES; i++)
+    if (msdag_stage_has_index (stage, i))
+      g_string_append_printf (text, ", %s %c", i == 0 ? "i64" : "int", MSDAG_INDEX_NAMES[i]);
+  g_string_append_c (text, ')');
+}
+
+static void
+append_index (GString *text, const char *const *indices, int i)
+{
+  if (indices[i] != NULL)
+    g_string_append (text, indices[i]);
+  else
+    g_string_append_c (text, MSDAG_INDEX_NAMES[i]);
+}
+
+static void
+append_call (GString *text, const MsdagStage *stage, const char *suffix, const char *const *indices)
+{
+  msdag_append_stage_name (text, stage);
+  g_string_append_printf (text, "%s (batch_", suffix);
+  for (int i = 0; i < MSDAG_N_INDICES; i++) {
+    if (msdag_stage_has_index (stage, i)) {
+      g_string_append (text, ", ");
+      append_index (text, indices, i);
+    }
+  }
+  g_string_append_c (text, ')');
+}
+
+void
+msdag_append_compute (GString *text, const MsdagStage *stage, const char *const *indices)
+{
+  append_call (text, stage, "", indices);
+}
+
+void
+msdag_append_element (
+    GString *text, const MsdagPlan *plan, const MsdagStage *stage, const char *const *indices)
+{
+  const MsdagStageInfo *info = &plan->info[stage->id];
+
+  if (info->array != NULL) {
+    g_string_append (text, "(*");
+    append_call (text, info->array->stage, "_at", indices);
+    g_string_append_c (text, ')');
+  } else if (info->uniform >= 0) {
+    g_string_append_printf (text, "batch_->bindings.uniforms[%d]", info->uniform);
+  } else if (stage->kind == MSDAG_STAGE_CONSTANT) {
+    msdag_append_literal (text, MSDAG_TYPE_F64, stage->number);
+  } else if (stage->kind == MSDAG_STAGE_TIMESTAMP) {
+    g_string_append (text, "HEADER->times[(");
+    append_index (text, indices, 0);
+    g_string_append (text, ") - FIRST]");
+  } else {
+    msdag_append_compute (text, stage, indices);
+  }
+}
+
+/* " + x * 3 + c", for the axes in `order`, outermost first. */
+static void
+append_dense_offset (GString *text, const MsdagStage *stage, const char *order)
+{
+  int sizes[MSDAG_N_AXES];
+  gint64 stride = 1;
+
+  for (int i = 0; order[i] != '\0'; i++) {
+    sizes[i] = MAX (stage->shape.size[strchr (MSDAG_AXIS_NAMES, order[i]) - MSDAG_AXIS_NAMES], 1);
+    stride *= sizes[i];
+  }
+  g_string_append (text, " + (0");
+  for (int i = 0; order[i] != '\0'; i++) {
+    stride /= sizes[i];
+    if (sizes[i] > 1)
+      g_string_append_printf (
+          text, stride > 1 ? " + %c * %" G_GINT64_FORMAT : " + %c", order[i], stride);
+  }
+  g_string_append_c (text, ')');
+}
+
+static void
+append_slot_address (GString *text, const MsdagPlan *plan, const MsdagArray *array)
+{
+  const MsdagSpec *spec = array->kind == MSDAG_ARRAY_INPUT
+      ? &plan->ir->input
+      : &msdag_plan_get_output (plan, array->output)->spec;
+  gboolean by_rows = spec->media == MSDAG_MEDIA_VIDEO;
+
+  g_string_append_printf (text, "(batch_->bindings.planes[%u].data", array->pointer);
+  if (array->items > 1)
+    g_string_append_printf (text, " + (t - FIRST) * %" G_GSIZE_FORMAT, spec->item_size);
+  if (by_rows && array->stage->shape.y > 1)
+    g_string_append_printf (text, " + y * batch_->bindings.planes[%u].stride", array->pointer);
+  g_string_append_c (text, ')');
+  append_dense_offset (text, array->stage,
+      by_rows                    ? "xcnz"
+          : spec->channels_first ? "cyxnz"
+                                 : MSDAG_AXIS_NAMES);
+}
+
+static void
+append_arena_address (GString *text, const MsdagArray *array)
+{
+  const MsdagStage *stage = array->stage;
+
+  g_string_append_printf (text, "(batch_->arena + %" G_GSIZE_FORMAT ")", array->offset);
+  if (array->items > 1) {
+    g_string_append (text, array->size > G_MAXINT32 ? " + (i64) " : " + ");
+    if (array->kind == MSDAG_ARRAY_RING)
+      g_string_append_printf (text, "((int) t & %" G_GINT64_FORMAT ")", array->items - 1);
+    else if (stage->chunk > 1)
+      g_string_append_printf (text, "((u32) (t - FIRST) / %" G_GINT64_FORMAT "u)", stage->chunk);
+    else
+      g_string_append (text, "(int) (t - FIRST)");
+    g_string_append_printf (text, " * %" G_GINT64_FORMAT, msdag_shape_elements (stage->shape));
+  }
+  append_dense_offset (text, stage, MSDAG_AXIS_NAMES);
+}
+
+static gboolean
+write_small_table (GString *text, const MsdagStage *stage)
+{
+  gint64 count = msdag_shape_elements (stage->shape);
+
+  if (stage->kind != MSDAG_STAGE_TABLE || stage->type != MSDAG_TYPE_F32 || count > MOST_LITERALS)
+    return FALSE;
+  g_string_append_printf (text, "TABLE float table_%u[] = {", stage->id);
+  for (gint64 i = 0; i < count; i++) {
+    g_string_append (text, i % 6 == 0 ? "\n  " : " ");
+    msdag_append_literal (text, MSDAG_TYPE_F32, ((const float *) stage->data)[i]);
+    g_string_append_c (text, ',');
+  }
+  g_string_append (text, "\n};\n");
+  return TRUE;
+}
+
+void
+msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array)
+{
+  GString *text = writer->text;
+  const MsdagStage *stage = array->stage;
+  const char *type = msdag_type_name (stage->type);
+  gboolean literal = write_small_table (text, stage);
+
+  g_string_append_printf (text, "DEVICE %s%s *\n", literal ? "const " : "", type);
+  msdag_append_stage_name (text, stage);
+  g_string_append (text, "_at");
+  msdag_append_parameters (text, stage);
+  g_string_append (text, "\n{\n  return ");
+  if (literal) {
+    g_string_append_printf (text, "table_%u", stage->id);
+    append_dense_offset (text, stage, MSDAG_AXIS_NAMES);
+  } else {
+    g_string_append_printf (text, "(%s *) ", type);
+    if (array->kind == MSDAG_ARRAY_INPUT || array->kind == MSDAG_ARRAY_OUTPUT)
+      append_slot_address (text, writer->plan, array);
+    else
+      append_arena_address (text, array);
+  }
+  g_string_append (text, ";\n}\n\n");
+}

@@ -1,0 +1,134 @@
+/* What surrounds the stages: the header, and the loops of maps and scans. The generator defines
+ * N_PLANES, N_UNIFORMS, N_SPANS and N_TIMES first. */
+
+typedef struct {
+  char *data;
+  i64 stride;
+} Plane;
+
+typedef struct {
+  i64 first;
+  int count, row_begin, row_end, padding;
+} Span;
+
+typedef struct {
+  Plane planes[N_PLANES];
+  double uniforms[N_UNIFORMS];
+} Bindings;
+
+typedef struct {
+  Bindings bindings;
+  Span spans[N_SPANS];
+  double times[N_TIMES];
+} Header;
+
+/* A kernel's own copy, which no store can change, so it stays in registers. */
+typedef struct {
+  char *arena;
+  Span span;
+  Bindings bindings;
+  int inner; /* no read along x leaves its frame, so none is clamped */
+} Batch;
+
+#define HEADER ((const Header *) batch_->arena)
+#define FIRST (batch_->span.first)
+#define COUNT (batch_->span.count)
+#define ROW_BEGIN (batch_->span.row_begin)
+#define ROW_END (batch_->span.row_end)
+#define END_OF(kernel) (HEADER->spans[kernel].first + HEADER->spans[kernel].count)
+#define EDGE(i, size) clamp_int (i, 0, (size) -1)
+#define NEAR_EDGE(i, size) (batch_->inner ? (i) : EDGE (i, size))
+
+#define BEGIN_BATCH(kernel)                                                                        \
+  Batch own_batch_, *const batch_ = &own_batch_;                                                   \
+  batch_->arena = (char *) __builtin_assume_aligned (arena_, 256);                                 \
+  batch_->span = HEADER->spans[kernel];                                                            \
+  batch_->bindings = HEADER->bindings;                                                             \
+  batch_->inner = 0;                                                                               \
+  if (COUNT == 0 || ROW_BEGIN == ROW_END)                                                          \
+  return
+
+/* PUT_ROWS calls `put` for each of the `length` places in rows `begin` to `end`, which count on
+ * through the items from `first`. Places `inner_begin` to `inner_end` need no clamping, and `step`
+ * neighbours share their chroma. */
+#ifdef __CUDACC__
+
+#define KERNEL(name, threads)                                                                      \
+  extern "C" __global__ void __launch_bounds__ (threads) name (char *arena_, const char *ring_)
+
+#define PUT_ROWS(put, first, begin, end, height, length, inner_begin, inner_end, step)             \
+  for (u32 at = (begin) * (length) + blockIdx.x * blockDim.x + threadIdx.x,                        \
+           stop = (end) * (length);                                                                \
+       at < stop; at += gridDim.x * blockDim.x)                                                    \
+  put (batch_, (first) + at / (length) / (height), at / (length) % (height), at % (length))
+
+#else
+
+#define KERNEL(name, threads) void name (char *arena_, const char *ring_, int part_, int parts_)
+
+#ifdef __clang__
+#define INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma ("GCC ivdep")
+#endif
+
+/* The middle of a row is a loop of its own, which the compiler can vectorise. */
+#define PUT_RUN(put, t, y, from, to, inner_begin, inner_end, step)                                 \
+  do {                                                                                             \
+    const int lo = (max_int (from, inner_begin) + (step) -1) / (step);                             \
+    const int hi = min_int (to, inner_end) / (step);                                               \
+    batch_->inner = 1;                                                                             \
+    INDEPENDENT for (int j = lo; j < hi; j++)                                                      \
+    {                                                                                              \
+      put (batch_, t, y, (step) *j);                                                               \
+      if ((step) == 2)                                                                             \
+        put (batch_, t, y, 2 * j + 1);                                                             \
+    }                                                                                              \
+    batch_->inner = 0;                                                                             \
+    for (int i = from; i < to; i++) {                                                              \
+      if (i == (step) *lo && lo < hi)                                                              \
+        i = (step) *hi - 1;                                                                        \
+      else                                                                                         \
+        put (batch_, t, y, i);                                                                     \
+    }                                                                                              \
+  } while (0)
+
+#define PUT_ROWS(put, first, begin, end, height, length, inner_begin, inner_end, step)             \
+  do {                                                                                             \
+    const int places = ((end) - (begin)) * (length);                                               \
+    const int stop = (begin) * (length) + SHARE_OF (places, part_ + 1);                            \
+    int at = (begin) * (length) + SHARE_OF (places, part_);                                        \
+    if ((length) < 8) {                                                                            \
+      INDEPENDENT for (; at < stop; at++) put (                                                    \
+          batch_, (first) + at / (length) / (height), at / (length) % (height), at % (length));    \
+    }                                                                                              \
+    while ((length) >= 8 && at < stop) {                                                           \
+      const int row = at / (length), from = at % (length);                                         \
+      const int to = min_int (length, from + (stop - at));                                         \
+      PUT_RUN (                                                                                    \
+          put, (first) + row / (height), row % (height), from, to, inner_begin, inner_end, step);  \
+      at += to - from;                                                                             \
+    }                                                                                              \
+  } while (0)
+
+#endif
+
+#define MAP(put, height, ...)                                                                      \
+  PUT_ROWS (put, FIRST, ROW_BEGIN, (COUNT - 1) * (height) + ROW_END, height, __VA_ARGS__)
+
+/* A place belongs to the same thread in every item, so nothing has to wait. */
+#define SCAN(put, height, ...)                                                                     \
+  for (int item = 0; item < COUNT; item++)                                                         \
+  PUT_ROWS (put, FIRST + item, ROW_BEGIN, ROW_END, height, __VA_ARGS__)
+
+KERNEL (fetch_header, 256)
+{
+  u32 *next = (u32 *) (arena_ + sizeof (Header)), *ring_length = next + 1;
+  const volatile u64 *from = (const volatile u64 *) (ring_ + *next * sizeof (Header));
+
+  EACH_THREAD (i, (int) (sizeof (Header) / sizeof (u64)))
+    ((u64 *) arena_)[i] = from[i];
+  BARRIER ();
+  EACH_THREAD (i, 1)
+    *next = (*next + 1) % *ring_length;
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Chooses batch size, depth, slices and streams where the user did not. */
+#include "passes/passes.h"
+#include "passes/ready.h"
+
+#include <math.h>
+
+#define MIB (1024.0 * 1024.0)
+/* The bus is at its best from 1 MiB up, and the host's cost for a batch should vanish beside it. */
+#define GPU_BATCH_BYTES (8 * MIB)
+/* What stays in a core's cache. */
+#define CPU_BATCH_BYTES (0.25 * MIB)
+#define BATCH_ARENA_BYTES (256 * MIB)
+#define MOST_FRAMES 64
+/* A slow signal has no use for a batch of minutes. */
+#define MOST_SECONDS 4
+#define ENOUGH_SAMPLES 65536
+/* Smaller bands lose more to the host's calls than they gain by overlap. */
+#define BAND_BYTES (2.5 * MIB)
+#define MOST_BANDS 8
+#define MOST_SLICED_KERNELS 16
+#define STREAMS 8
+
+/* For each input item. */
+typedef struct {
+  double in, out, arena;
+} Traffic;
+
+static Traffic
+measure_traffic (const MsdagPlan *plan)
+{
+  Traffic traffic = { 0 };
+
+  for (guint i = 0; i < plan->arrays->len; i++) {
+    const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
+    const MsdagStage *stage = array->stage;
+    double bytes = (double) msdag_stage_item_bytes (stage) * msdag_ratio_value (stage->pace) /
+        (double) MAX (stage->chunk, 1);
+
+    if (array->kind == MSDAG_ARRAY_INPUT)
+      traffic.in += bytes;
+    else if (array->kind == MSDAG_ARRAY_OUTPUT)
+      traffic.out += bytes;
+    else
+      traffic.arena += bytes;
+  }
+  return traffic;
+}
+
+static gboolean
+can_slice (const MsdagPlan *plan)
+{
+  for (guint i = 0; i < plan->clocks->len; i++)
+    if (msdag_ratio_value (g_array_index (plan->clocks, MsdagClock, i).pace) > 1)
+      return FALSE;
+  return plan->ir->input.media == MSDAG_MEDIA_VIDEO && !plan->has_opaque;
+}
+
+static gboolean
+has_output_before_the_last_row (const MsdagPlan *plan)
+{
+  g_autofree int *rows = g_new (int, plan->ir->stages->len);
+
+  msdag_ready_rows (plan, 0, 2, rows);
+  for (guint i = 0; i < plan->ir->outputs->len; i++)
+    if (rows[msdag_plan_get_output (plan, i)->planes[0]->id] > 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+choose_slices (MsdagPlan *plan, Traffic traffic)
+{
+  MsdagPlanOptions *options = &plan->options;
+
+  if (!can_slice (plan)) {
+    if (options->slices > 1)
+      msdag_plan_note (plan, "slices=1: only video is sliced, and not with cuda kernels or an FFT");
+    options->slices = 1;
+  } else if (options->slices > 0) {
+    options->slices = MIN (options->slices, MSDAG_MAX_SLICES);
+    plan->always_slice = options->slices > 1;
+  } else {
+    double bands = fmin ((traffic.in + traffic.out) / BAND_BYTES, MOST_BANDS);
+    gboolean pays = options->backend == MSDAG_BACKEND_CUDA && bands >= 2 &&
+        plan->kernels->len <= MOST_SLICED_KERNELS && has_output_before_the_last_row (plan);
+
+    options->slices = pays ? (guint) bands : 1;
+    msdag_plan_note (plan, "slices=%u: %s", options->slices,
+        pays ? "a lone frame's upload, kernels and download can overlap"
+             : "bands would cost more than their overlap gains");
+  }
+}
+
+static void
+choose_batch_size (MsdagPlan *plan, Traffic traffic)
+{
+  const MsdagSpec *input = &plan->ir->input;
+  double target = plan->options.backend == MSDAG_BACKEND_CUDA ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
+  double bytes = fmax (fmax (traffic.in, traffic.out), (double) input->item_size);
+  double by_bus = target / fmax (bytes, 1), by_arena = BATCH_ARENA_BYTES / fmax (traffic.arena, 1);
+  double by_length = input->media == MSDAG_MEDIA_VIDEO
+      ? MOST_FRAMES
+      : fmax (MOST_SECONDS * msdag_ratio_value (input->rate), ENOUGH_SAMPLES);
+  double items = plan->always_slice ? 1 : fmin (by_bus, fmin (by_arena, by_length));
+
+  plan->options.batch_size = (guint) fmax (items, 1);
+  msdag_plan_note (plan, "batch-size=%u: %s", plan->options.batch_size,
+      plan->always_slice      ? "only a lone frame is sliced"
+          : items == by_bus   ? "enough bytes to hide the cost of a launch"
+          : items == by_arena ? "more would make the intermediate arrays too large"
+                              : "more would gain nothing");
+}
+
+static void
+choose_depth (MsdagPlan *plan, Traffic traffic)
+{
+  gboolean short_batches = fmax (traffic.in, traffic.out) * plan->options.batch_size < 2 * MIB;
+  gboolean on_cpu = plan->options.backend == MSDAG_BACKEND_CPU;
+
+  plan->options.depth = on_cpu ? 3 : short_batches ? 12 : 4;
+  msdag_plan_note (plan, "depth=%u: %s", plan->options.depth,
+      !on_cpu && short_batches ? "short batches must cover the time that a thread takes to wake"
+                               : "enough to keep every lane busy");
+}
+
+void
+msdag_pass_choose (MsdagPlan *plan)
+{
+  MsdagPlanOptions *options = &plan->options;
+  Traffic traffic = measure_traffic (plan);
+
+  choose_slices (plan, traffic);
+  if (options->batch_size == 0)
+    choose_batch_size (plan, traffic);
+  if (options->depth == 0)
+    choose_depth (plan, traffic);
+  options->depth = MIN (options->depth, MSDAG_MAX_DEPTH);
+  options->streams = options->streams == 0 ? STREAMS : MIN (options->streams, MSDAG_MAX_STREAMS);
+  if (options->memory_limit == 0)
+    options->memory_limit = MSDAG_DEFAULT_MEMORY_LIMIT;
+}
+
+gboolean
+msdag_pass_shrink (MsdagPlan *plan)
+{
+  MsdagPlanOptions *options = &plan->options;
+
+  if (options->batch_size > 1)
+    options->batch_size /= 2;
+  else if (options->depth > 1)
+    options->depth -= MAX (options->depth / 4, 1);
+  else if (options->slices > 1)
+    options->slices = 1;
+  else
+    return FALSE;
+  plan->shrunk = TRUE;
+  return TRUE;
+}

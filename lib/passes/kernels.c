@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Makes a kernel for each computed array, and finds what it reads and writes. */
+#include "passes/passes.h"
+
+typedef struct {
+  MsdagPlan *plan;
+  MsdagKernel *kernel;
+  guint mark; /* of this kernel, in the two arrays below */
+  guint *stage_marks, *array_marks;
+} Gathering;
+
+static void
+gather_reads (Gathering *self, const MsdagStage *stage)
+{
+  for (guint k = 0; k < stage->n_reads; k++) {
+    MsdagStage *source = stage->reads[k]->source;
+    MsdagArray *array = self->plan->info[source->id].array;
+
+    if (array != NULL && stage->reads[k]->writes)
+      g_ptr_array_add (self->kernel->writes, array);
+    if (array != NULL && self->array_marks[array->id] != self->mark) {
+      self->array_marks[array->id] = self->mark;
+      g_ptr_array_add (self->kernel->reads, array);
+    }
+    if (msdag_plan_is_inlined (self->plan, source) && self->stage_marks[source->id] != self->mark) {
+      self->stage_marks[source->id] = self->mark;
+      gather_reads (self, source);
+      g_ptr_array_add (self->kernel->inlined, source);
+    }
+  }
+}
+
+static gboolean
+needs_kernel (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return stage->kind == MSDAG_STAGE_SCAN || stage->kind == MSDAG_STAGE_GROUP ||
+      stage->kind == MSDAG_STAGE_OPAQUE ||
+      (stage->kind == MSDAG_STAGE_MAP && !msdag_plan_is_inlined (plan, stage));
+}
+
+static MsdagKernel *
+add_kernel (MsdagPlan *plan, const MsdagStage *stage)
+{
+  MsdagKernel *kernel = g_new (MsdagKernel, 1);
+
+  *kernel = (MsdagKernel){
+    .stage = stage,
+    .label = stage->name != NULL ? g_strdup_printf ("%s: %s", stage->name, stage->role)
+                                 : g_strdup (stage->role),
+    .inlined = g_ptr_array_new (),
+    .reads = g_ptr_array_new (),
+    .writes = g_ptr_array_new (),
+  };
+  if (plan->info[stage->id].array != NULL)
+    g_ptr_array_add (kernel->writes, plan->info[stage->id].array);
+  plan->info[stage->id].kernel = (int) plan->kernels->len;
+  g_ptr_array_add (plan->kernels, kernel);
+  return kernel;
+}
+
+void
+msdag_pass_make_kernels (MsdagPlan *plan)
+{
+  g_autofree guint *stage_marks = g_new0 (guint, plan->ir->stages->len);
+  g_autofree guint *array_marks = g_new0 (guint, plan->arrays->len);
+
+  for (guint id = 0; id < plan->ir->stages->len; id++) {
+    const MsdagStage *stage = msdag_plan_stage (plan, id);
+    if (needs_kernel (plan, stage)) {
+      Gathering self = { plan, add_kernel (plan, stage), id + 1, stage_marks, array_marks };
+      gather_reads (&self, stage);
+    }
+  }
+}

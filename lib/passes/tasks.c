@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Hands the kernels to the scheduler, and the result to the verifier. */
+#include "passes/passes.h"
+#include "schedule/verify.h"
+
+/* A GPU of today, in microseconds. Only the ratios matter. */
+#define LAUNCH_TIME 2.0
+#define BYTES_PER_MICROSECOND 2e6
+#define WORK_PER_MICROSECOND 1e7
+
+static double
+bytes_in_a_batch (const MsdagPlan *plan, const GPtrArray *arrays)
+{
+  double bytes = 0;
+
+  for (guint i = 0; i < arrays->len; i++) {
+    const MsdagArray *array = g_ptr_array_index (arrays, i);
+    gint64 items = MIN (array->items, msdag_plan_get_clock (plan, array->stage)->capacity);
+    bytes += (double) items * (double) msdag_stage_item_bytes (array->stage);
+  }
+  return bytes;
+}
+
+double
+msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return plan->info[stage->id].work * (double) msdag_shape_elements (stage->shape) *
+      (double) msdag_plan_get_clock (plan, stage)->capacity;
+}
+
+static void
+add_accesses (MsdagTaskGraph *tasks, const GPtrArray *arrays, gboolean writes)
+{
+  for (guint i = 0; i < arrays->len; i++)
+    msdag_task_graph_add_access (tasks, ((MsdagArray *) g_ptr_array_index (arrays, i))->id, writes);
+}
+
+void
+msdag_pass_schedule (MsdagPlan *plan)
+{
+  plan->tasks = msdag_task_graph_new ();
+  for (guint i = 0; i < plan->kernels->len; i++) {
+    MsdagKernel *kernel = g_ptr_array_index (plan->kernels, i);
+    double bytes = bytes_in_a_batch (plan, kernel->reads) + bytes_in_a_batch (plan, kernel->writes);
+
+    kernel->cost = LAUNCH_TIME + bytes / BYTES_PER_MICROSECOND +
+        msdag_plan_get_work (plan, kernel->stage) / WORK_PER_MICROSECOND;
+    msdag_task_graph_add_task (plan->tasks, kernel->label, kernel->cost);
+    add_accesses (plan->tasks, kernel->reads, FALSE);
+    add_accesses (plan->tasks, kernel->writes, TRUE);
+  }
+  plan->schedule = msdag_schedule_new (plan->tasks, plan->options.scheduler, plan->options.streams);
+}
+
+static void
+list_bytes (
+    const MsdagPlan *plan, guint task, const GPtrArray *arrays, gboolean writes, GArray *accesses)
+{
+  for (guint i = 0; i < arrays->len; i++) {
+    const MsdagArray *array = g_ptr_array_index (arrays, i);
+    MsdagAccess access = { task, array->id, array->offset, array->offset + array->size, writes };
+
+    /* A slot's planes never share bytes, so one byte past the arena can stand for each. */
+    if (array->kind == MSDAG_ARRAY_INPUT || array->kind == MSDAG_ARRAY_OUTPUT) {
+      access.begin = plan->arena_size + array->pointer;
+      access.end = access.begin + 1;
+    }
+    g_array_append_val (accesses, access);
+  }
+}
+
+gboolean
+msdag_plan_verify (const MsdagPlan *plan, GError **error)
+{
+  g_autoptr (GArray) accesses = g_array_new (FALSE, FALSE, sizeof (MsdagAccess));
+  g_autofree const char **names = g_new (const char *, plan->kernels->len);
+
+  for (guint i = 0; i < plan->kernels->len; i++) {
+    const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, i);
+    names[i] = kernel->label;
+    list_bytes (plan, i, kernel->reads, FALSE, accesses);
+    list_bytes (plan, i, kernel->writes, TRUE, accesses);
+  }
+  return msdag_schedule_verify (
+      plan->schedule, names, (const MsdagAccess *) accesses->data, accesses->len, error);
+}
