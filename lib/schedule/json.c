@@ -41,11 +41,14 @@ fail_expecting (Parser *parser, const char *wanted)
 
   gunichar found = g_utf8_get_char (parser->at);
   gboolean is_quote = found == '\'' || (found >= 0x2018 && found <= 0x201f);
+  const char *hint = is_quote        ? "; JSON takes straight double quotes"
+      : found == '/' || found == '#' ? "; JSON has no comments"
+                                     : "";
   g_autofree char *shown = g_unichar_isgraph (found) && !g_unichar_isspace (found)
       ? g_strdup_printf ("'%.*s'", (int) (g_utf8_next_char (parser->at) - parser->at), parser->at)
       : g_strdup_printf ("the character U+%04X", found);
-  return msdag_task_reader_fail (parser->reader, parser->line, "expected %s, not %s%s", wanted,
-      shown, is_quote ? "; JSON takes straight double quotes" : "");
+  return msdag_task_reader_fail (
+      parser->reader, parser->line, "expected %s, not %s%s", wanted, shown, hint);
 }
 
 /* unit = "\u" hex hex hex hex. 0 if it is not there. */
@@ -104,7 +107,7 @@ parse_string (Parser *parser, char **text)
     gunichar letter = parse_escape (parser);
     if (!letter)
       return msdag_task_reader_fail (parser->reader, parser->line,
-          "a string has a wrong escape; write a backslash itself as \\\\");
+          "a string has a wrong escape, or \\u0000; write a backslash itself as \\\\");
     g_string_append_unichar (string, letter);
   }
   parser->at++;
