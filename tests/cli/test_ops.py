@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""msdag ops, and the reference page that it writes."""
+
+from command import REFUSED, ROOT, as_json, complaint, output, run
+
+INPUTS = ["NV12:1280x720", "S16LE:2:48000", "bytes", "rggb:1280x720", "GRAY16_LE:1280x720"]
+
+
+def test_reference_page_is_current():
+    page = (ROOT / "docs/operators.md").read_text(encoding="utf-8")
+    remedy = "build/lib/cli/msdag ops --format markdown > docs/operators.md"
+    assert page == output("ops", "--format=markdown"), remedy
+
+
+def test_every_example_uses_its_operator_and_plans_for_some_input(tmp_path):
+    (tmp_path / "taps.csv").write_text("0.25\n0.5\n0.25\n")
+    operators = as_json("ops")
+    assert len({operator["name"] for operator in operators}) == len(operators) > 80
+    failures = {}
+    for operator in operators:
+        name, example = operator["name"], operator["example"]
+        assert operator["summary"] and name in example, name
+        for spec in INPUTS:
+            done = run("plan", "--input", spec, "--", example, cwd=tmp_path)
+            if done.returncode == 0:
+                failures.pop(name, None)
+                break
+            failures.setdefault(name, []).append(done.stderr)
+    assert failures == {}
+
+
+def test_one_operator():
+    text = output("ops", "gaussian")
+    assert text.startswith("gaussian(x, sigma, radius=") and "Example: " in text
+    assert [operator["name"] for operator in as_json("ops", "psd")] == ["psd"]
+
+
+def test_unknown_operator_gets_a_suggestion():
+    assert "did you mean 'gaussian'" in complaint(REFUSED, "ops", "gausian")
