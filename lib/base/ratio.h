@@ -36,3 +36,10 @@ msdag_round_up (gsize value, gsize step)
 {
   return (value + step - 1) / step * step;
 }
+
+/* The smallest one that is at least `value`. */
+static inline gint64
+msdag_power_of_two (gint64 value)
+{
+  return value <= 1 ? 1 : (gint64) 1 << g_bit_storage (value - 1);
+}

@@ -141,10 +141,3 @@ msdag_stage_unrolled (const MsdagStage *stage)
 {
   return msdag_stage_unrolled_channels (stage) * MAX (stage->shape.z, 1);
 }
-
-/* The items that an opaque stage's arrays have room for, when its clock allows `capacity`. */
-static inline gint64
-msdag_opaque_capacity (gint64 capacity)
-{
-  return capacity <= 1 ? 1 : (gint64) 1 << g_bit_storage (capacity - 1);
-}

@@ -68,7 +68,7 @@ size_for_readers (MsdagPlan *plan, const MsdagStage *stage)
     if (array->kind == MSDAG_ARRAY_RING)
       hold_at_least (array, ring_span (plan, stage, read));
     else if (stage->kind == MSDAG_STAGE_OPAQUE)
-      array->items = MAX (array->items, msdag_opaque_capacity ((gint64) capacity));
+      array->items = MAX (array->items, msdag_power_of_two ((gint64) capacity));
   }
 }
 
@@ -82,7 +82,7 @@ size_for_writer (const MsdagPlan *plan, MsdagArray *array)
   if (array->kind == MSDAG_ARRAY_RING)
     hold_at_least (array, (double) capacity + (stage->kind == MSDAG_STAGE_SCAN));
   else if (stage->kind == MSDAG_STAGE_OPAQUE)
-    array->items = msdag_opaque_capacity (capacity);
+    array->items = msdag_power_of_two (capacity);
   else
     array->items = (capacity - 1) / MAX (stage->chunk, 1) + 1;
 }

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Opens a batch, and sends it down the three lanes. */
+#include "runtime/engine-private.h"
+
+#include "passes/ready.h"
+
+/* With this many on the device, a batch that is not full loses nothing by gathering more: its own
+ * upload has begun, and the others cover the compute and download lanes. */
+#define BUSY 2
+
+static void
+bind_slot (MsdagEngine *engine, MsdagSlot *slot)
+{
+  const MsdagPlan *plan = engine->plan;
+  const MsdagSpec *input = &plan->ir->input;
+
+  for (int i = 0; i < input->n_planes; i++)
+    if (plan->uploads[i])
+      slot->planes[engine->input_pointers[i]] =
+          (MsdagHeaderPlane){ slot->memory + input->planes[i].offset,
+            (gint64) input->planes[i].stride };
+  for (guint i = 0; i < engine->n_outputs; i++)
+    msdag_download_bind (engine, i, slot->memory + plan->output_offsets[i], NULL);
+}
+
+gboolean
+msdag_batch_open (MsdagEngine *engine, guint64 unwanted, GError **error)
+{
+  if (msdag_engine_in_flight (engine) == engine->depth) {
+    g_mutex_unlock (&engine->feeding);
+    gboolean freed = msdag_engine_retire (engine, engine->n_launched - engine->depth, error);
+    g_mutex_lock (&engine->feeding);
+    if (!freed)
+      return FALSE;
+  }
+
+  MsdagSlot *slot = engine->open = &engine->slots[engine->n_launched % engine->depth];
+  slot->batch = engine->n_launched;
+  slot->count = 0;
+  slot->unwanted = unwanted;
+  slot->in_place = 0;
+  slot->uploads = slot->ends_stream = FALSE;
+  memcpy (slot->params, engine->params, engine->plan->ir->n_params * sizeof (double));
+  bind_slot (engine, slot);
+  engine->deadline = engine->timeout > 0 ? g_get_monotonic_time () + engine->timeout : 0;
+  engine->gathering = TRUE;
+  return TRUE;
+}
+
+void
+msdag_batch_add_job (MsdagEngine *engine, MsdagJob *job)
+{
+  g_ptr_array_add (engine->open->jobs, msdag_job_ref (job));
+}
+
+gboolean
+msdag_batch_is_due (const MsdagEngine *engine)
+{
+  if (engine->open->count == engine->plan->options.batch_size)
+    return TRUE;
+  if (engine->timeout > 0 && g_get_monotonic_time () < engine->deadline)
+    return FALSE;
+  return msdag_engine_in_flight (engine) < BUSY;
+}
+
+static gboolean
+follow (MsdagStream *later, MsdagStream *earlier, MsdagEvent *event, GError **error)
+{
+  return msdag_stream_record (earlier, event, error) && msdag_stream_wait (later, event, error);
+}
+
+static gboolean
+has_downloads (const MsdagEngine *engine)
+{
+  for (guint i = 0; i < engine->n_outputs; i++)
+    if (engine->open->downloads[i] != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GError **error)
+{
+  MsdagSlot *slot = engine->open;
+  MsdagStream *compute = msdag_program_get_stream (engine->program);
+  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->times, band, bands };
+
+  if (!msdag_upload_flush (engine, error) ||
+      (slot->uploads && !follow (compute, engine->upload, engine->uploaded, error)) ||
+      !msdag_program_run (engine->program, &work, error))
+    return FALSE;
+  return !has_downloads (engine) ||
+      (follow (engine->download, compute, engine->computed, error) &&
+          msdag_download_queue (engine, end, band, bands, error));
+}
+
+static gboolean
+finish_launch (MsdagEngine *engine, GError **error)
+{
+  MsdagStream *last =
+      has_downloads (engine) ? engine->download : msdag_program_get_stream (engine->program);
+  gint64 *end = engine->scratch;
+
+  if (!msdag_stream_record (last, engine->open->done, error))
+    return FALSE;
+  engine->scratch = engine->launched;
+  engine->launched = end;
+  engine->open = NULL;
+  engine->gathering = FALSE;
+
+  g_mutex_lock (&engine->lock);
+  engine->n_launched++;
+  /* Only under a timeout does anyone sleep until a launch. */
+  if (engine->timeout > 0)
+    g_cond_broadcast (&engine->changed);
+  g_mutex_unlock (&engine->lock);
+  return TRUE;
+}
+
+static const gint64 *
+find_end (MsdagEngine *engine, gint64 count)
+{
+  msdag_ready_items (engine->plan, engine->launched[MSDAG_INPUT_CLOCK] + count,
+      engine->open->ends_stream, engine->scratch);
+  return engine->scratch;
+}
+
+gboolean
+msdag_batch_launch (MsdagEngine *engine, GError **error)
+{
+  const gint64 *end = find_end (engine, engine->open->count);
+
+  return msdag_download_prepare (engine, end, error) && run_band (engine, end, 0, 1, error) &&
+      finish_launch (engine, error);
+}
+
+gboolean
+msdag_batch_launch_sliced (MsdagEngine *engine, const MsdagInput *frame, GError **error)
+{
+  guint bands = engine->plan->options.slices;
+  const gint64 *end = find_end (engine, 1);
+
+  for (guint band = 0; band < bands; band++)
+    if (!msdag_upload_frame (engine, frame, band, bands, error) ||
+        (band == 0 && !msdag_download_prepare (engine, end, error)) ||
+        !run_band (engine, end, band, bands, error))
+      return FALSE;
+  msdag_count (&engine->sliced_frames, 1);
+  return finish_launch (engine, error);
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Puts a schedule on the device: as one launch graph, or kernel by kernel on streams and events. */
+#include "runtime/program-private.h"
+
+/* A graph's edges are the schedule: each stream's order, and the waits. Node 0 fetches the header.
+ */
+gboolean
+msdag_program_build_graph (MsdagProgram *program, GError **error)
+{
+  const MsdagSchedule *schedule = program->plan->schedule;
+  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, schedule->n_tasks + 1);
+  g_autofree guint *node_of = g_new (guint, schedule->n_tasks);
+  g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
+  guint newest[MSDAG_MAX_STREAMS] = { 0 };
+
+  nodes[0].launch = program->fetch;
+  for (guint i = 0; i < schedule->n_tasks; i++) {
+    guint task = schedule->order[i], n_after = 0;
+    const MsdagPlacement *place = &schedule->tasks[task];
+    guint *after = g_new (guint, place->n_waits + 1);
+
+    if (newest[place->stream] != 0 || place->n_waits == 0)
+      after[n_after++] = newest[place->stream];
+    for (guint k = 0; k < place->n_waits; k++)
+      after[n_after++] = node_of[place->waits[k]];
+    newest[place->stream] = node_of[task] = i + 1;
+    nodes[i + 1] = (MsdagLaunchNode){ program->steps[task].launch, after, n_after };
+    g_ptr_array_add (edges, after);
+  }
+  program->graph = msdag_launch_graph_new (program->device, nodes, schedule->n_tasks + 1, error);
+  return program->graph != NULL;
+}
+
+gboolean
+msdag_program_build_streams (MsdagProgram *program, GError **error)
+{
+  const MsdagSchedule *schedule = program->plan->schedule;
+  MsdagDevice *device = program->device;
+
+  program->n_streams = MAX (schedule->n_streams, 1);
+  for (guint i = 0; i < program->n_streams; i++) {
+    g_autofree char *name = g_strdup_printf ("compute %u", i);
+    if ((i > 0 && (program->streams[i] = msdag_stream_new (device, name, error)) == NULL) ||
+        (program->borders[i] = msdag_event_new (device, FALSE, error)) == NULL)
+      return FALSE;
+  }
+  for (guint i = 0; i < schedule->n_tasks; i++)
+    if (schedule->tasks[i].signals &&
+        (program->steps[i].finished = msdag_event_new (device, FALSE, error)) == NULL)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+run_step (MsdagProgram *program, guint task, const guint8 *header, GError **error)
+{
+  MsdagStep *step = &program->steps[task];
+  const MsdagStage *stage = step->stage;
+  MsdagStream *stream = program->streams[program->plan->schedule->tasks[task].stream];
+  MsdagHeaderSpan span = ((const MsdagHeaderSpan *) (header + program->headers.layout.spans))[task];
+
+  if (span.count == 0 || span.row_begin == span.row_end)
+    return TRUE;
+  if (stage->kind != MSDAG_STAGE_OPAQUE)
+    return msdag_stream_launch (stream, &step->launch, error);
+
+  for (guint k = 0; k < stage->n_reads; k++)
+    step->numbers[k] =
+        msdag_headers_get_number (&program->headers, header, stage->reads[k]->source);
+  MsdagOpaqueRun run = { stream, span.count, step->arrays[stage->n_reads], step->arrays,
+    step->numbers };
+  return stage->opaque->run (step->opaque, &run, error);
+}
+
+static gboolean
+run_task (MsdagProgram *program, guint task, const guint8 *header, GError **error)
+{
+  const MsdagPlacement *place = &program->plan->schedule->tasks[task];
+  MsdagStream *stream = program->streams[place->stream];
+
+  for (guint k = 0; k < place->n_waits; k++)
+    if (!msdag_stream_wait (stream, program->steps[place->waits[k]].finished, error))
+      return FALSE;
+  return run_step (program, task, header, error) &&
+      (!place->signals || msdag_stream_record (stream, program->steps[task].finished, error));
+}
+
+static gboolean
+run_on_streams (MsdagProgram *program, const guint8 *header, GError **error)
+{
+  const MsdagSchedule *schedule = program->plan->schedule;
+  MsdagStream **streams = program->streams;
+  gboolean ok = msdag_stream_launch (streams[0], &program->fetch, error) &&
+      (program->n_streams == 1 || msdag_stream_record (streams[0], program->borders[0], error));
+
+  for (guint i = 1; ok && i < program->n_streams; i++)
+    ok = msdag_stream_wait (streams[i], program->borders[0], error);
+  for (guint i = 0; ok && i < schedule->n_tasks; i++)
+    ok = run_task (program, schedule->order[i], header, error);
+  for (guint i = 1; ok && i < program->n_streams; i++)
+    ok = msdag_stream_record (streams[i], program->borders[i], error) &&
+        msdag_stream_wait (streams[0], program->borders[i], error);
+  return ok;
+}
+
+gboolean
+msdag_program_run (MsdagProgram *program, const MsdagWork *work, GError **error)
+{
+  const guint8 *header = msdag_headers_write (&program->headers, work);
+
+  if (program->graph != NULL)
+    return msdag_stream_launch_graph (program->streams[0], program->graph, error);
+  return run_on_streams (program, header, error);
+}
+
+int
+msdag_program_get_rows (const MsdagProgram *program, const MsdagStage *stage, guint bands_done)
+{
+  return msdag_headers_get_rows (
+      &program->headers, program->plan->info[stage->id].kernel, bands_done);
+}

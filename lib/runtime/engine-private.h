@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The engine's insides.
+ *
+ * Batches are numbered from 0, and batch n lives in slot n mod depth. One is open while it is being
+ * gathered, then launched, then retired once the host has seen it finish.
+ *
+ * Locks, in order: `feeding`, held while work is queued on the device; then `lock`, for the counts.
+ * Neither is held while waiting for the device, or while an input is released. */
+#pragma once
+
+#include "runtime/engine.h"
+#include "runtime/program.h"
+
+#include <stdatomic.h>
+
+#define MSDAG_NO_BATCH (-1)
+
+struct MsdagJob {
+  gatomicrefcount references;
+  MsdagEngine *engine;
+  gint64 last_batch; /* it is complete when this one is retired */
+  gint64 first, count;
+  gboolean has_blocks; /* it spans batches, so its results have blocks of their own */
+  GDestroyNotify release;
+  gpointer owner;
+  MsdagResult results[];
+};
+
+typedef struct {
+  guint8 *memory;      /* on the device: the input, then each output */
+  MsdagBlock *staging; /* laid out like the input; made when first needed */
+  MsdagEvent *done;
+  GPtrArray *jobs;
+
+  gint64 count; /* input items so far */
+  gint64 batch;
+  guint64 unwanted;
+  guint64 in_place; /* outputs that the kernels write to where they are wanted */
+  gboolean uploads, ends_stream;
+  double *params, *times;
+  MsdagHeaderPlane *planes;
+  guint8 **downloads; /* by output: where its first item goes, or NULL */
+} MsdagSlot;
+
+/* Neighbouring bytes that go up as one copy. */
+typedef struct {
+  guint8 *to;
+  const guint8 *from;
+  gsize size;
+  const MsdagBlock *block;
+} MsdagRun;
+
+struct MsdagEngine {
+  gatomicrefcount references; /* the owner's, and one for each job */
+  MsdagDevice *device;
+  MsdagBlockPool *blocks;
+  MsdagPlan *plan;
+  MsdagProgram *program;
+  guint n_outputs;
+  guint input_pointers[MSDAG_MAX_PLANES]; /* each used plane's place in the header */
+  gint64 timeout;                         /* microseconds */
+  gboolean shares_memory;
+  char *warning;
+
+  MsdagStream *upload, *download;
+  MsdagEvent *uploaded, *computed;
+  MsdagSlot *slots;
+  guint depth;
+
+  GMutex feeding;
+  MsdagSlot *open;
+  MsdagRun pending;
+  gint64 *submitted, *launched, *scratch; /* each clock's count */
+  double *params;                         /* the newest */
+  GByteArray *partial;                    /* the start of a sample */
+
+  GMutex lock;
+  GCond changed;
+  _Atomic gint64 n_launched, n_retired; /* written under `lock` */
+  atomic_bool gathering;                /* a batch is open */
+  gboolean retiring;                    /* a thread waits on the oldest batch */
+  _Atomic gint64 deadline;              /* when the open batch has waited long enough */
+  GError *_Atomic error;                /* set once */
+
+  _Atomic guint64 sliced_frames, bytes_uploaded, bytes_downloaded, bytes_staged;
+};
+
+static inline gint64
+msdag_engine_in_flight (const MsdagEngine *engine)
+{
+  return engine->n_launched - engine->n_retired;
+}
+
+static inline void
+msdag_count (_Atomic guint64 *counter, guint64 amount)
+{
+  atomic_fetch_add_explicit (counter, amount, memory_order_relaxed);
+}
+
+/* engine.c */
+
+MsdagEngine *msdag_engine_ref (MsdagEngine *engine);
+void msdag_engine_unref (MsdagEngine *engine);
+
+/* jobs.c. Call these with no lock held, but for the first three. */
+
+/* With `feeding`: takes the next `count` input items. */
+MsdagJob *msdag_job_new (MsdagEngine *engine, gint64 count, gboolean ends_stream);
+/* Takes `error`, keeps it if it is the first, and wakes all waiters. Returns FALSE. */
+gboolean msdag_engine_fail (MsdagEngine *engine, GError *error);
+/* FALSE, with a copy of the error, once the engine has failed. */
+gboolean msdag_engine_check (MsdagEngine *engine, GError **error);
+/* Waits until `batch`, which is launched, is retired. */
+gboolean msdag_engine_retire (MsdagEngine *engine, gint64 batch, GError **error);
+/* Releases the inputs of a slot that the device is done with. */
+void msdag_slot_release (MsdagSlot *slot);
+
+/* batch.c. Call these with `feeding` held and the device entered. */
+
+/* Opens a batch. If it has to wait for a slot, it lets go of `feeding` meanwhile. */
+gboolean msdag_batch_open (MsdagEngine *engine, guint64 unwanted, GError **error);
+void msdag_batch_add_job (MsdagEngine *engine, MsdagJob *job);
+gboolean msdag_batch_launch (MsdagEngine *engine, GError **error);
+/* Uploads, launches and downloads the open batch's one frame band by band. */
+gboolean msdag_batch_launch_sliced (MsdagEngine *engine, const MsdagInput *frame, GError **error);
+/* Whether the open batch should go now, with no more in it. */
+gboolean msdag_batch_is_due (const MsdagEngine *engine);
+
+/* upload.c; likewise. */
+
+/* One of the `bands` of the open batch's next frame. */
+gboolean msdag_upload_frame (
+    MsdagEngine *engine, const MsdagInput *frame, guint band, guint bands, GError **error);
+/* To `offset` in the open batch's input. Sets `*held` if the device will read `from` later. */
+gboolean msdag_upload_samples (MsdagEngine *engine, gsize offset, const MsdagPlane *from,
+    gsize size, gboolean *held, GError **error);
+gboolean msdag_upload_flush (MsdagEngine *engine, GError **error);
+/* Whether the frame's memory is read by the device itself, with no staging. */
+gboolean msdag_upload_holds_frame (const MsdagEngine *engine, const MsdagInput *frame);
+/* Points the kernels at the frame where it is, if they can read it there. */
+gboolean msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame);
+
+/* download.c; likewise. */
+
+/* Gives the open batch's jobs their results' memory. `end` is each clock's count after it. */
+gboolean msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error);
+gboolean msdag_download_give_blocks (
+    MsdagEngine *engine, MsdagJob *job, guint64 unwanted, GError **error);
+/* Queues what a band, or with `bands` 1 the batch, has finished. */
+gboolean msdag_download_queue (
+    MsdagEngine *engine, const gint64 *end, guint band, guint bands, GError **error);
+/* Points the kernels at one output's planes. */
+void msdag_download_bind (
+    MsdagEngine *engine, guint output, guint8 *item, const MsdagPlane *planes);

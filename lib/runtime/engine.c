@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An engine's life: what it allocates at the start, and how it stops. */
+#include "runtime/engine-private.h"
+
+#include "passes/ready.h"
+
+MsdagEngine *
+msdag_engine_ref (MsdagEngine *engine)
+{
+  g_atomic_ref_count_inc (&engine->references);
+  return engine;
+}
+
+void
+msdag_engine_unref (MsdagEngine *engine)
+{
+  if (!g_atomic_ref_count_dec (&engine->references))
+    return;
+  if (engine->error != NULL)
+    g_error_free (engine->error);
+  g_mutex_clear (&engine->feeding);
+  g_mutex_clear (&engine->lock);
+  g_cond_clear (&engine->changed);
+  g_free (engine);
+}
+
+static void
+slot_clear (MsdagEngine *engine, MsdagSlot *slot)
+{
+  msdag_slot_release (slot);
+  g_ptr_array_unref (slot->jobs);
+  g_clear_pointer (&slot->staging, msdag_block_unref);
+  msdag_event_free (slot->done);
+  msdag_device_free (engine->device, slot->memory);
+  g_free (slot->params);
+  g_free (slot->times);
+  g_free (slot->planes);
+  g_free (slot->downloads);
+}
+
+/* Pins what the slot's downloads will need, so that a shortage shows now. */
+static gboolean
+reserve_blocks (MsdagEngine *engine, GPtrArray *reserved, GError **error)
+{
+  const MsdagPlan *plan = engine->plan;
+
+  for (guint i = 0; i < engine->n_outputs; i++) {
+    const MsdagOutput *output = msdag_plan_get_output (plan, i);
+    gsize size = output->spec.item_size * msdag_plan_get_clock (plan, output->planes[0])->capacity;
+    MsdagBlock *block = msdag_block_new (engine->blocks, size, TRUE, error);
+
+    if (block == NULL)
+      return FALSE;
+    g_ptr_array_add (reserved, block);
+  }
+  return TRUE;
+}
+
+static gboolean
+slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **error)
+{
+  const MsdagPlan *plan = engine->plan;
+  gsize size = MAX (plan->slot_size, 1);
+
+  *slot = (MsdagSlot){
+    .jobs = g_ptr_array_new (),
+    .params = g_new0 (double, plan->ir->n_params + 1),
+    .times = g_new0 (double, plan->has_timestamps ? plan->options.batch_size : 1),
+    .planes = g_new0 (MsdagHeaderPlane, plan->n_pointers),
+    .downloads = g_new0 (guint8 *, engine->n_outputs),
+  };
+  /* Zeroed, as the padding of rows is downloaded too. */
+  if ((slot->memory = msdag_device_alloc (engine->device, size, error)) != NULL &&
+      (slot->done = msdag_event_new (engine->device, TRUE, error)) != NULL &&
+      reserve_blocks (engine, reserved, error) &&
+      (engine->shares_memory || msdag_stream_zero (engine->upload, slot->memory, size, error)))
+    return TRUE;
+  slot_clear (engine, slot);
+  return FALSE;
+}
+
+static gboolean
+make_slots (MsdagEngine *engine, GError **error)
+{
+  guint wanted = engine->plan->options.depth;
+  g_autoptr (GPtrArray) reserved =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) msdag_block_unref);
+  g_autoptr (GError) failure = NULL;
+
+  engine->slots = g_new0 (MsdagSlot, wanted);
+  while (engine->depth < wanted &&
+      slot_init (engine, &engine->slots[engine->depth], reserved, &failure))
+    engine->depth++;
+  if (failure == NULL)
+    return TRUE;
+
+  if (engine->depth == 0 ||
+      (failure->code != MSDAG_ERROR_MEMORY && failure->code != MSDAG_ERROR_LIMIT)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  engine->warning = g_strdup_printf (
+      "Running with depth=%u in place of %u. %s", engine->depth, wanted, failure->message);
+  return TRUE;
+}
+
+static gboolean
+set_up (MsdagEngine *engine, gboolean as_graph, GError **error)
+{
+  MsdagDevice *device = engine->device;
+
+  return (engine->program = msdag_program_new (device, engine->plan, as_graph, error)) != NULL &&
+      (engine->upload = msdag_stream_new (device, "upload", error)) != NULL &&
+      (engine->download = msdag_stream_new (device, "download", error)) != NULL &&
+      (engine->uploaded = msdag_event_new (device, FALSE, error)) != NULL &&
+      (engine->computed = msdag_event_new (device, FALSE, error)) != NULL &&
+      make_slots (engine, error) && msdag_stream_finish (engine->upload, error);
+}
+
+MsdagEngine *
+msdag_engine_new (MsdagDevice *device, MsdagBlockPool *blocks, MsdagPlan *plan,
+    const MsdagEngineOptions *options, GError **error)
+{
+  g_autoptr (MsdagEngine) engine = g_new0 (MsdagEngine, 1);
+
+  g_atomic_ref_count_init (&engine->references);
+  g_mutex_init (&engine->feeding);
+  g_mutex_init (&engine->lock);
+  g_cond_init (&engine->changed);
+  engine->device = msdag_device_ref (device);
+  engine->blocks = blocks;
+  engine->plan = plan;
+  engine->n_outputs = plan->ir->outputs->len;
+  engine->timeout = (gint64) (options->batch_timeout / 1000 + (options->batch_timeout % 1000 != 0));
+  engine->shares_memory = msdag_device_get_info (device)->shares_memory;
+  engine->submitted = g_new0 (gint64, plan->clocks->len);
+  engine->launched = g_new0 (gint64, plan->clocks->len);
+  engine->scratch = g_new0 (gint64, plan->clocks->len);
+  engine->params = g_new0 (double, plan->ir->n_params + 1);
+  engine->partial = g_byte_array_new ();
+  for (guint i = 0; i < plan->arrays->len; i++) {
+    const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
+    if (array->kind == MSDAG_ARRAY_INPUT)
+      engine->input_pointers[array->plane] = array->pointer;
+  }
+
+  msdag_device_enter (device);
+  gboolean ok = set_up (engine, options->cuda_graph, error);
+  msdag_device_leave (device);
+  return ok ? g_steal_pointer (&engine) : NULL;
+}
+
+/* Afterwards no other thread touches the device or the slots. */
+static void
+stop (MsdagEngine *engine)
+{
+  g_mutex_lock (&engine->feeding);
+  engine->open = NULL;
+  g_mutex_unlock (&engine->feeding);
+  msdag_engine_retire (engine, engine->n_launched - 1, NULL);
+
+  g_mutex_lock (&engine->feeding);
+  msdag_engine_fail (
+      engine, g_error_new_literal (MSDAG_ERROR, MSDAG_ERROR_DEVICE, "The engine was stopped."));
+  g_mutex_unlock (&engine->feeding);
+
+  g_mutex_lock (&engine->lock);
+  while (engine->retiring)
+    g_cond_wait (&engine->changed, &engine->lock);
+  g_mutex_unlock (&engine->lock);
+}
+
+void
+msdag_engine_free (MsdagEngine *engine)
+{
+  if (engine == NULL)
+    return;
+  stop (engine);
+  if (engine->upload != NULL)
+    msdag_stream_finish (engine->upload, NULL);
+  if (engine->download != NULL)
+    msdag_stream_finish (engine->download, NULL);
+  g_clear_pointer (&engine->program, msdag_program_free);
+
+  for (guint i = 0; i < engine->depth; i++)
+    slot_clear (engine, &engine->slots[i]);
+  msdag_event_free (engine->uploaded);
+  msdag_event_free (engine->computed);
+  msdag_stream_free (engine->upload);
+  msdag_stream_free (engine->download);
+  g_free (engine->slots);
+  g_free (engine->submitted);
+  g_free (engine->launched);
+  g_free (engine->scratch);
+  g_free (engine->params);
+  g_free (engine->warning);
+  g_byte_array_unref (engine->partial);
+  msdag_plan_free (engine->plan);
+  msdag_device_unref (engine->device);
+  msdag_engine_unref (engine);
+}
+
+gboolean
+msdag_engine_reset (MsdagEngine *engine, gint64 first_item, GError **error)
+{
+  GError *failure = NULL;
+
+  msdag_engine_close_batch (engine);
+  if (!msdag_engine_retire (engine, engine->n_launched - 1, error))
+    return FALSE;
+
+  g_mutex_lock (&engine->feeding);
+  g_byte_array_set_size (engine->partial, 0);
+  msdag_ready_items (engine->plan, first_item, FALSE, engine->submitted);
+  msdag_ready_items (engine->plan, first_item, FALSE, engine->launched);
+  if (engine->error == NULL && !msdag_program_forget_history (engine->program, &failure))
+    msdag_engine_fail (engine, failure);
+  g_mutex_unlock (&engine->feeding);
+  return msdag_engine_check (engine, error);
+}
+
+const MsdagPlan *
+msdag_engine_get_plan (const MsdagEngine *engine)
+{
+  return engine->plan;
+}
+
+const char *
+msdag_engine_get_warning (const MsdagEngine *engine)
+{
+  return engine->warning;
+}
+
+void
+msdag_engine_add_stats (MsdagEngine *engine, MsdagEngineStats *stats)
+{
+  stats->batches += engine->n_launched;
+  stats->sliced_frames += engine->sliced_frames;
+  stats->bytes_uploaded += engine->bytes_uploaded;
+  stats->bytes_downloaded += engine->bytes_downloaded;
+  stats->bytes_staged += engine->bytes_staged;
+}

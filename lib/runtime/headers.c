@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "runtime/headers.h"
+
+#include "passes/ready.h"
+
+/* Operators that fold have few operands; more than this go on the heap. */
+#define FEW_OPERANDS 8
+
+static const MsdagStage *
+stage_of_kernel (const MsdagPlan *plan, guint kernel)
+{
+  return ((const MsdagKernel *) g_ptr_array_index (plan->kernels, kernel))->stage;
+}
+
+static int *
+tabulate_rows (const MsdagPlan *plan)
+{
+  guint bands = plan->options.slices, n_kernels = plan->kernels->len;
+  g_autofree int *by_stage = g_new (int, plan->ir->stages->len);
+  int *rows = g_new (int, (gsize) bands *n_kernels);
+
+  for (guint band = 0; band < bands; band++) {
+    msdag_ready_rows (plan, band, bands, by_stage);
+    for (guint i = 0; i < n_kernels; i++)
+      rows[band * n_kernels + i] = by_stage[stage_of_kernel (plan, i)->id];
+  }
+  return rows;
+}
+
+gboolean
+msdag_headers_init (
+    MsdagHeaders *headers, MsdagDevice *device, const MsdagPlan *plan, GError **error)
+{
+  *headers = (MsdagHeaders){
+    .plan = plan,
+    .layout = msdag_header_lay_out (plan),
+    .uniforms = g_new (const MsdagStage *, plan->n_uniforms),
+    .rows = plan->options.slices > 1 ? tabulate_rows (plan) : NULL,
+  };
+  for (guint id = 0; id < plan->ir->stages->len; id++)
+    if (plan->info[id].uniform >= 0)
+      headers->uniforms[plan->info[id].uniform] = g_ptr_array_index (plan->ir->stages, id);
+
+  gsize size = headers->layout.size * headers->layout.ring_length;
+  headers->ring = msdag_device_alloc_pinned (device, size, error);
+  if (headers->ring != NULL)
+    memset (headers->ring, 0, size);
+  return headers->ring != NULL;
+}
+
+void
+msdag_headers_clear (MsdagHeaders *headers, MsdagDevice *device)
+{
+  msdag_device_free_pinned (device, headers->ring);
+  g_free (headers->uniforms);
+  g_free (headers->rows);
+}
+
+double
+msdag_headers_get_number (
+    const MsdagHeaders *headers, const guint8 *header, const MsdagStage *stage)
+{
+  const double *uniforms = (const double *) (header + headers->layout.uniforms);
+  int index = headers->plan->info[stage->id].uniform;
+
+  return index >= 0 ? uniforms[index] : stage->number;
+}
+
+int
+msdag_headers_get_rows (const MsdagHeaders *headers, guint kernel, guint bands_done)
+{
+  return bands_done == 0 ? 0
+                         : headers->rows[(bands_done - 1) * headers->plan->kernels->len + kernel];
+}
+
+static double
+fold (const MsdagHeaders *headers, const guint8 *header, const MsdagStage *stage)
+{
+  double few[FEW_OPERANDS];
+  g_autofree double *many = stage->n_reads > FEW_OPERANDS ? g_new (double, stage->n_reads) : NULL;
+  double *operands = many != NULL ? many : few;
+
+  for (guint k = 0; k < stage->n_reads; k++)
+    operands[k] = msdag_headers_get_number (headers, header, stage->reads[k]->source);
+  return stage->fold (operands);
+}
+
+static MsdagHeaderSpan
+span_of (const MsdagHeaders *headers, const MsdagWork *work, guint kernel)
+{
+  const MsdagStage *stage = stage_of_kernel (headers->plan, kernel);
+  guint clock = headers->plan->info[stage->id].clock;
+  gboolean sliced = work->bands > 1;
+
+  return (MsdagHeaderSpan){
+    .first = work->begin[clock],
+    .count = clock == MSDAG_TIMELESS_CLOCK ? 1 : (gint32) (work->end[clock] - work->begin[clock]),
+    .row_begin = sliced ? msdag_headers_get_rows (headers, kernel, work->band) : 0,
+    .row_end =
+        sliced ? msdag_headers_get_rows (headers, kernel, work->band + 1) : MAX (stage->shape.y, 1),
+  };
+}
+
+const guint8 *
+msdag_headers_write (MsdagHeaders *headers, const MsdagWork *work)
+{
+  const MsdagPlan *plan = headers->plan;
+  guint8 *header = headers->ring + headers->next * headers->layout.size;
+  double *uniforms = (double *) (header + headers->layout.uniforms);
+  MsdagHeaderSpan *spans = (MsdagHeaderSpan *) (header + headers->layout.spans);
+
+  headers->next = (headers->next + 1) % headers->layout.ring_length;
+  for (guint i = 0; i < plan->n_pointers; i++)
+    ((MsdagHeaderPlane *) header)[i] = work->planes[i];
+  for (guint i = 0; i < plan->n_uniforms; i++) {
+    const MsdagStage *stage = headers->uniforms[i];
+    uniforms[i] = stage->kind == MSDAG_STAGE_PARAM ? work->params[stage->index]
+                                                   : fold (headers, header, stage);
+  }
+  for (guint i = 0; i < plan->kernels->len; i++)
+    spans[i] = span_of (headers, work, i);
+  if (plan->has_timestamps)
+    memcpy (header + headers->layout.times, work->times,
+        (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * sizeof (double));
+  return header;
+}

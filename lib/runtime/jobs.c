@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Jobs, and waiting for the batches that they are in. */
+#include "runtime/engine-private.h"
+
+#include "passes/ready.h"
+
+/* A sleeping wait costs tens of microseconds more, which matters only when nothing else is queued.
+ */
+#define LONGEST_SPIN 500
+/* In the whole process, so that many elements do not take the cores from each other. */
+#define MOST_SPINNERS 2
+
+MsdagJob *
+msdag_job_new (MsdagEngine *engine, gint64 count, gboolean ends_stream)
+{
+  const MsdagPlan *plan = engine->plan;
+  MsdagJob *job = g_malloc0 (sizeof *job + engine->n_outputs * sizeof job->results[0]);
+  gint64 *before = engine->submitted, *after = engine->scratch;
+
+  g_atomic_ref_count_init (&job->references);
+  job->engine = msdag_engine_ref (engine);
+  job->last_batch = MSDAG_NO_BATCH;
+  job->first = before[MSDAG_INPUT_CLOCK];
+  job->count = count;
+  msdag_ready_items (plan, job->first + count, ends_stream, after);
+  for (guint i = 0; i < engine->n_outputs; i++) {
+    guint clock = plan->info[msdag_plan_get_output (plan, i)->planes[0]->id].clock;
+    job->results[i].first = before[clock];
+    job->results[i].count = after[clock] - before[clock];
+  }
+  engine->submitted = after;
+  engine->scratch = before;
+  return job;
+}
+
+MsdagJob *
+msdag_job_ref (MsdagJob *job)
+{
+  g_atomic_ref_count_inc (&job->references);
+  return job;
+}
+
+void
+msdag_job_unref (MsdagJob *job)
+{
+  if (!g_atomic_ref_count_dec (&job->references))
+    return;
+  for (guint i = 0; i < job->engine->n_outputs; i++)
+    g_clear_pointer (&job->results[i].block, msdag_block_unref);
+  /* Only an input that a failure caught on its way is still held. */
+  if (job->release != NULL)
+    job->release (job->owner);
+  msdag_engine_unref (job->engine);
+  g_free (job);
+}
+
+void
+msdag_job_get_input (const MsdagJob *job, gint64 *first, gint64 *count)
+{
+  *first = job->first;
+  *count = job->count;
+}
+
+const MsdagResult *
+msdag_job_get_result (const MsdagJob *job, guint output)
+{
+  return &job->results[output];
+}
+
+gboolean
+msdag_engine_fail (MsdagEngine *engine, GError *error)
+{
+  g_mutex_lock (&engine->lock);
+  if (engine->error == NULL)
+    engine->error = g_steal_pointer (&error);
+  g_cond_broadcast (&engine->changed);
+  g_mutex_unlock (&engine->lock);
+  g_clear_error (&error);
+  return FALSE;
+}
+
+gboolean
+msdag_engine_check (MsdagEngine *engine, GError **error)
+{
+  const GError *failure = engine->error;
+
+  if (failure != NULL)
+    g_propagate_error (error, g_error_copy (failure));
+  return failure == NULL;
+}
+
+void
+msdag_slot_release (MsdagSlot *slot)
+{
+  for (guint i = 0; i < slot->jobs->len; i++) {
+    MsdagJob *job = g_ptr_array_index (slot->jobs, i);
+
+    if (job->last_batch == slot->batch && job->release != NULL) {
+      job->release (job->owner);
+      job->release = NULL;
+    }
+    msdag_job_unref (job);
+  }
+  g_ptr_array_set_size (slot->jobs, 0);
+}
+
+static gboolean
+spin (MsdagEngine *engine, MsdagEvent *event, gboolean *done, GError **error)
+{
+  static atomic_int spinners;
+  gint64 limit = g_get_monotonic_time () + LONGEST_SPIN;
+  gboolean allowed = atomic_fetch_add (&spinners, 1) < MOST_SPINNERS, ok;
+
+  do
+    ok = msdag_event_query (event, done, error);
+  while (ok && !*done && allowed && !engine->gathering && msdag_engine_in_flight (engine) == 1 &&
+      g_get_monotonic_time () < limit);
+  spinners--;
+  return ok;
+}
+
+static gboolean
+await (MsdagEngine *engine, MsdagSlot *slot, GError **error)
+{
+  gboolean on_gpu = msdag_device_get_info (engine->device)->backend == MSDAG_BACKEND_CUDA;
+  gboolean done = FALSE;
+
+  msdag_device_enter (engine->device);
+  gboolean ok = (!on_gpu || spin (engine, slot->done, &done, error)) &&
+      (done || msdag_event_sleep (slot->done, error));
+  msdag_device_leave (engine->device);
+  return ok;
+}
+
+/* With `lock` held, which it lets go of meanwhile. */
+static void
+retire_oldest (MsdagEngine *engine)
+{
+  MsdagSlot *slot = &engine->slots[engine->n_retired % engine->depth];
+  GError *failure = NULL;
+
+  engine->retiring = TRUE;
+  g_mutex_unlock (&engine->lock);
+  gboolean ok = await (engine, slot, &failure) || msdag_engine_fail (engine, failure);
+  if (ok)
+    msdag_slot_release (slot);
+
+  g_mutex_lock (&engine->lock);
+  engine->n_retired += ok;
+  engine->retiring = FALSE;
+  g_cond_broadcast (&engine->changed);
+}
+
+gboolean
+msdag_engine_retire (MsdagEngine *engine, gint64 batch, GError **error)
+{
+  g_mutex_lock (&engine->lock);
+  while (engine->n_retired <= batch && engine->error == NULL) {
+    if (engine->retiring)
+      g_cond_wait (&engine->changed, &engine->lock);
+    else
+      retire_oldest (engine);
+  }
+  g_mutex_unlock (&engine->lock);
+  return engine->n_retired > batch || msdag_engine_check (engine, error);
+}
+
+/* With `feeding` held. */
+static void
+launch_open_batch (MsdagEngine *engine)
+{
+  GError *failure = NULL;
+
+  if (engine->error != NULL || engine->open == NULL)
+    return;
+  msdag_device_enter (engine->device);
+  if (!msdag_batch_launch (engine, &failure))
+    msdag_engine_fail (engine, failure);
+  msdag_device_leave (engine->device);
+}
+
+void
+msdag_engine_close_batch (MsdagEngine *engine)
+{
+  g_mutex_lock (&engine->feeding);
+  launch_open_batch (engine);
+  g_mutex_unlock (&engine->feeding);
+}
+
+/* Returns when `batch`, which is open, has been launched by anyone, or never will be. */
+static void
+see_launched (MsdagEngine *engine, gint64 batch)
+{
+  /* What is ahead of it holds inputs that upstream may need in order to fill it. */
+  msdag_engine_retire (engine, batch - 1, NULL);
+
+  g_mutex_lock (&engine->lock);
+  while (engine->n_launched <= batch && engine->error == NULL &&
+      g_get_monotonic_time () < engine->deadline)
+    g_cond_wait_until (&engine->changed, &engine->lock, engine->deadline);
+  g_mutex_unlock (&engine->lock);
+
+  g_mutex_lock (&engine->feeding);
+  if (engine->n_launched <= batch)
+    launch_open_batch (engine);
+  g_mutex_unlock (&engine->feeding);
+
+  /* Only an engine that is being freed can have left it. */
+  g_mutex_lock (&engine->lock);
+  while (engine->n_launched <= batch && engine->error == NULL)
+    g_cond_wait (&engine->changed, &engine->lock);
+  g_mutex_unlock (&engine->lock);
+}
+
+gboolean
+msdag_job_wait (MsdagJob *job, GError **error)
+{
+  MsdagEngine *engine = job->engine;
+
+  if (engine->n_retired > job->last_batch)
+    return TRUE;
+  if (engine->n_launched <= job->last_batch)
+    see_launched (engine, job->last_batch);
+  if (!msdag_engine_retire (engine, job->last_batch, error))
+    return FALSE;
+
+  /* The device has room again. If the feeder is at work, it sees that for itself. */
+  if (engine->gathering && g_mutex_trylock (&engine->feeding)) {
+    if (engine->error == NULL && engine->open != NULL && msdag_batch_is_due (engine))
+      launch_open_batch (engine);
+    g_mutex_unlock (&engine->feeding);
+  }
+  return TRUE;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Shared by program.c, which sets a program up, and dispatch.c, which runs it. */
+#pragma once
+
+#include "runtime/headers.h"
+
+typedef struct {
+  const MsdagStage *stage;
+  MsdagLaunch launch;
+  MsdagEvent *finished; /* if another stream waits for it */
+  gpointer opaque;      /* the handle of an opaque stage, with its arguments: */
+  gpointer *arrays;
+  double *numbers;
+} MsdagStep;
+
+struct MsdagProgram {
+  MsdagDevice *device;
+  const MsdagPlan *plan;
+  MsdagModule *module;
+  guint8 *arena;
+  MsdagHeaders headers;
+  gpointer arguments[2]; /* of every generated kernel */
+  MsdagLaunch fetch;
+  MsdagStep *steps; /* by kernel */
+
+  /* Either the schedule is a graph on stream 0, or it is played on all the streams. */
+  MsdagLaunchGraph *graph;
+  guint n_streams;
+  MsdagStream *streams[MSDAG_MAX_STREAMS];
+  MsdagEvent *borders[MSDAG_MAX_STREAMS]; /* 0: the header has come. Others: the stream is done */
+};
+
+/* dispatch.c: makes `graph`, or the streams after the first and the events. */
+gboolean msdag_program_build_graph (MsdagProgram *program, GError **error);
+gboolean msdag_program_build_streams (MsdagProgram *program, GError **error);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The compute lane: a plan's compiled kernels, its arena and its streams. One batch computes at a
+ * time, so there is one of each. Not thread-safe. */
+#pragma once
+
+#include "codegen/header.h"
+
+typedef struct MsdagProgram MsdagProgram;
+
+/* What the kernels are told about a batch, or about one band of it. */
+typedef struct {
+  const gint64 *begin, *end;      /* each clock's count before and after */
+  const MsdagHeaderPlane *planes; /* by MsdagArray.pointer */
+  const double *params;
+  const double *times; /* of each input frame, if the plan has timestamps */
+  guint band, bands;
+} MsdagWork;
+
+/* `plan` must outlive the program. */
+MsdagProgram *msdag_program_new (
+    MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph, GError **error);
+/* Waits for its streams. */
+void msdag_program_free (MsdagProgram *program);
+
+/* Work begins after what this stream waits for, and has ended for what is queued on it next. */
+MsdagStream *msdag_program_get_stream (const MsdagProgram *program);
+/* The caller lets at most depth * slices of these be unfinished at once. */
+gboolean msdag_program_run (MsdagProgram *program, const MsdagWork *work, GError **error);
+gboolean msdag_program_forget_history (MsdagProgram *program, GError **error);
+/* How many rows of a stage that has a kernel are made after `bands_done` of the plan's slices. */
+int msdag_program_get_rows (const MsdagProgram *program, const MsdagStage *stage, guint bands_done);
