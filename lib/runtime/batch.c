@@ -82,12 +82,12 @@ static gboolean
 run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GError **error)
 {
   MsdagSlot *slot = engine->open;
-  MsdagStream *compute = msdag_program_get_stream (engine->program);
+  MsdagStream *compute = msdag_compute_get_stream (engine->compute);
   MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->times, band, bands };
 
   if (!msdag_upload_flush (engine, error) ||
       (slot->uploads && !follow (compute, engine->upload, engine->uploaded, error)) ||
-      !msdag_program_run (engine->program, &work, error))
+      !msdag_compute_run (engine->compute, &work, error))
     return FALSE;
   return !has_downloads (engine) ||
       (follow (engine->download, compute, engine->computed, error) &&
@@ -98,7 +98,7 @@ static gboolean
 finish_launch (MsdagEngine *engine, GError **error)
 {
   MsdagStream *last =
-      has_downloads (engine) ? engine->download : msdag_program_get_stream (engine->program);
+      has_downloads (engine) ? engine->download : msdag_compute_get_stream (engine->compute);
   gint64 *end = engine->scratch;
 
   if (!msdag_stream_record (last, engine->open->done, error))

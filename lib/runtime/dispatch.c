@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Puts a schedule on the device: as one launch graph, or kernel by kernel on streams and events. */
-#include "runtime/program-private.h"
+#include "runtime/compute-private.h"
 
 /* A graph's edges are the schedule: each stream's order, and the waits. Node 0 fetches the header.
  */
 gboolean
-msdag_program_build_graph (MsdagProgram *program, GError **error)
+msdag_compute_build_graph (MsdagCompute *lane, GError **error)
 {
-  const MsdagSchedule *schedule = program->plan->schedule;
+  const MsdagSchedule *schedule = lane->plan->schedule;
   g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, schedule->n_tasks + 1);
   g_autofree guint *node_of = g_new (guint, schedule->n_tasks);
   g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
   guint newest[MSDAG_MAX_STREAMS] = { 0 };
 
-  nodes[0].launch = program->fetch;
+  nodes[0].launch = lane->fetch;
   for (guint i = 0; i < schedule->n_tasks; i++) {
     guint task = schedule->order[i], n_after = 0;
     const MsdagPlacement *place = &schedule->tasks[task];
@@ -24,40 +24,40 @@ msdag_program_build_graph (MsdagProgram *program, GError **error)
     for (guint k = 0; k < place->n_waits; k++)
       after[n_after++] = node_of[place->waits[k]];
     newest[place->stream] = node_of[task] = i + 1;
-    nodes[i + 1] = (MsdagLaunchNode){ program->steps[task].launch, after, n_after };
+    nodes[i + 1] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
     g_ptr_array_add (edges, after);
   }
-  program->graph = msdag_launch_graph_new (program->device, nodes, schedule->n_tasks + 1, error);
-  return program->graph != NULL;
+  lane->graph = msdag_launch_graph_new (lane->device, nodes, schedule->n_tasks + 1, error);
+  return lane->graph != NULL;
 }
 
 gboolean
-msdag_program_build_streams (MsdagProgram *program, GError **error)
+msdag_compute_build_streams (MsdagCompute *lane, GError **error)
 {
-  const MsdagSchedule *schedule = program->plan->schedule;
-  MsdagDevice *device = program->device;
+  const MsdagSchedule *schedule = lane->plan->schedule;
+  MsdagDevice *device = lane->device;
 
-  program->n_streams = MAX (schedule->n_streams, 1);
-  for (guint i = 0; i < program->n_streams; i++) {
+  lane->n_streams = MAX (schedule->n_streams, 1);
+  for (guint i = 0; i < lane->n_streams; i++) {
     g_autofree char *name = g_strdup_printf ("compute %u", i);
-    if ((i > 0 && (program->streams[i] = msdag_stream_new (device, name, error)) == NULL) ||
-        (program->borders[i] = msdag_event_new (device, FALSE, error)) == NULL)
+    if ((i > 0 && (lane->streams[i] = msdag_stream_new (device, name, error)) == NULL) ||
+        (lane->borders[i] = msdag_event_new (device, FALSE, error)) == NULL)
       return FALSE;
   }
   for (guint i = 0; i < schedule->n_tasks; i++)
     if (schedule->tasks[i].signals &&
-        (program->steps[i].finished = msdag_event_new (device, FALSE, error)) == NULL)
+        (lane->steps[i].finished = msdag_event_new (device, FALSE, error)) == NULL)
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-run_step (MsdagProgram *program, guint task, const guint8 *header, GError **error)
+run_step (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
 {
-  MsdagStep *step = &program->steps[task];
+  MsdagStep *step = &lane->steps[task];
   const MsdagStage *stage = step->stage;
-  MsdagStream *stream = program->streams[program->plan->schedule->tasks[task].stream];
-  MsdagHeaderSpan span = ((const MsdagHeaderSpan *) (header + program->headers.layout.spans))[task];
+  MsdagStream *stream = lane->streams[lane->plan->schedule->tasks[task].stream];
+  MsdagHeaderSpan span = ((const MsdagHeaderSpan *) (header + lane->headers.layout.spans))[task];
 
   if (span.count == 0 || span.row_begin == span.row_end)
     return TRUE;
@@ -65,57 +65,55 @@ run_step (MsdagProgram *program, guint task, const guint8 *header, GError **erro
     return msdag_stream_launch (stream, &step->launch, error);
 
   for (guint k = 0; k < stage->n_reads; k++)
-    step->numbers[k] =
-        msdag_headers_get_number (&program->headers, header, stage->reads[k]->source);
+    step->numbers[k] = msdag_headers_get_number (&lane->headers, header, stage->reads[k]->source);
   MsdagOpaqueRun run = { stream, span.count, step->arrays[stage->n_reads], step->arrays,
     step->numbers };
   return stage->opaque->run (step->opaque, &run, error);
 }
 
 static gboolean
-run_task (MsdagProgram *program, guint task, const guint8 *header, GError **error)
+run_task (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
 {
-  const MsdagPlacement *place = &program->plan->schedule->tasks[task];
-  MsdagStream *stream = program->streams[place->stream];
+  const MsdagPlacement *place = &lane->plan->schedule->tasks[task];
+  MsdagStream *stream = lane->streams[place->stream];
 
   for (guint k = 0; k < place->n_waits; k++)
-    if (!msdag_stream_wait (stream, program->steps[place->waits[k]].finished, error))
+    if (!msdag_stream_wait (stream, lane->steps[place->waits[k]].finished, error))
       return FALSE;
-  return run_step (program, task, header, error) &&
-      (!place->signals || msdag_stream_record (stream, program->steps[task].finished, error));
+  return run_step (lane, task, header, error) &&
+      (!place->signals || msdag_stream_record (stream, lane->steps[task].finished, error));
 }
 
 static gboolean
-run_on_streams (MsdagProgram *program, const guint8 *header, GError **error)
+run_on_streams (MsdagCompute *lane, const guint8 *header, GError **error)
 {
-  const MsdagSchedule *schedule = program->plan->schedule;
-  MsdagStream **streams = program->streams;
-  gboolean ok = msdag_stream_launch (streams[0], &program->fetch, error) &&
-      (program->n_streams == 1 || msdag_stream_record (streams[0], program->borders[0], error));
+  const MsdagSchedule *schedule = lane->plan->schedule;
+  MsdagStream **streams = lane->streams;
+  gboolean ok = msdag_stream_launch (streams[0], &lane->fetch, error) &&
+      (lane->n_streams == 1 || msdag_stream_record (streams[0], lane->borders[0], error));
 
-  for (guint i = 1; ok && i < program->n_streams; i++)
-    ok = msdag_stream_wait (streams[i], program->borders[0], error);
+  for (guint i = 1; ok && i < lane->n_streams; i++)
+    ok = msdag_stream_wait (streams[i], lane->borders[0], error);
   for (guint i = 0; ok && i < schedule->n_tasks; i++)
-    ok = run_task (program, schedule->order[i], header, error);
-  for (guint i = 1; ok && i < program->n_streams; i++)
-    ok = msdag_stream_record (streams[i], program->borders[i], error) &&
-        msdag_stream_wait (streams[0], program->borders[i], error);
+    ok = run_task (lane, schedule->order[i], header, error);
+  for (guint i = 1; ok && i < lane->n_streams; i++)
+    ok = msdag_stream_record (streams[i], lane->borders[i], error) &&
+        msdag_stream_wait (streams[0], lane->borders[i], error);
   return ok;
 }
 
 gboolean
-msdag_program_run (MsdagProgram *program, const MsdagWork *work, GError **error)
+msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error)
 {
-  const guint8 *header = msdag_headers_write (&program->headers, work);
+  const guint8 *header = msdag_headers_write (&lane->headers, work);
 
-  if (program->graph != NULL)
-    return msdag_stream_launch_graph (program->streams[0], program->graph, error);
-  return run_on_streams (program, header, error);
+  if (lane->graph != NULL)
+    return msdag_stream_launch_graph (lane->streams[0], lane->graph, error);
+  return run_on_streams (lane, header, error);
 }
 
 int
-msdag_program_get_rows (const MsdagProgram *program, const MsdagStage *stage, guint bands_done)
+msdag_compute_get_rows (const MsdagCompute *lane, const MsdagStage *stage, guint bands_done)
 {
-  return msdag_headers_get_rows (
-      &program->headers, program->plan->info[stage->id].kernel, bands_done);
+  return msdag_headers_get_rows (&lane->headers, lane->plan->info[stage->id].kernel, bands_done);
 }

@@ -118,7 +118,7 @@ static gsize
 finished_bytes (const MsdagEngine *engine, const MsdagOutput *output, int plane, guint bands_done)
 {
   const MsdagSpec *spec = &output->spec;
-  int rows = msdag_program_get_rows (engine->program, output->planes[plane], bands_done);
+  int rows = msdag_compute_get_rows (engine->compute, output->planes[plane], bands_done);
 
   if (rows == MAX (output->planes[plane]->shape.y, 1))
     return plane + 1 < spec->n_planes ? spec->planes[plane + 1].offset : spec->item_size;

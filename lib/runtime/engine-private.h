@@ -9,7 +9,7 @@
 #pragma once
 
 #include "runtime/engine.h"
-#include "runtime/program.h"
+#include "runtime/compute.h"
 
 #include <stdatomic.h>
 
@@ -55,7 +55,7 @@ struct MsdagEngine {
   MsdagDevice *device;
   MsdagBlockPool *blocks;
   MsdagPlan *plan;
-  MsdagProgram *program;
+  MsdagCompute *compute;
   guint n_outputs;
   guint input_pointers[MSDAG_MAX_PLANES]; /* each used plane's place in the header */
   gint64 timeout;                         /* microseconds */

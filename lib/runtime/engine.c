@@ -109,7 +109,7 @@ set_up (MsdagEngine *engine, gboolean as_graph, GError **error)
 {
   MsdagDevice *device = engine->device;
 
-  return (engine->program = msdag_program_new (device, engine->plan, as_graph, error)) != NULL &&
+  return (engine->compute = msdag_compute_new (device, engine->plan, as_graph, error)) != NULL &&
       (engine->upload = msdag_stream_new (device, "upload", error)) != NULL &&
       (engine->download = msdag_stream_new (device, "download", error)) != NULL &&
       (engine->uploaded = msdag_event_new (device, FALSE, error)) != NULL &&
@@ -180,7 +180,7 @@ msdag_engine_free (MsdagEngine *engine)
     msdag_stream_finish (engine->upload, NULL);
   if (engine->download != NULL)
     msdag_stream_finish (engine->download, NULL);
-  g_clear_pointer (&engine->program, msdag_program_free);
+  g_clear_pointer (&engine->compute, msdag_compute_free);
 
   for (guint i = 0; i < engine->depth; i++)
     slot_clear (engine, &engine->slots[i]);
@@ -213,7 +213,7 @@ msdag_engine_reset (MsdagEngine *engine, gint64 first_item, GError **error)
   g_byte_array_set_size (engine->partial, 0);
   msdag_ready_items (engine->plan, first_item, FALSE, engine->submitted);
   msdag_ready_items (engine->plan, first_item, FALSE, engine->launched);
-  if (engine->error == NULL && !msdag_program_forget_history (engine->program, &failure))
+  if (engine->error == NULL && !msdag_compute_forget_history (engine->compute, &failure))
     msdag_engine_fail (engine, failure);
   g_mutex_unlock (&engine->feeding);
   return msdag_engine_check (engine, error);

@@ -2,7 +2,7 @@
 /* Writes each batch's header into the ring that the device fetches it from. */
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/compute.h"
 
 typedef struct {
   const MsdagPlan *plan;

@@ -1,2 +1,2 @@
 lib_sources += files('batch.c', 'dispatch.c', 'download.c', 'engine.c', 'headers.c', 'jobs.c',
-  'program.c', 'submit.c', 'upload.c')
+  'compute.c', 'submit.c', 'upload.c')

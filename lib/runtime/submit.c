@@ -47,7 +47,7 @@ bind_targets (Submission *self, GError **error)
     msdag_download_bind (engine, i, NULL, target->planes);
     engine->open->in_place |= (guint64) 1 << i;
     if (!msdag_stream_wait_foreign (
-            msdag_program_get_stream (engine->program), target->stream, error))
+            msdag_compute_get_stream (engine->compute), target->stream, error))
       return FALSE;
   }
   return TRUE;
@@ -94,7 +94,7 @@ submit_frame (Submission *self, GError **error)
   MsdagSlot *slot = engine->open;
   gboolean sliced = should_slice (self, alone);
   gboolean bound = !sliced && msdag_upload_bind_frame (engine, frame);
-  MsdagStream *reader = bound ? msdag_program_get_stream (engine->program) : engine->upload;
+  MsdagStream *reader = bound ? msdag_compute_get_stream (engine->compute) : engine->upload;
 
   join_batch (self);
   self->held = bound || msdag_upload_holds_frame (engine, frame);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shared by program.c, which sets a program up, and dispatch.c, which runs it. */
+/* Shared by compute.c, which sets the lane up, and dispatch.c, which runs it. */
 #pragma once
 
 #include "runtime/headers.h"
@@ -13,7 +13,7 @@ typedef struct {
   double *numbers;
 } MsdagStep;
 
-struct MsdagProgram {
+struct MsdagCompute {
   MsdagDevice *device;
   const MsdagPlan *plan;
   MsdagModule *module;
@@ -31,5 +31,5 @@ struct MsdagProgram {
 };
 
 /* dispatch.c: makes `graph`, or the streams after the first and the events. */
-gboolean msdag_program_build_graph (MsdagProgram *program, GError **error);
-gboolean msdag_program_build_streams (MsdagProgram *program, GError **error);
+gboolean msdag_compute_build_graph (MsdagCompute *lane, GError **error);
+gboolean msdag_compute_build_streams (MsdagCompute *lane, GError **error);

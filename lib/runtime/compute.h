@@ -5,7 +5,7 @@
 
 #include "codegen/header.h"
 
-typedef struct MsdagProgram MsdagProgram;
+typedef struct MsdagCompute MsdagCompute;
 
 /* What the kernels are told about a batch, or about one band of it. */
 typedef struct {
@@ -16,16 +16,16 @@ typedef struct {
   guint band, bands;
 } MsdagWork;
 
-/* `plan` must outlive the program. */
-MsdagProgram *msdag_program_new (
+/* `plan` must outlive the lane. */
+MsdagCompute *msdag_compute_new (
     MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph, GError **error);
 /* Waits for its streams. */
-void msdag_program_free (MsdagProgram *program);
+void msdag_compute_free (MsdagCompute *lane);
 
 /* Work begins after what this stream waits for, and has ended for what is queued on it next. */
-MsdagStream *msdag_program_get_stream (const MsdagProgram *program);
+MsdagStream *msdag_compute_get_stream (const MsdagCompute *lane);
 /* The caller lets at most depth * slices of these be unfinished at once. */
-gboolean msdag_program_run (MsdagProgram *program, const MsdagWork *work, GError **error);
-gboolean msdag_program_forget_history (MsdagProgram *program, GError **error);
+gboolean msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error);
+gboolean msdag_compute_forget_history (MsdagCompute *lane, GError **error);
 /* How many rows of a stage that has a kernel are made after `bands_done` of the plan's slices. */
-int msdag_program_get_rows (const MsdagProgram *program, const MsdagStage *stage, guint bands_done);
+int msdag_compute_get_rows (const MsdagCompute *lane, const MsdagStage *stage, guint bands_done);

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compiles a plan and fills its arena. */
+#include "runtime/compute-private.h"
+
+#include "codegen/generate.h"
+
+#include <math.h>
+
+/* Enough groups to even out a GPU's load; kernels loop over the rest. */
+#define GROUPS_PER_MULTIPROCESSOR 16
+/* What pays for waking a CPU thread. */
+#define WORK_PER_THREAD 2e5
+
+static guint
+choose_grid (const MsdagCompute *lane, const MsdagStage *stage, gint64 groups)
+{
+  const MsdagDeviceInfo *info = msdag_device_get_info (lane->device);
+  double most = (double) info->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
+
+  if (info->backend == MSDAG_BACKEND_CPU)
+    most = fmin (
+        info->multiprocessors, ceil (msdag_plan_get_work (lane->plan, stage) / WORK_PER_THREAD));
+  return (guint) fmax (fmin ((double) groups, most), 1);
+}
+
+static gboolean
+prepare_launch (MsdagCompute *lane, MsdagLaunch *launch, const char *name, GError **error)
+{
+  *launch = (MsdagLaunch){
+    .function = msdag_module_get_function (lane->module, name, error),
+    .label = "header",
+    .grid = { 1, 1, 1 },
+    .block = { 256, 1, 1 },
+    .arguments = lane->arguments,
+  };
+  return launch->function != NULL;
+}
+
+static gpointer
+address_of (const MsdagCompute *lane, const MsdagStage *stage)
+{
+  const MsdagArray *array = lane->plan->info[stage->id].array;
+  return array != NULL ? lane->arena + array->offset : NULL;
+}
+
+static gboolean
+prepare_opaque (MsdagCompute *lane, MsdagStep *step, GError **error)
+{
+  const MsdagStage *stage = step->stage;
+  gint64 capacity = msdag_power_of_two (msdag_plan_get_clock (lane->plan, stage)->capacity);
+
+  /* Its own array follows those that it reads. */
+  step->arrays = g_new (gpointer, stage->n_reads + 1);
+  step->numbers = g_new0 (double, stage->n_reads);
+  for (guint k = 0; k < stage->n_reads; k++)
+    step->arrays[k] = address_of (lane, stage->reads[k]->source);
+  step->arrays[stage->n_reads] = address_of (lane, stage);
+  step->opaque = stage->opaque->prepare (stage, lane->device, capacity, error);
+  return step->opaque != NULL;
+}
+
+static gboolean
+prepare_step (MsdagCompute *lane, guint index, GError **error)
+{
+  const MsdagKernel *kernel = g_ptr_array_index (lane->plan->kernels, index);
+  MsdagStep *step = &lane->steps[index];
+  gint64 groups;
+
+  step->stage = kernel->stage;
+  if (step->stage->kind == MSDAG_STAGE_OPAQUE)
+    return prepare_opaque (lane, step, error);
+
+  g_autofree char *name = msdag_generate_kernel_name (lane->plan, index);
+  if (!prepare_launch (lane, &step->launch, name, error))
+    return FALSE;
+  msdag_generate_extent (lane->plan, index, &groups, &step->launch.block[0]);
+  step->launch.grid[0] = choose_grid (lane, step->stage, groups);
+  step->launch.label = kernel->label;
+  return TRUE;
+}
+
+static gboolean
+upload (MsdagCompute *lane, gsize offset, gconstpointer data, gsize size, GError **error)
+{
+  MsdagCopy copy = { lane->arena + offset, data, size, 1, size, (gssize) size };
+  return msdag_stream_copy (lane->streams[0], MSDAG_COPY_UP, &copy, error);
+}
+
+static gboolean
+fill_arena (MsdagCompute *lane, GError **error)
+{
+  const MsdagPlan *plan = lane->plan;
+  const guint32 ring_position[] = { 0, lane->headers.layout.ring_length };
+  gboolean ok = msdag_stream_zero (lane->streams[0], lane->arena, plan->arena_size, error) &&
+      upload (lane, lane->headers.layout.size, ring_position, sizeof ring_position, error);
+
+  for (guint i = 0; ok && i < plan->arrays->len; i++) {
+    const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
+    if (array->kind == MSDAG_ARRAY_TABLE)
+      ok = upload (lane, array->offset, array->stage->data, array->size, error);
+  }
+  return msdag_stream_finish (lane->streams[0], ok ? error : NULL) && ok;
+}
+
+static gboolean
+set_up (MsdagCompute *lane, gboolean as_graph, GError **error)
+{
+  const MsdagPlan *plan = lane->plan;
+  MsdagDevice *device = lane->device;
+  g_autofree char *source = msdag_generate_source (plan, error);
+
+  if (source == NULL || (lane->module = msdag_module_new (device, source, NULL, error)) == NULL)
+    return FALSE;
+  if ((lane->arena = msdag_device_alloc (device, plan->arena_size, error)) == NULL ||
+      !msdag_headers_init (&lane->headers, device, plan, error) ||
+      (lane->streams[0] = msdag_stream_new (device, "compute 0", error)) == NULL ||
+      !fill_arena (lane, error) || !prepare_launch (lane, &lane->fetch, MSDAG_FETCH_KERNEL, error))
+    return FALSE;
+  for (guint i = 0; i < plan->kernels->len; i++)
+    if (!prepare_step (lane, i, error))
+      return FALSE;
+
+  if (as_graph && !plan->has_opaque && !msdag_device_get_info (device)->traced)
+    return msdag_compute_build_graph (lane, error);
+  return msdag_compute_build_streams (lane, error);
+}
+
+MsdagCompute *
+msdag_compute_new (MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph, GError **error)
+{
+  MsdagCompute *lane = g_new0 (MsdagCompute, 1);
+
+  lane->device = device;
+  lane->plan = plan;
+  lane->arguments[0] = &lane->arena;
+  lane->arguments[1] = &lane->headers.ring;
+  lane->steps = g_new0 (MsdagStep, plan->kernels->len);
+  lane->n_streams = 1;
+  if (!set_up (lane, as_graph, error))
+    g_clear_pointer (&lane, msdag_compute_free);
+  return lane;
+}
+
+static void
+step_clear (MsdagStep *step)
+{
+  if (step->opaque != NULL)
+    step->stage->opaque->free (step->opaque);
+  msdag_event_free (step->finished);
+  g_free (step->arrays);
+  g_free (step->numbers);
+}
+
+void
+msdag_compute_free (MsdagCompute *lane)
+{
+  for (guint i = 0; i < lane->n_streams; i++)
+    if (lane->streams[i] != NULL)
+      msdag_stream_finish (lane->streams[i], NULL);
+  msdag_launch_graph_free (lane->graph);
+  for (guint i = 0; i < lane->plan->kernels->len; i++)
+    step_clear (&lane->steps[i]);
+  for (guint i = 0; i < lane->n_streams; i++) {
+    msdag_event_free (lane->borders[i]);
+    msdag_stream_free (lane->streams[i]);
+  }
+  msdag_headers_clear (&lane->headers, lane->device);
+  msdag_device_free (lane->device, lane->arena);
+  msdag_module_free (lane->module);
+  g_free (lane->steps);
+  g_free (lane);
+}
+
+MsdagStream *
+msdag_compute_get_stream (const MsdagCompute *lane)
+{
+  return lane->streams[0];
+}
+
+gboolean
+msdag_compute_forget_history (MsdagCompute *lane, GError **error)
+{
+  const MsdagPlan *plan = lane->plan;
+
+  return plan->history_size == 0 ||
+      msdag_stream_zero (
+          lane->streams[0], lane->arena + plan->history_offset, plan->history_size, error);
+}
