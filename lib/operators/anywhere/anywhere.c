@@ -26,12 +26,6 @@ msdag_list_shape (const MsdagList *list)
   return shape;
 }
 
-gsize
-msdag_list_length (const MsdagList *list)
-{
-  return (gsize) msdag_shape_elements (msdag_list_shape (list));
-}
-
 const char *
 msdag_stage_shape_text (const MsdagStage *stage)
 {

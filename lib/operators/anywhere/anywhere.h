@@ -19,7 +19,6 @@ MsdagStage *msdag_stage_move (MsdagStage *source, const char *role, const char *
 
 /* The axes that a list lies along. */
 MsdagShape msdag_list_shape (const MsdagList *list);
-gsize msdag_list_length (const MsdagList *list);
 
 /* msdag_shape_to_string() in memory that the IR owns. */
 const char *msdag_stage_shape_text (const MsdagStage *stage);
