@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One run of the benchmark: its options, and the figures that it gets from its workers. Each
+ * figure is measured once, and is NaN when it failed or cannot be had on this machine. */
+#pragma once
+
+#include "jobs.h"
+#include "report.h"
+#include "worker.h"
+
+typedef enum {
+  INPUT_POOL,
+  INPUT_PAGEABLE,
+} Input;
+
+typedef struct {
+  const char *source;   /* the project's folder */
+  const char *only;     /* NULL, or the name of the one kind of input to measure */
+  const char *settings; /* more properties for the element */
+  double seconds;
+  gboolean peers;
+
+  char *card; /* NULL without a GPU */
+  Worker worker, cupy;
+  GHashTable *replies;
+  Report report;
+} Bench;
+
+extern const char *const input_names[];
+
+void bench_start (Bench *bench);
+/* Prints the report. FALSE if a measurement failed. */
+gboolean bench_finish (Bench *bench);
+
+gboolean bench_wants (const Bench *bench, Input input);
+
+/* A request to measure the element with these properties besides the job's and the user's. */
+GstStructure *bench_request (
+    const Bench *bench, const char *kind, const Job *job, Input input, const char *properties);
+/* Takes the request. The reply is the bench's. */
+const GstStructure *bench_ask (Bench *bench, Worker *worker, GstStructure *request);
+
+/* The element's rate, which also gets a row in the report. */
+double bench_rate (
+    Bench *bench, const Job *job, Input input, const char *properties, guint instances);
+/* For the bytes that the element moved in its first run of the job. */
+double bench_bus_limit (Bench *bench, const Job *job);
+/* The `kind` of measurement on other elements, if those are installed. */
+double bench_peer (
+    Bench *bench, const char *kind, const Job *job, Input input, const char *elements);
+double bench_cupy (Bench *bench, const Job *job);

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Maps kept outputs, and holds them against a formula or against another stream's. */
+#include "check.h"
+
+#include <stdlib.h>
+
+#define POINTS 24
+
+typedef struct {
+  Output output;
+  GstVideoFrame frame;
+  GstMapInfo map;
+} Mapping;
+
+static void
+mapping_clear (Mapping *mapping)
+{
+  if (mapping->frame.buffer)
+    gst_video_frame_unmap (&mapping->frame);
+  if (mapping->map.memory)
+    gst_buffer_unmap (mapping->output.sample->buffer, &mapping->map);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Mapping, mapping_clear)
+
+static gboolean
+wrong (GError **error, const char *text)
+{
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, "wrong output: %s", text);
+  return FALSE;
+}
+
+static gboolean
+map_sample (Mapping *mapping, const Stream *stream, guint index, GError **error)
+{
+  const GArray *samples = stream_get_samples (stream);
+  const GstVideoInfo *info = stream_get_output_info (stream);
+  if (index >= samples->len)
+    return wrong (error, "too little came out");
+  Output *output = &mapping->output;
+  *output = (Output){ stream, &g_array_index (samples, StreamSample, index) };
+  if (info ? !gst_video_frame_map (&mapping->frame, info, output->sample->buffer, GST_MAP_READ)
+           : !gst_buffer_map (output->sample->buffer, &mapping->map, GST_MAP_READ))
+    return wrong (error, "it cannot be mapped");
+  output->planes[0] = mapping->map.data;
+  output->size = mapping->map.size;
+  for (guint i = 0; info && i < GST_VIDEO_INFO_N_PLANES (info); i++) {
+    output->planes[i] = GST_VIDEO_FRAME_PLANE_DATA (&mapping->frame, i);
+    output->strides[i] = GST_VIDEO_FRAME_PLANE_STRIDE (&mapping->frame, i);
+  }
+  return TRUE;
+}
+
+gboolean
+check_by_formula (const Stream *stream, Formula formula, GError **error)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  for (guint i = 0; i < MAX (stream_get_samples (stream)->len, 1); i++) {
+    g_auto (Mapping) mapping = { 0 };
+    if (!map_sample (&mapping, stream, i, error))
+      return FALSE;
+    for (int point = 0; point < POINTS; point++) {
+      double distance = formula (&mapping.output, random);
+      if (distance <= 1)
+        continue;
+      g_autofree char *text =
+          g_strdup_printf ("buffer %" G_GUINT64_FORMAT " is off by %g times what is allowed",
+              mapping.output.sample->number, distance);
+      return wrong (error, text);
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+check_by_reference (const Stream *stream, Stream *reference, GError **error)
+{
+  for (int i = 0; i < 2; i++)
+    stream_push (reference);
+  g_auto (Mapping) ours = { 0 };
+  g_auto (Mapping) theirs = { 0 };
+  if (!stream_finish (reference, error) || !map_sample (&ours, stream, 0, error) ||
+      !map_sample (&theirs, reference, 0, error))
+    return FALSE;
+
+  const GstVideoInfo *info = stream_get_output_info (reference);
+  gsize row_bytes = (gsize) info->width * GST_VIDEO_INFO_COMP_PSTRIDE (info, 0), differing = 0;
+  for (gsize y = 0; y < (gsize) info->height; y++)
+    for (gsize x = 0; x < row_bytes; x++)
+      differing += abs (ours.output.planes[0][y * ours.output.strides[0] + x] -
+                       theirs.output.planes[0][y * theirs.output.strides[0] + x]) > 1;
+  /* A threshold may fall either way on a few pixels. */
+  return differing <= row_bytes * info->height / 10000 ||
+      wrong (error, "it differs from that of the unfused CPU back end");
+}

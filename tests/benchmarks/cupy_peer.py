@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The benchmark's CuPy peer: library calls on four streams, from and to pinned memory.
+
+It answers msdag-benchmark's requests on standard input. Each job is first checked against the
+same function on NumPy and SciPy.
+"""
+
+import re
+import statistics
+import sys
+import time
+from types import SimpleNamespace
+
+import numpy as np
+
+STREAMS, RING, RUNS = 4, 32, 5
+
+
+def edges(lib, frame):
+    soft = lib.ndimage.gaussian_filter(frame.astype("f4") / 255, 1, mode="nearest", truncate=2)
+    across, down = (lib.ndimage.sobel(soft, axis, mode="nearest") for axis in (1, 0))
+    return (lib.xp.hypot(across, down) > 0.235).astype("u1") * np.uint8(255)
+
+
+def spectrum(lib, pairs):
+    frames = (pairs.astype("f4") / 32768).view("c8").reshape(256, 1024)
+    power = (lib.xp.abs(lib.xp.fft.fft(frames * lib.window)) ** 2).mean(axis=0)
+    return 10 * lib.xp.log10(lib.xp.fft.fftshift(power) / (1e8 * 384))
+
+
+def fm(lib, pairs):
+    """Unlike the element, this neither tunes nor keeps history, which only saves it work.
+
+    De-emphasis is folded into the audio filter's taps, since CuPy's recursive filter is slower.
+    """
+    samples = ((pairs.astype("f4") - 127.5) / 127.5).view("c8")
+    station = lib.signal.upfirdn(lib.channel, samples, down=10)[: len(samples) // 10]
+    turns = lib.xp.angle(station[1:] * station[:-1].conj()) * np.float32(3.2 / (2 * np.pi))
+    sound = lib.signal.upfirdn(lib.audio, turns, down=5)[: len(turns) // 5]
+    return lib.xp.clip(lib.xp.rint(sound * 32768), -32768, 32767).astype("i2")
+
+
+# The function, its input's shape and type, and how far its output may be from SciPy's.
+JOBS = {
+    "edges": (edges, (1080, 1920), "u1", 0),
+    "spectrum": (spectrum, (2 * 262144,), "i2", 0.01),
+    "fm": (fm, (2 * 1048576,), "u1", 2),
+}
+
+
+def library(xp, ndimage, signal):
+    from scipy.signal import firwin, get_window, upfirdn
+
+    de_emphasis = upfirdn([1], 0.24 * 0.76 ** np.arange(48), up=5)
+    tables = {
+        "window": get_window("hann", 1024),
+        "channel": firwin(101, 100e3, fs=2.4e6),
+        "audio": np.convolve(firwin(101, 15e3, fs=240e3), de_emphasis),
+    }
+    arrays = {name: xp.asarray(table, "f4") for name, table in tables.items()}
+    return SimpleNamespace(xp=xp, ndimage=ndimage, signal=signal, **arrays)
+
+
+def measure(name, seconds):
+    import cupy
+    import cupyx
+    import cupyx.scipy.ndimage
+    import cupyx.scipy.signal
+    import scipy.ndimage
+    import scipy.signal
+
+    job, shape, dtype, tolerance = JOBS[name]
+    lib = library(cupy, cupyx.scipy.ndimage, cupyx.scipy.signal)
+    ring = cupyx.empty_pinned((RING, *shape), dtype)
+    ring[:] = np.frombuffer(np.random.default_rng(1).bytes(ring.nbytes), dtype).reshape(ring.shape)
+    first = job(lib, cupy.asarray(ring[0])).get()
+    right = job(library(np, scipy.ndimage, scipy.signal), ring[0])
+    if np.mean(np.abs(first.astype("f8") - right) > tolerance) > 0.01:
+        raise ValueError("wrong output")
+
+    streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(STREAMS)]
+    inputs = [cupy.empty(shape, dtype) for _ in streams]
+    outputs = [cupyx.empty_pinned(first.shape, first.dtype) for _ in streams]
+
+    def run():
+        count, start = 0, time.perf_counter()
+        while count < RING or time.perf_counter() - start < seconds / RUNS:
+            slot = count % STREAMS
+            with streams[slot] as stream:
+                stream.synchronize()
+                inputs[slot].set(ring[count % RING], stream=stream)
+                job(lib, inputs[slot]).get(stream=stream, out=outputs[slot], blocking=False)
+            count += 1
+        cupy.cuda.Device().synchronize()
+        return count / (time.perf_counter() - start)
+
+    run()
+    return statistics.median(run() for _ in range(RUNS))
+
+
+def answer(request):
+    fields = dict(re.findall(r"(\w+)=\(\w+\)([\w.+-]+)", request))
+    try:
+        return f"reply, value=(double){measure(fields['job'], float(fields['seconds']))};"
+    except ModuleNotFoundError as error:
+        print(f"no CuPy peer: {error}", file=sys.stderr)
+        return "reply;"
+    except Exception as error:
+        words = re.sub(r"[^\w .:,()-]", " ", repr(error), flags=re.ASCII)
+        return f'reply, error=(string)"{words}";'
+
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        print(answer(line), flush=True)

@@ -1,0 +1,434 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The producer and the consumer on either side of the elements that are measured. */
+#include "stream.h"
+
+#include <string.h>
+#include <time.h>
+
+#define RING_BYTES ((gsize) 64 << 20)
+/* Buffer i is a window on one block of noise, this far after buffer i - 1. */
+#define NOISE_STEP 1028
+
+struct Stream {
+  GstElement *pipeline;
+  GstPad *source, *sink;
+  GstBufferPool *pool;
+  GPtrArray *ring;
+  guint8 *noise;
+  gsize size;
+  gboolean on_device;
+  guint64 pushed;
+  GstVideoInfo in, out; /* no `size` unless video */
+
+  GMutex lock; /* for the rest */
+  GCond changed;
+  StreamProgress progress;
+  GArray *samples;
+  gboolean keep_next, ended;
+  char *failure;
+};
+
+gint64
+stream_now (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return GST_TIMESPEC_TO_TIME (now);
+}
+
+static gboolean
+fail (Stream *stream, const char *text)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  if (!stream->failure)
+    stream->failure = g_strdup (text);
+  g_cond_broadcast (&stream->changed);
+  return FALSE;
+}
+
+static GstBusSyncReply
+on_message (GstBus *bus, GstMessage *message, gpointer stream)
+{
+  g_autoptr (GError) error = NULL;
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    gst_message_parse_error (message, &error, NULL);
+    fail (stream, error->message);
+  } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
+    gst_message_parse_warning (message, &error, NULL);
+    g_printerr ("warning: %s\n", error->message);
+  }
+  gst_message_unref (message);
+  return GST_BUS_DROP;
+}
+
+static gboolean
+read_some (GstBuffer *buffer)
+{
+  GstMapInfo map;
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return FALSE;
+  if (map.size)
+    (void) ((volatile guint8 *) map.data)[map.size / 2];
+  gst_buffer_unmap (buffer, &map);
+  return TRUE;
+}
+
+static GstFlowReturn
+on_buffer (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  Stream *stream = GST_PAD_ELEMENT_PRIVATE (pad);
+  if (!stream->on_device && !read_some (buffer))
+    fail (stream, "cannot map an output");
+  gsize size = gst_buffer_get_size (buffer);
+
+  g_mutex_lock (&stream->lock);
+  StreamProgress *progress = &stream->progress;
+  if (size && (stream->keep_next || progress->buffers == 1)) {
+    StreamSample sample = { gst_buffer_ref (buffer), progress->buffers, progress->bytes };
+    g_array_append_val (stream->samples, sample);
+    stream->keep_next = FALSE;
+  }
+  *progress = (StreamProgress){ progress->buffers + 1, progress->bytes + size, stream_now () };
+  g_mutex_unlock (&stream->lock);
+  gst_buffer_unref (buffer);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+on_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  Stream *stream = GST_PAD_ELEMENT_PRIVATE (pad);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    GstCaps *caps;
+    gst_event_parse_caps (event, &caps);
+    if (gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
+      gst_video_info_from_caps (&stream->out, caps);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    stream->ended = TRUE;
+    g_cond_broadcast (&stream->changed);
+  }
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static gboolean
+on_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return gst_pad_query_default (pad, parent, query);
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+static GstPad *
+pad_new (Stream *stream, GstPadDirection direction, const char *caps)
+{
+  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps ? caps : "ANY");
+  g_autoptr (GstPadTemplate) template =
+      gst_object_ref_sink (gst_pad_template_new ("bare", direction, GST_PAD_ALWAYS, parsed));
+  GstPad *pad = gst_object_ref_sink (gst_pad_new_from_template (template, NULL));
+  gst_pad_set_element_private (pad, stream);
+  return pad;
+}
+
+static gboolean
+connect_elements (Stream *stream, const StreamSetup *setup)
+{
+  g_autoptr (GError) error = NULL;
+  GstElement *bin = gst_parse_bin_from_description_full (
+      setup->elements, FALSE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (!bin)
+    return fail (stream, error->message);
+  gst_bin_add (GST_BIN (stream->pipeline), bin);
+  g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
+  gst_bus_set_sync_handler (bus, on_message, stream, NULL);
+
+  g_autoptr (GstPad) first = gst_bin_find_unlinked_pad (GST_BIN (bin), GST_PAD_SINK);
+  g_autoptr (GstPad) last = gst_bin_find_unlinked_pad (GST_BIN (bin), GST_PAD_SRC);
+  gst_pad_set_chain_function (stream->sink, on_buffer);
+  gst_pad_set_event_function (stream->sink, on_event);
+  gst_pad_set_query_function (stream->sink, on_query);
+  gst_pad_link_full (stream->source, first, GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_link_full (last, stream->sink, GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_set_active (stream->source, TRUE);
+  gst_pad_set_active (stream->sink, TRUE);
+  return gst_element_set_state (stream->pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE ||
+      fail (stream, "the elements did not start");
+}
+
+static gboolean
+start_stream (Stream *stream, GstCaps *caps)
+{
+  GstSegment segment;
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (stream->source, gst_event_new_stream_start ("benchmark"));
+  gst_pad_push_event (stream->source, gst_event_new_caps (caps));
+  gst_pad_push_event (stream->source, gst_event_new_segment (&segment));
+  return !stream_has_failed (stream);
+}
+
+/* Takes the pool on offer, or for bytes, where a pool has no natural size, an allocator. */
+static gboolean
+ask_for_memory (Stream *stream, GstCaps *caps)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstAllocator) allocator = NULL;
+  guint size = 0;
+  gst_pad_peer_query (stream->source, query);
+  if (gst_query_get_n_allocation_pools (query))
+    gst_query_parse_nth_allocation_pool (query, 0, &stream->pool, &size, NULL, NULL);
+  if (!stream->pool && gst_query_get_n_allocation_params (query))
+    gst_query_parse_nth_allocation_param (query, 0, &allocator, NULL);
+  if (allocator)
+    stream->pool = gst_buffer_pool_new ();
+  if (!stream->pool)
+    return fail (stream, "the elements offer neither a pool nor an allocator");
+
+  GstStructure *config = gst_buffer_pool_get_config (stream->pool);
+  gst_buffer_pool_config_set_params (config, caps, stream->size, 0, 0);
+  if (allocator)
+    gst_buffer_pool_config_set_allocator (config, allocator, NULL);
+  if (gst_buffer_pool_has_option (stream->pool, GST_BUFFER_POOL_OPTION_VIDEO_META))
+    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  return (gst_buffer_pool_set_config (stream->pool, config) &&
+             gst_buffer_pool_set_active (stream->pool, TRUE)) ||
+      fail (stream, "the pool on offer did not start");
+}
+
+static guint8 *
+noise_new (gsize size)
+{
+  gsize words = size / 8 + 1;
+  guint64 *noise = g_new (guint64, words);
+  for (gsize i = 0; i < words; i++) {
+    /* SplitMix64, since GRand would take longer than the measurement. */
+    guint64 z = (i + 1) * 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    noise[i] = z ^ z >> 31;
+  }
+  return (guint8 *) noise;
+}
+
+static gboolean
+fill (Stream *stream, GstBuffer *buffer, const guint8 *data)
+{
+  if (!stream->in.size || !gst_buffer_get_video_meta (buffer))
+    return gst_buffer_fill (buffer, 0, data, stream->size) == stream->size;
+  GstVideoFrame from = { .info = stream->in }, to;
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&stream->in); i++)
+    from.data[i] = (gpointer) (data + stream->in.offset[i]);
+  if (!gst_video_frame_map (&to, &stream->in, buffer, GST_MAP_WRITE))
+    return FALSE;
+  gboolean copied = gst_video_frame_copy (&to, &from);
+  gst_video_frame_unmap (&to);
+  return copied;
+}
+
+static gboolean
+fill_ring (Stream *stream, guint length)
+{
+  stream->noise = noise_new (stream->size + (gsize) length * NOISE_STEP);
+  for (gsize i = 0; i < length; i++) {
+    GstBuffer *buffer = stream->pool ? NULL : gst_buffer_new_allocate (NULL, stream->size, NULL);
+    if (!buffer && gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL) != GST_FLOW_OK)
+      return fail (stream, "the pool ran out of buffers");
+    g_ptr_array_add (stream->ring, buffer);
+    if (!fill (stream, buffer, stream->noise + i * NOISE_STEP))
+      return fail (stream, "cannot fill an input");
+  }
+  return TRUE;
+}
+
+static gboolean
+read_input_info (Stream *stream, GstCaps *caps)
+{
+  g_autoptr (GstCaps) raw = gst_caps_copy (caps);
+  GstStructure *structure = gst_caps_get_structure (raw, 0);
+  if (gst_structure_has_name (structure, "video/x-bayer")) {
+    gst_structure_set_name (structure, "video/x-raw");
+    gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
+  }
+  return gst_video_info_from_caps (&stream->in, raw);
+}
+
+static gboolean
+check (Stream *stream, GError **error)
+{
+  if (!stream_has_failed (stream))
+    return TRUE;
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, stream->failure);
+  return FALSE;
+}
+
+Stream *
+stream_new (const StreamSetup *setup, GError **error)
+{
+  g_autoptr (Stream) stream = g_new0 (Stream, 1);
+  const char *in_caps = setup->in_caps ? setup->in_caps : "application/octet-stream";
+  g_autoptr (GstCaps) caps = gst_caps_from_string (in_caps);
+  stream->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  stream->source = pad_new (stream, GST_PAD_SRC, in_caps);
+  stream->sink = pad_new (stream, GST_PAD_SINK, setup->out_caps);
+  stream->ring = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  stream->samples = g_array_new (FALSE, FALSE, sizeof (StreamSample));
+  stream->on_device = setup->on_device;
+  stream->size = setup->in_caps && read_input_info (stream, caps) ? stream->in.size : setup->size;
+
+  if (connect_elements (stream, setup) && start_stream (stream, caps) &&
+      (!setup->pool || ask_for_memory (stream, caps)))
+    fill_ring (stream, setup->ring ? setup->ring : CLAMP (RING_BYTES / stream->size, 32, 4096));
+  return check (stream, error) ? g_steal_pointer (&stream) : NULL;
+}
+
+void
+stream_free (Stream *stream)
+{
+  gst_element_set_state (stream->pipeline, GST_STATE_NULL);
+  for (guint i = 0; i < stream->samples->len; i++)
+    gst_buffer_unref (g_array_index (stream->samples, StreamSample, i).buffer);
+  g_array_unref (stream->samples);
+  g_ptr_array_unref (stream->ring);
+  if (stream->pool)
+    gst_buffer_pool_set_active (stream->pool, FALSE);
+  gst_clear_object (&stream->pool);
+  gst_object_unref (stream->pipeline);
+  gst_object_unref (stream->source);
+  gst_object_unref (stream->sink);
+  g_free (stream->noise);
+  g_free (stream->failure);
+  g_free (stream);
+}
+
+static gboolean
+is_released (GstBuffer *buffer)
+{
+  return GST_MINI_OBJECT_REFCOUNT_VALUE (buffer) == 1 &&
+      GST_MINI_OBJECT_REFCOUNT_VALUE (gst_buffer_peek_memory (buffer, 0)) == 1;
+}
+
+gboolean
+stream_push (Stream *stream)
+{
+  GstBuffer *buffer = g_ptr_array_index (stream->ring, stream->pushed % stream->ring->len);
+  while (!is_released (buffer)) {
+    if (stream_has_failed (stream))
+      return FALSE;
+    g_usleep (20);
+  }
+  /* As a producer would. It is what makes CUDA memory upload its bytes again. */
+  if (!stream->on_device) {
+    GstMapInfo map;
+    if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
+      return fail (stream, "cannot map an input");
+    gst_buffer_unmap (buffer, &map);
+  }
+  if (stream->in.size) {
+    GST_BUFFER_DURATION (buffer) = GST_SECOND / 30;
+    GST_BUFFER_PTS (buffer) = stream->pushed * GST_BUFFER_DURATION (buffer);
+  }
+  stream->pushed++;
+  GstFlowReturn flow = gst_pad_push (stream->source, gst_buffer_ref (buffer));
+  return flow == GST_FLOW_OK || fail (stream, gst_flow_get_name (flow));
+}
+
+gboolean
+stream_catch_up (Stream *stream)
+{
+  /* Without the lock, which the output's thread must not have to fight for. */
+  for (guint spins = 1;
+       __atomic_load_n (&stream->progress.buffers, __ATOMIC_ACQUIRE) < stream->pushed; spins++) {
+    if (spins % 4096 == 0 && stream_has_failed (stream))
+      return FALSE;
+    g_thread_yield ();
+  }
+  return TRUE;
+}
+
+gboolean
+stream_finish (Stream *stream, GError **error)
+{
+  if (!gst_pad_push_event (stream->source, gst_event_new_eos ()))
+    fail (stream, "EOS was refused");
+  g_mutex_lock (&stream->lock);
+  while (!stream->ended && !stream->failure)
+    g_cond_wait (&stream->changed, &stream->lock);
+  g_mutex_unlock (&stream->lock);
+  if (stream->in.size && stream->progress.buffers != stream->pushed)
+    fail (stream, "fewer or more frames came out than went in");
+  return check (stream, error);
+}
+
+StreamProgress
+stream_get_progress (Stream *stream)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  return stream->progress;
+}
+
+gboolean
+stream_has_failed (Stream *stream)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  return stream->failure != NULL;
+}
+
+void
+stream_keep_next (Stream *stream)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->lock);
+  stream->keep_next = TRUE;
+}
+
+guint64
+stream_get_pushed (const Stream *stream)
+{
+  return stream->pushed;
+}
+
+guint
+stream_get_ring (const Stream *stream)
+{
+  return stream->ring->len;
+}
+
+gsize
+stream_get_input_size (const Stream *stream)
+{
+  return stream->size;
+}
+
+const guint8 *
+stream_get_input (const Stream *stream, guint64 number)
+{
+  return stream->noise + number % stream->ring->len * NOISE_STEP;
+}
+
+const GstVideoInfo *
+stream_get_input_info (const Stream *stream)
+{
+  return stream->in.size ? &stream->in : NULL;
+}
+
+const GstVideoInfo *
+stream_get_output_info (const Stream *stream)
+{
+  return stream->out.size ? &stream->out : NULL;
+}
+
+const GArray *
+stream_get_samples (const Stream *stream)
+{
+  return stream->samples;
+}
+
+GstStructure *
+stream_get_stats (Stream *stream)
+{
+  g_autoptr (GstElement) subject = gst_bin_get_by_name (GST_BIN (stream->pipeline), "subject");
+  GstStructure *stats = NULL;
+  if (subject)
+    g_object_get (subject, "stats", &stats, NULL);
+  return stats;
+}
