@@ -64,11 +64,12 @@ exchange (Worker *worker, const GstStructure *request, GError **error)
     g_autofree char *line = read_line (worker, deadline, error);
     if (!line)
       return NULL;
-    GstStructure *reply =
-        g_str_has_prefix (line, "reply") ? gst_structure_from_string (line, NULL) : NULL;
+    GstStructure *reply = g_str_has_prefix (line, "reply")
+        ? gst_structure_from_string (g_strchomp (line), NULL)
+        : NULL;
     if (reply)
       return reply;
-    g_printerr ("%s", line);
+    g_printerr ("%s\n", g_strchomp (line));
   }
 }
 
@@ -119,7 +120,7 @@ worker_serve (void)
   size_t size = 0;
   prctl (PR_SET_PDEATHSIG, SIGKILL);
   while (getline (&line, &size, stdin) > 0) {
-    g_autoptr (GstStructure) request = gst_structure_from_string (line, NULL);
+    g_autoptr (GstStructure) request = gst_structure_from_string (g_strchomp (line), NULL);
     g_autoptr (GstStructure) reply = answer (request);
     g_autofree char *text = gst_structure_to_string (reply);
     puts (text);
