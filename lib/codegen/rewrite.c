@@ -77,8 +77,6 @@ clamp_index (Rewriter *self, const MsdagRead *read, MsdagAxis axis, char **index
 
   if (size <= 1 || (*index == NULL && !in_group))
     return;
-  if (!declared && !in_group)
-    fail (self, "moves along y or x with no footprint");
   /* A group's tiles may hang over the frame. */
   if (in_group ? !declared : !msdag_footprint_can_leave (footprint, stage->shape.size[axis], size))
     return;
