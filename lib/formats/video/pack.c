@@ -85,10 +85,8 @@ pack_yuv (const Packer *packer, int index)
   MsdagStage *plane = new_plane (packer, index, "pack_yuv");
   MsdagRead *read = plane->reads[0];
 
-  if (layout->x_shift)
-    read->x = MSDAG_SCALED (2, 1, 0, 1);
-  if (layout->y_shift)
-    read->y = MSDAG_SCALED (2, 1, 0, 1);
+  read->x = MSDAG_SCALED (block_x, 1, 0, block_x - 1);
+  read->y = MSDAG_SCALED (block_y, 1, 0, block_y - 1);
   read->taps = block_x * block_y;
   plane->cost = 3 + 3 * read->taps;
   msdag_stage_define_int (plane, "BLOCK_X", block_x);

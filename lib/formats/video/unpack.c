@@ -29,10 +29,8 @@ read_component (MsdagStage *image, const MsdagVideoFormat *format, int component
 
   MsdagRead *read = msdag_stage_read (image, image->ir->ports[place->plane]);
 
-  if (plane->x_shift)
-    read->x = MSDAG_SCALED (1, 2, 0, 0);
-  if (plane->y_shift)
-    read->y = MSDAG_SCALED (1, 2, 0, 0);
+  read->x = MSDAG_SCALED (1, 1 << plane->x_shift, 0, 0);
+  read->y = MSDAG_SCALED (1, 1 << plane->y_shift, 0, 0);
 }
 
 /* Read 0 of a component that every pixel has. */

@@ -89,6 +89,7 @@ resize_along (MsdagCall *call, MsdagStage *image, Method method, MsdagAxis axis,
 
   if (!stage)
     return NULL;
+  stage->reads[0]->x = stage->reads[0]->y = MSDAG_SPAN (0, 0);
   scale_axis (stage, method, axis, "");
   msdag_stage_define_int (stage, "ALONG_X", along_x);
   msdag_stage_define_int (stage, "TAPS", (gint64) stage->reads[0]->taps);

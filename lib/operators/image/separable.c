@@ -80,6 +80,7 @@ filter_along (const Filter *filter, MsdagStage *image, MsdagStage *weights, gboo
 
   stage->role = rows ? filter->rows_role : filter->columns_role;
   stage->cost = read->taps = taps;
+  read->x = read->y = MSDAG_SPAN (0, 0);
   *(rows ? &read->x : &read->y) = MSDAG_SPAN (-radius, radius);
   msdag_stage_read (stage, weights)->taps = taps;
   define_filter (stage, filter, radius);
