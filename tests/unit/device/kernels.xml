@@ -1,0 +1,3 @@
+<gresources>
+  <gresource prefix="/test"><file>kernels.cu</file></gresource>
+</gresources>
