@@ -106,14 +106,18 @@ compile (const MsdagCompiler *base, const MsdagSource *source, GError **error)
       g_strdup_printf ("--gpu-architecture=%s_%d", binary ? "sm" : "compute", architecture);
   g_autofree char *include = g_strconcat ("--include-path=", source->include_dir, NULL);
   /* The third keeps the working folder, which the cache's key does not cover, out of the search. */
-  const char *options[] = { target, EXACT_OPTION, "--no-source-include", "--disable-warnings",
-    include };
+  const char *options[6] = { target, EXACT_OPTION, "--no-source-include", "--disable-warnings" };
+  int n_options = 4;
+  if (source->include_dir)
+    options[n_options++] = include;
+  /* NVRTC's own cache would start the driver, only to keep a second copy. */
+  if (nvrtc.major * 100 + nvrtc.minor >= 1209)
+    options[n_options++] = "--no-cache";
 
   nvrtcResult result =
       nvrtc.nvrtcCreateProgram (&program, source->text, "generated.cu", 0, NULL, NULL);
   if (result == NVRTC_SUCCESS)
-    result =
-        nvrtc.nvrtcCompileProgram (program, G_N_ELEMENTS (options) - !source->include_dir, options);
+    result = nvrtc.nvrtcCompileProgram (program, n_options, options);
   if (result == NVRTC_SUCCESS)
     code = take_code (&nvrtc, program, binary, &result);
   if (!code)
