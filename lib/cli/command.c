@@ -28,6 +28,12 @@ msdag_command_parse (const MsdagUsage *usage, const GOptionEntry *entries, int a
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
+  if (!usage->operand) {
+    if (operands)
+      g_set_error (
+          error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "'%s' is not an option", operands[0]);
+    return !operands;
+  }
   if (!operands && usage->operand[0] != '[') {
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s is missing", usage->operand);
     return FALSE;

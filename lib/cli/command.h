@@ -20,7 +20,7 @@ int msdag_command_plan (int argc, char **argv);
 int msdag_command_simulate (int argc, char **argv);
 
 typedef struct {
-  const char *operand; /* its name in the help; in square brackets if it may be left out */
+  const char *operand; /* its name in the help; in square brackets if it may be left out; or NULL */
   const char *summary, *details;
 } MsdagUsage;
 

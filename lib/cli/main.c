@@ -8,6 +8,7 @@ static const struct {
   const char *name, *summary;
   int (*run) (int argc, char **argv);
 } commands[] = {
+  { "doctor", "Check what the back ends need, and measure the bus", msdag_command_doctor },
   { "ops", "List the operators, or describe one", msdag_command_ops },
   { "plan", "Check a graph, and show its kernels, streams and memory", msdag_command_plan },
   { "simulate", "Schedule a task graph with MS-DAG, HEFT or in series", msdag_command_simulate },
