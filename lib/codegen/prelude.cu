@@ -32,6 +32,7 @@ typedef long long i64;
 #define BARRIER() __syncthreads ()
 #define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
 #define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+#define HALVED(i, times) ((i) >> (times))
 #define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
 #define INFINITY __int_as_float (0x7f800000)
 #define NAN __int_as_float (0x7fffffff)
@@ -59,6 +60,8 @@ typedef long long i64;
 #define EACH_GROUP(g, count)                                                                       \
   for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
 #define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
+/* Of an index. gcc sees that (2 j + 1) / 2 is j, and can then vectorise; it misses the shift. */
+#define HALVED(i, times) ((i) / (1 << (times)))
 #define SHARED_ADD(counter, amount) ((counter) += (amount))
 #define REINTERPRET(from, to, value)                                                               \
   ((union {                                                                                        \

@@ -21,7 +21,7 @@ apply_row (const float *row, const float *pixel)
 /* Grey, alpha, or the Y of YUV. */
 STAGE (unpack_component)
 {
-  const int level = (int) (in0 (x = x >> PAIRED) >> (AT_0 + 16 * (x & PAIRED))) & TOP;
+  const int level = (int) (in0 (x = HALVED (x, PAIRED)) >> (AT_0 + 16 * (x & PAIRED))) & TOP;
 
   return from_level (level - ZERO, SPAN);
 }
@@ -40,9 +40,9 @@ STAGE (unpack_rgb)
 
 STAGE (unpack_yuv)
 {
-  const int level = (int) (in0 (x = x >> PAIRED) >> (AT_0 + 16 * (x & PAIRED))) & TOP;
-  const float u = ((int) (in1 (y = y >> Y_SHIFT, x = x >> X_SHIFT) >> AT_1) & TOP) - NEUTRAL;
-  const float v = ((int) (in2 (y = y >> Y_SHIFT, x = x >> X_SHIFT) >> AT_2) & TOP) - NEUTRAL;
+  const int level = (int) (in0 (x = HALVED (x, PAIRED)) >> (AT_0 + 16 * (x & PAIRED))) & TOP;
+  const float u = ((int) (in1 (y = y >> Y_SHIFT, x = HALVED (x, X_SHIFT)) >> AT_1) & TOP) - NEUTRAL;
+  const float v = ((int) (in2 (y = y >> Y_SHIFT, x = HALVED (x, X_SHIFT)) >> AT_2) & TOP) - NEUTRAL;
 
   if (AS_LEVELS)
     return c == 0 ? level - ZERO : c == 1 ? u : v;
