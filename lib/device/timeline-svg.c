@@ -55,9 +55,9 @@ choose_stretch (Picture *picture)
   picture->start = all[first].start;
   picture->end = all[first].end + 1;
   for (guint i = first + 1; i < MIN (count, first + MAX_BARS); i++) {
-    repeats += all[i].label == all[first].label && all[i].lane == all[first].lane;
-    if (first > 0 &&
-        (repeats == REPEATS ||
+    const gboolean again = all[i].label == all[first].label && all[i].lane == all[first].lane;
+    if (first > 0 && again &&
+        (++repeats == REPEATS ||
             (pauses[i] > 4 * (picture->end - picture->start) && pauses[i] > pauses[first] / 4)))
       break;
     picture->end = MAX (picture->end, all[i].end);
