@@ -111,7 +111,7 @@ enum {
 };
 
 struct MsdagProgram {
-  MsdagSource source;
+  MsdagGraphText source;
   gboolean is_library;
   gboolean allow_code;
   GArray *steps;      /* MsdagStep */

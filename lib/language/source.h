@@ -8,10 +8,10 @@ typedef struct {
   char *name;   /* for messages */
   char *folder; /* absolute; where the paths that it names start */
   char *text;   /* valid UTF-8 with "\n" line ends */
-} MsdagSource;
+} MsdagGraphText;
 
 typedef struct {
-  const MsdagSource *source;
+  const MsdagGraphText *source;
   guint offset;
 } MsdagPlace;
 
