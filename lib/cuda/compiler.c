@@ -34,6 +34,14 @@ typedef struct {
   int architecture;
 } Compiler;
 
+/* Users' kernels include these, and NVRTC has none. They are given as empty files, since what
+ * kernels use of them is built in, or in operators/user/headers.cu. */
+static const char *const absent_headers[] = { "assert.h", "float.h", "limits.h", "math.h",
+  "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h", "cassert", "cfloat",
+  "climits", "cmath", "cstddef", "cstdint", "cstdio", "cstdlib", "cstring", "cuda.h",
+  "cuda_runtime.h", "cuda_runtime_api.h", "device_functions.h", "device_launch_parameters.h",
+  "math_constants.h", "vector_functions.h", "vector_types.h" };
+
 static gboolean
 load (const char *path, Nvrtc *nvrtc, GError **error)
 {
@@ -114,8 +122,12 @@ compile (const MsdagCompiler *base, const MsdagSource *source, GError **error)
   if (nvrtc.major * 100 + nvrtc.minor >= 1209)
     options[n_options++] = "--no-cache";
 
-  nvrtcResult result =
-      nvrtc.nvrtcCreateProgram (&program, source->text, "generated.cu", 0, NULL, NULL);
+  const char *contents[G_N_ELEMENTS (absent_headers)];
+  for (guint i = 0; i < G_N_ELEMENTS (contents); i++)
+    contents[i] = "";
+
+  nvrtcResult result = nvrtc.nvrtcCreateProgram (&program, source->text, "generated.cu",
+      G_N_ELEMENTS (absent_headers), contents, absent_headers);
   if (result == NVRTC_SUCCESS)
     result = nvrtc.nvrtcCompileProgram (program, n_options, options);
   if (result == NVRTC_SUCCESS)
