@@ -40,6 +40,7 @@ static const MsdagValue *
 run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
 {
   MsdagCall call = { evaluator->ir, site->routine->op, NULL, site };
+  guint first_new = evaluator->ir->stages->len;
   const MsdagValue *result;
 
   for (guint i = 0; i < site->n_operands; i++)
@@ -53,6 +54,10 @@ run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
     evaluator->error = call.error;
     return NULL;
   }
+  /* luma(x) may be x itself, but updating the one must not change the other. */
+  if (evaluator->updates && result->stage && result->stage->id < first_new &&
+      msdag_stage_has_time (result->stage))
+    result = msdag_value_stage (msdag_stage_snapshot (result->stage));
   return msdag_evaluator_admit (evaluator, call.op, result, site->place) ? result : NULL;
 }
 
@@ -314,6 +319,8 @@ msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error
 {
   MsdagEvaluator evaluator = start_evaluator (ir, program->n_slots);
   Frame top = { program, evaluator.globals };
+
+  evaluator.updates = program->effects.updates;
 
   for (guint i = 0; i < program->statements->len && evaluator.error == NULL; i++) {
     const MsdagStatement *statement = msdag_statement_at (program->statements, i);

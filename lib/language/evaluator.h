@@ -9,6 +9,7 @@ typedef struct MsdagEvaluator {
   MsdagOperand *globals;
   GArray *stack;       /* MsdagOperand */
   GHashTable *strings; /* the value of each string step */
+  gboolean updates;    /* some kernel works in place */
   guint nodes;
   guint counted_stages;
   guint operators_running;
@@ -29,5 +30,7 @@ const MsdagValue *msdag_evaluator_join (
 gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place);
 
+/* The stream as it is now, whatever a later kernel does to it in place. */
+MsdagStage *msdag_stage_snapshot (MsdagStage *source);
 /* What a value has become through updates in place. */
 const MsdagValue *msdag_value_latest (const MsdagValue *value);

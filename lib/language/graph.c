@@ -125,6 +125,8 @@ msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **err
 {
   g_autoptr (MsdagIr) ir = msdag_ir_new (input);
 
+  /* Stages of the user's kernels point into the graph. */
+  msdag_ir_own (ir, msdag_graph_ref ((MsdagGraph *) graph), (GDestroyNotify) msdag_graph_unref);
   msdag_input_unpack (ir);
   return msdag_program_evaluate (graph->program, ir, error) ? g_steal_pointer (&ir) : NULL;
 }

@@ -3,9 +3,8 @@
 #include "formats/ports.h"
 #include "language/evaluator.h"
 
-/* The value as it is at this statement, whatever a later kernel does to it in place. */
-static MsdagStage *
-snapshot (MsdagStage *source)
+MsdagStage *
+msdag_stage_snapshot (MsdagStage *source)
 {
   MsdagStage *copy = msdag_stage_map (source, "output", "return in0 ();");
 
@@ -45,7 +44,7 @@ add_condition (MsdagEvaluator *evaluator, MsdagOutput *output, MsdagOperand cond
     return msdag_place_fail (condition.place, &evaluator->error, MSDAG_ERROR_GRAPH,
         "the condition has another rate than the value; bring them to one with decimate or "
         "average");
-  output->condition = msdag_stage_has_time (stage) ? snapshot (stage) : stage;
+  output->condition = msdag_stage_has_time (stage) ? msdag_stage_snapshot (stage) : stage;
   return TRUE;
 }
 
@@ -59,7 +58,7 @@ msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *sta
 
   if (!check_stream (evaluator, statement, operand))
     return FALSE;
-  output = msdag_ir_add_output (ir, ir->node_name, snapshot (operand.value->stage));
+  output = msdag_ir_add_output (ir, ir->node_name, msdag_stage_snapshot (operand.value->stage));
   output->is_report = statement->kind == MSDAG_STATEMENT_REPORT;
   output->is_input = operand.value->stage == ir->in;
   if (condition.value != NULL && !add_condition (evaluator, output, condition))

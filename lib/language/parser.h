@@ -36,6 +36,10 @@ void msdag_parser_reject (MsdagParser *parser, const char *what);
 
 void msdag_parser_emit (MsdagParser *parser, MsdagStep step);
 MsdagCode msdag_parse_expression (MsdagParser *parser);
-/* The formals between a routine's parentheses. */
-void msdag_parse_formals (MsdagParser *parser, MsdagRoutine *routine);
+/* Takes the name of a def or a kernel, and gives the statement its routine. */
+MsdagRoutine *msdag_parse_routine_name (MsdagParser *parser, MsdagStatement *statement);
+void msdag_parse_formals_in_brackets (MsdagParser *parser, MsdagRoutine *routine);
+/* What follows their keywords. */
+void msdag_parse_kernel (MsdagParser *parser, MsdagStatement *statement);
+void msdag_parse_cuda (MsdagParser *parser, MsdagStatement *statement);
 void msdag_parser_add_formal (MsdagParser *parser, MsdagRoutine *routine, MsdagFormal formal);

@@ -16,8 +16,8 @@ msdag_parser_add_formal (MsdagParser *parser, MsdagRoutine *routine, MsdagFormal
 
 /* formals = (formal ("," formal)* ","?)?
  * formal = NAME ("=" expression)?, and for a built-in also NAME "=" "..." and a last "..." */
-void
-msdag_parse_formals (MsdagParser *parser, MsdagRoutine *routine)
+static void
+parse_formals (MsdagParser *parser, MsdagRoutine *routine)
 {
   gboolean built_in = parser->program->is_library && routine->op != NULL;
 
@@ -92,20 +92,31 @@ parse_body (MsdagParser *parser, GArray *body)
   msdag_parser_close (parser, result.offset);
 }
 
-/* def = "def" NAME "(" formals ")" "=" body */
-static void
-parse_def (MsdagParser *parser, MsdagStatement *statement)
+MsdagRoutine *
+msdag_parse_routine_name (MsdagParser *parser, MsdagStatement *statement)
 {
-  guint open;
-
   statement->offset = parser->token.offset;
   statement->name = msdag_parser_take (parser, MSDAG_TOKEN_NAME, "a name");
   statement->routine =
       msdag_program_add_routine (parser->program, statement->name, statement->offset);
-  open = parser->token.offset;
+  return statement->routine;
+}
+
+void
+msdag_parse_formals_in_brackets (MsdagParser *parser, MsdagRoutine *routine)
+{
+  guint open = parser->token.offset;
+
   msdag_parser_expect (parser, "(");
-  msdag_parse_formals (parser, statement->routine);
+  parse_formals (parser, routine);
   msdag_parser_close (parser, open);
+}
+
+/* def = "def" NAME "(" formals ")" "=" body */
+static void
+parse_def (MsdagParser *parser, MsdagStatement *statement)
+{
+  msdag_parse_formals_in_brackets (parser, msdag_parse_routine_name (parser, statement));
   msdag_parser_expect (parser, "=");
   parse_body (parser, statement->routine->body);
 }
@@ -121,6 +132,8 @@ static const Keyword keywords[] = {
   { "def", MSDAG_STATEMENT_ROUTINE, parse_def },
   { "output", MSDAG_STATEMENT_OUTPUT, parse_node },
   { "report", MSDAG_STATEMENT_REPORT, parse_report },
+  { "kernel", MSDAG_STATEMENT_ROUTINE, msdag_parse_kernel },
+  { "cuda", MSDAG_STATEMENT_ROUTINE, msdag_parse_cuda },
 };
 
 /* A word is a keyword only where no expression could have it: before a name or a string. */
@@ -204,7 +217,7 @@ msdag_program_parse_signature (MsdagProgram *program, const MsdagOperator *op)
   MsdagRoutine *routine = msdag_program_add_routine (program, op->name, 0);
 
   routine->op = op;
-  msdag_parse_formals (&parser, routine);
+  parse_formals (&parser, routine);
   if (parser.token.kind != MSDAG_TOKEN_END)
     msdag_parser_reject (&parser, "','");
   routine->fault = parser.error;

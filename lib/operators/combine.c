@@ -12,6 +12,18 @@ describe_rate (const MsdagStage *stage)
   return msdag_ir_printf (stage->ir, "%s items %s", digits, rate.n ? "a second" : "a frame");
 }
 
+gboolean
+msdag_call_check_rates (MsdagCall *call, const MsdagStage *stream, const MsdagStage *other)
+{
+  if (!msdag_stage_has_time (other) || msdag_ratio_equal (stream->pace, other->pace))
+    return TRUE;
+  msdag_call_fail (call, NULL,
+      "the operands have different rates, %s and %s; bring them to one with decimate, average or "
+      "resample",
+      describe_rate (stream), describe_rate (other));
+  return FALSE;
+}
+
 /* Widens `shape` to take in `other`. */
 static gboolean
 stretch (MsdagCall *call, MsdagShape *shape, MsdagShape other)
@@ -61,14 +73,8 @@ msdag_call_combine (
     return NULL;
   model = choose_model (operands, n_operands);
   for (guint i = 0; i < n_operands; i++) {
-    if (msdag_stage_has_time (operands[i]) && !msdag_ratio_equal (operands[i]->pace, model->pace)) {
-      msdag_call_fail (call, NULL,
-          "the operands have different rates, %s and %s; bring them to one with decimate, average "
-          "or resample",
-          describe_rate (model), describe_rate (operands[i]));
-      return NULL;
-    }
-    if (!stretch (call, &shape, operands[i]->shape))
+    if (!msdag_call_check_rates (call, model, operands[i]) ||
+        !stretch (call, &shape, operands[i]->shape))
       return NULL;
   }
   stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, role, model);

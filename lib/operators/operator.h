@@ -116,6 +116,9 @@ MsdagStage *msdag_call_image (MsdagCall *call, const char *argument);
 /* A stream without y and x, of an audio or bytes input. */
 MsdagStage *msdag_call_signal (MsdagCall *call, const char *argument);
 
+/* Fails, with both rates, if `other` has t at another rate. */
+gboolean msdag_call_check_rates (
+    MsdagCall *call, const MsdagStage *stream, const MsdagStage *other);
 /* A map that reads `operands` in order, with the shape that they stretch to. Fails, with both
  * shapes or both rates, if they do not line up. Complex if any operand is. */
 MsdagStage *msdag_call_combine (
