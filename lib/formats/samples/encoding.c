@@ -92,6 +92,7 @@ msdag_encoding_encode (MsdagStage *value, const MsdagEncoding *encoding)
   numbers->type = word_type (encoding->width == 3 ? 4 : encoding->width);
   numbers->reads[0]->wide = TRUE;
   numbers->cost = 4;
+  msdag_stage_define (numbers, "NUMBER", value->type == MSDAG_TYPE_F64 ? "double" : "float");
   if (encoding->width == 3)
     return split_bytes (numbers, encoding->width);
   if (value->shape.z && encoding->width <= 2)

@@ -44,24 +44,22 @@ STAGE (decode_samples)
 
 STAGE (encode_samples)
 {
-  if (WIDTH == 8) {
-    const u64 bits = double_bits ((double) in0 ());
-    return (BITS) (SWAPPED ? sample_swap_wide (bits) : bits);
-  }
+  const NUMBER value = in0 ();
+  if (WIDTH == 8)
+    return (BITS) (SWAPPED ? sample_swap_wide (double_bits (value)) : double_bits (value));
 
-  const int spare = 32 - min_int (DEPTH, 32);
-  const u32 half = 0x80000000u >> spare;
+  const u32 half = 0x80000000u >> (32 - min_int (DEPTH, 32));
   u32 word;
-  if (IS_FLOAT) {
-    word = float_bits ((float) in0 ());
-  } else if (ZERO == 127.5) {
-    word = (u32) to_level (fmaf ((float) in0 (), 127.5f, 127.5f), 0, 255);
-  } else {
-    word = DEPTH <= 16
-        ? (u32) to_level ((float) in0 () * (float) half, (int) -half, (int) (half - 1))
-        : (u32) to_wide_level ((double) in0 () * half, -(double) half, half - 1.0);
-    word += IS_SIGNED ? 0u : half;
-  }
+  if (IS_FLOAT)
+    word = float_bits ((float) value);
+  else if (FULL_SCALE == 127.5)
+    word = (u32) to_level (fmaf ((float) value, 127.5f, 127.5f), 0, 255);
+  else if (DEPTH <= 16)
+    word = (u32) to_level ((float) value * (float) half, (int) -half, (int) (half - 1));
+  else
+    word = (u32) to_wide_level ((double) value * half, -(double) half, half - 1.0);
+  if (ZERO == half && value == value)
+    word += half;
   return SWAPPED ? sample_swap_bytes (word, WIDTH) : word;
 }
 
