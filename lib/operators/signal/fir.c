@@ -13,14 +13,16 @@
 /* The kernel multiplies `up` by `down` in 32 bits. */
 #define MAX_RESAMPLE_TERM 65535
 
-/* Shared memory is 32 KiB of lines, 8 KiB of taps and 5 KiB of sums. */
-#define LINE_FLOATS 8192
+/* Shared memory is 33 KiB of lines, 8 KiB of taps and 5 KiB of sums. */
+#define LINE_FLOATS 8448
 #define TAP_FLOATS 2048
 #define MAX_LINES 32
 #define WARPS 8
 #define BANKS 32
 /* What a warp sums at once: a multiple of FIR_RUN on both back ends. */
 #define WARP_OUTPUTS 160
+/* The most that FIR_LOADS can be. */
+#define LOADS 8
 /* Shallower passes would load each sample too often. */
 #define FAIR_DEPTH 64
 
@@ -42,7 +44,7 @@ choose_tiling (MsdagShape shape, int taps, int step)
   tiling.blocks = msdag_signal_parts (all_columns, tiling.columns);
 
   const int lanes = parts * tiling.columns;
-  const int room = LINE_FLOATS / (lanes * tiling.phases) - BANKS;
+  const int room = LINE_FLOATS / (lanes * tiling.phases) - BANKS - LOADS;
   const int warps = MIN ((room - MIN (all_depth, FAIR_DEPTH)) / WARP_OUTPUTS, WARPS / lanes);
   tiling.tile = warps * WARP_OUTPUTS;
   tiling.depth =
@@ -50,7 +52,7 @@ choose_tiling (MsdagShape shape, int taps, int step)
   tiling.passes = msdag_signal_parts (all_depth, tiling.depth);
 
   /* A warp stores a few rows of every line at once; this stride gives each line its own banks. */
-  tiling.stride = tiling.tile + tiling.depth - 1;
+  tiling.stride = msdag_signal_parts (tiling.tile + tiling.depth - 1, LOADS) * LOADS;
   while (tiling.stride % BANKS != BANKS / (tiling.phases * tiling.columns) % BANKS)
     tiling.stride++;
   return tiling;

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Filters with a finite response. */
 
-/* The outputs in a row that one thread sums. On the GPU they share their loads, and an odd count
- * spreads a warp over all banks. On the CPU they fill vector registers. Both divide a tile. */
+/* FIR_RUN is the outputs in a row that one thread sums, and divides a tile. On the GPU they share
+ * their loads, and an odd count spreads a warp over all banks. On the CPU they fill vector
+ * registers. FIR_LOADS is the samples that a thread has on their way from memory at once. */
 #ifdef __CUDACC__
 #define FIR_RUN 5
-#define FIR_OVERLAP_LOADS _Pragma ("unroll 4")
+#define FIR_LOADS 8
 #define FIR_SHARE_LOADS UNROLL
 #define FIR_ACROSS_RUN UNROLL
 #else
 #define FIR_RUN 32
-#define FIR_OVERLAP_LOADS
+#define FIR_LOADS 1
 #define FIR_SHARE_LOADS _Pragma ("GCC unroll 1")
 #define FIR_ACROSS_RUN _Pragma ("GCC unroll 8")
 #endif
@@ -31,6 +32,7 @@ STAGE (fir)
     const int band = g % SIZE_X, first_column = g / SIZE_X % BLOCKS * COLUMNS;
     const int done = g / (SIZE_X * BLOCKS) * TILE, outputs = min_int (TILE, (int) COUNT - done);
     const int rows = (outputs + FIR_RUN - 1) / FIR_RUN * FIR_RUN + DEPTH - 1;
+    const int rows_apart = (rows + FIR_LOADS - 1) / FIR_LOADS;
 
     for (int pass = 0; pass < PASSES; pass++) {
       const int deepest = pass * DEPTH + DEPTH - 1;
@@ -43,14 +45,19 @@ STAGE (fir)
         taps[i / DEPTH][i % DEPTH] = tap < 0 ? 0.0f : in1 (c = tap, n = tap, z = TAP_PART);
       }
       /* Rows and columns past the end repeat the last, and feed only sums that are dropped. */
-      FIR_OVERLAP_LOADS
-      EACH_THREAD (i, rows * PHASES * COLUMNS) {
+      EACH_THREAD (i, rows_apart * PHASES * COLUMNS) {
         const int row = (u32) i / (PHASES * COLUMNS), line = (u32) i % (PHASES * COLUMNS);
         const int column = min_int (first_column + line % COLUMNS, SIZE_C * SIZE_N - 1);
-        const i64 t = origin + (i64) min_int (row, outputs + DEPTH - 2) * STEP + line / COLUMNS;
+        float loaded[FIR_LOADS * SIZE_Z];
         UNROLL
-        for (int z = 0; z < SIZE_Z; z++)
-          lines[z][line][row] = in0 (c = column / SIZE_N, n = column % SIZE_N);
+        for (int j = 0; j < FIR_LOADS * SIZE_Z; j++) {
+          const i64 source_row = min_int (row + j / SIZE_Z * rows_apart, outputs + DEPTH - 2);
+          loaded[j] = in0 (t = origin + source_row * STEP + line / COLUMNS, c = column / SIZE_N,
+              n = column % SIZE_N, z = j % SIZE_Z);
+        }
+        UNROLL
+        for (int j = 0; j < FIR_LOADS * SIZE_Z; j++)
+          lines[j % SIZE_Z][line][row + j / SIZE_Z * rows_apart] = loaded[j];
       }
       BARRIER ();
 
