@@ -31,29 +31,31 @@ merge_repeats (MsdagLinks *links, guint n_tasks)
   links->first[n_tasks] = kept;
 }
 
-static void
-link_tasks (MsdagLinks *links, const MsdagDag *dag, gboolean forwards)
+static MsdagLinks
+link_tasks (const MsdagDag *dag, gboolean forwards)
 {
+  MsdagLinks links;
   guint n_edges;
   const MsdagEdge *edges = msdag_task_graph_get_edges (dag->graph, &n_edges);
 
-  links->first = g_new0 (guint, dag->n_tasks + 1);
-  links->task = g_new0 (guint, n_edges + 1);
-  links->transfer = g_new0 (double, n_edges + 1);
+  links.first = g_new0 (guint, dag->n_tasks + 1);
+  links.task = g_new0 (guint, n_edges + 1);
+  links.transfer = g_new0 (double, n_edges + 1);
 
   for (guint i = 0; i < n_edges; i++)
-    links->first[forwards ? edges[i].from : edges[i].to] +=
+    links.first[forwards ? edges[i].from : edges[i].to] +=
         edges[i].relation != MSDAG_RELATION_INPUT;
   for (guint task = 0; task < dag->n_tasks; task++)
-    links->first[task + 1] += links->first[task];
+    links.first[task + 1] += links.first[task];
   for (guint i = n_edges; i-- > 0;) {
     if (edges[i].relation == MSDAG_RELATION_INPUT)
       continue;
-    guint at = --links->first[forwards ? edges[i].from : edges[i].to];
-    links->task[at] = forwards ? edges[i].to : edges[i].from;
-    links->transfer[at] = edges[i].transfer;
+    guint at = --links.first[forwards ? edges[i].from : edges[i].to];
+    links.task[at] = forwards ? edges[i].to : edges[i].from;
+    links.transfer[at] = edges[i].transfer;
   }
-  merge_repeats (links, dag->n_tasks);
+  merge_repeats (&links, dag->n_tasks);
+  return links;
 }
 
 /* Takes the tasks by number. One that must wait for a later task follows as soon as it can. */
@@ -84,8 +86,8 @@ msdag_dag_init (MsdagDag *dag, const MsdagTaskGraph *graph)
 {
   *dag = (MsdagDag){ .graph = graph, .n_tasks = msdag_task_graph_count_tasks (graph) };
   dag->sorted = g_new0 (guint, dag->n_tasks + 1);
-  link_tasks (&dag->before, dag, FALSE);
-  link_tasks (&dag->after, dag, TRUE);
+  dag->before = link_tasks (dag, FALSE);
+  dag->after = link_tasks (dag, TRUE);
   sort_tasks (dag);
 }
 

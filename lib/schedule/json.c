@@ -163,16 +163,19 @@ parse_members (Parser *parser, MsdagJson *value, MsdagJsonKind kind)
     return msdag_task_reader_fail (
         parser->reader, parser->line, "brackets nest more than %d deep", MAX_NESTING);
 
-  for (MsdagJson **place = &value->first; !take (parser, close); place = &(*place)->next) {
-    if (value->first && !take (parser, ','))
+  for (MsdagJson *last = NULL; !take (parser, close);) {
+    if (last && !take (parser, ','))
       return fail_expecting (parser, is_object ? "',' or '}'" : "',' or ']'");
 
     guint comma_line = parser->line;
     if (peek (parser) == close)
       return msdag_task_reader_fail (
           parser->reader, comma_line, "JSON allows no comma before '%c'", close);
-    *place = g_new0 (MsdagJson, 1);
-    if ((is_object && !parse_key (parser, &(*place)->key)) || !parse_value (parser, *place))
+
+    MsdagJson *member = g_new0 (MsdagJson, 1);
+    *(last ? &last->next : &value->first) = member;
+    last = member;
+    if ((is_object && !parse_key (parser, &member->key)) || !parse_value (parser, member))
       return FALSE;
   }
   parser->depth--;

@@ -66,6 +66,7 @@ read_time (MsdagTaskReader *reader, const MsdagJson *value, const char *key, dou
 static gboolean
 check_name (MsdagTaskReader *reader, const MsdagJson *value)
 {
+  g_assert (value != NULL);
   return value->kind == MSDAG_JSON_STRING || value->kind == MSDAG_JSON_NUMBER ||
       msdag_task_reader_fail (reader, value->line, "\"%s\" must be a string", value->key);
 }
@@ -73,6 +74,7 @@ check_name (MsdagTaskReader *reader, const MsdagJson *value)
 static gboolean
 check_list (MsdagTaskReader *reader, const MsdagJson *value)
 {
+  g_assert (value != NULL);
   return value->kind == MSDAG_JSON_ARRAY ||
       msdag_task_reader_fail (reader, value->line, "\"%s\" must be a list: [...]", value->key);
 }
@@ -109,6 +111,7 @@ read_task (MsdagTaskReader *reader, const MsdagJson *task, GHashTable *numbers)
   if (!find_members (reader, task, &task_form, members) || !check_name (reader, members[0]))
     return FALSE;
 
+  g_assert (members[1] != NULL);
   char *name = members[0]->text;
   gboolean is_list = members[1]->kind == MSDAG_JSON_ARRAY;
   if (!is_list && !read_time (reader, members[1], "cost", &cost))
