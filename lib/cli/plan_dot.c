@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A plan for Graphviz: a box for each layer, a colour for each stream, a bold arrow for each wait.
- */
+/* A plan for Graphviz: a colour for each stream, and a bold arrow for each wait. */
 #include "cli/print.h"
 #include "cli/views.h"
 
@@ -23,16 +22,16 @@ add_kernel (GString *out, const MsdagPlan *plan, guint k)
   const MsdagPlacement *place = &plan->schedule->tasks[k];
   g_autofree char *shape = msdag_shape_to_string (kernel->stage->shape);
 
-  g_string_append_printf (out,
-      "  subgraph cluster_%u { label=\"layer %u\"; k%u [fillcolor=\"%s\", label=\"", place->layer,
-      place->layer, k, msdag_print_colour (place->stream));
+  g_string_append_printf (
+      out, "  k%u [fillcolor=\"%s\", label=\"", k, msdag_print_colour (place->stream));
   add_line (out, kernel->label);
   if (kernel->inlined->len > 0) {
     msdag_print_count (g_string_append (out, "with "), kernel->inlined->len, "fused stage");
     g_string_append (out, "\\n");
   }
   add_line (out, shape);
-  g_string_append_printf (out, "branch %u, stream %u\"] }\n", place->branch, place->stream);
+  g_string_append_printf (
+      out, "layer %u, branch %u, stream %u\"]\n", place->layer, place->branch, place->stream);
 }
 
 static void
@@ -90,7 +89,7 @@ msdag_view_plan_dot (GString *out, const MsdagPlan *plan)
 
   g_string_append (out,
       "digraph plan {\n"
-      "  graph [fontname=\"sans-serif\", fontsize=11, color=gray70, labeljust=l, newrank=true]\n"
+      "  graph [fontname=\"sans-serif\", fontsize=11, labeljust=l]\n"
       "  node [fontname=\"sans-serif\", fontsize=11, shape=box, style=filled]\n"
       "  edge [fontname=\"sans-serif\", fontsize=10]\n"
       "  label=\"");

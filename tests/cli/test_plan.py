@@ -33,7 +33,9 @@ def in_place(tmp_path):
 def test_text_shows_every_part_of_a_plan():
     text = output("plan", BRANCHES, VIDEO)
     titles = [line.split(",")[0] for line in text.splitlines() if line[:1].isalpha()]
-    assert " ".join(titles) == "Plan Settings Ports Kernels Schedule Dependences Arrays Memory Notes"
+    assert (
+        " ".join(titles) == "Plan Settings Ports Kernels Schedule Dependences Arrays Memory Notes"
+    )
     assert re.search(r"\d+ layers, \d+ branches, \d+ streams, \d+ events", text)
     for piece in ["y=360 x=640", "outline: ", "waits for k", "records", "uploads 1 of 2 planes"]:
         assert piece in text
@@ -123,4 +125,6 @@ def test_dot_draws_each_kernel_and_keeps_names_as_text():
     drawn = subprocess.run(["dot", "-Tsvg"], input=source.encode(), capture_output=True, check=True)
     labels = {element.text for element in ElementTree.fromstring(drawn.stdout).iter()}
     names = {kernel["name"] for kernel in as_json("plan", graph, VIDEO)["kernels"]}
-    assert drawn.stderr == b"" and names | {"edge", "digraph", "layer 0"} <= labels
+    assert (
+        drawn.stderr == b"" and names | {"edge", "digraph", "layer 0, branch 0, stream 0"} <= labels
+    )
