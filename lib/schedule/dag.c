@@ -32,20 +32,20 @@ merge_repeats (MsdagLinks *links, guint n_tasks)
 }
 
 static MsdagLinks
-link_tasks (const MsdagDag *dag, gboolean forwards)
+link_tasks (const MsdagTaskGraph *graph, gboolean forwards)
 {
   MsdagLinks links;
-  guint n_edges;
-  const MsdagEdge *edges = msdag_task_graph_get_edges (dag->graph, &n_edges);
+  guint n_tasks = msdag_task_graph_count_tasks (graph), n_edges;
+  const MsdagEdge *edges = msdag_task_graph_get_edges (graph, &n_edges);
 
-  links.first = g_new0 (guint, dag->n_tasks + 1);
+  links.first = g_new0 (guint, n_tasks + 1);
   links.task = g_new0 (guint, n_edges + 1);
   links.transfer = g_new0 (double, n_edges + 1);
 
   for (guint i = 0; i < n_edges; i++)
     links.first[forwards ? edges[i].from : edges[i].to] +=
         edges[i].relation != MSDAG_RELATION_INPUT;
-  for (guint task = 0; task < dag->n_tasks; task++)
+  for (guint task = 0; task < n_tasks; task++)
     links.first[task + 1] += links.first[task];
   for (guint i = n_edges; i-- > 0;) {
     if (edges[i].relation == MSDAG_RELATION_INPUT)
@@ -54,7 +54,7 @@ link_tasks (const MsdagDag *dag, gboolean forwards)
     links.task[at] = forwards ? edges[i].to : edges[i].from;
     links.transfer[at] = edges[i].transfer;
   }
-  merge_repeats (&links, dag->n_tasks);
+  merge_repeats (&links, n_tasks);
   return links;
 }
 
@@ -81,14 +81,15 @@ sort_tasks (MsdagDag *dag)
   }
 }
 
-void
-msdag_dag_init (MsdagDag *dag, const MsdagTaskGraph *graph)
+MsdagDag
+msdag_dag_make (const MsdagTaskGraph *graph)
 {
-  *dag = (MsdagDag){ .graph = graph, .n_tasks = msdag_task_graph_count_tasks (graph) };
-  dag->sorted = g_new0 (guint, dag->n_tasks + 1);
-  dag->before = link_tasks (dag, FALSE);
-  dag->after = link_tasks (dag, TRUE);
-  sort_tasks (dag);
+  guint n_tasks = msdag_task_graph_count_tasks (graph);
+  MsdagDag dag = { graph, n_tasks, link_tasks (graph, FALSE), link_tasks (graph, TRUE),
+    g_new0 (guint, n_tasks + 1), 0 };
+
+  sort_tasks (&dag);
+  return dag;
 }
 
 static void
@@ -120,9 +121,8 @@ msdag_dag_follow_chain (const MsdagDag *dag, guint task)
 GArray *
 msdag_task_graph_find_cycle (const MsdagTaskGraph *graph)
 {
-  g_auto (MsdagDag) dag = { 0 };
+  g_auto (MsdagDag) dag = msdag_dag_make (graph);
 
-  msdag_dag_init (&dag, graph);
   if (dag.n_sorted == dag.n_tasks)
     return NULL;
 

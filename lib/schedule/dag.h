@@ -18,7 +18,7 @@ typedef struct {
   guint n_sorted; /* fewer than n_tasks when there is a cycle */
 } MsdagDag;
 
-void msdag_dag_init (MsdagDag *dag, const MsdagTaskGraph *graph);
+MsdagDag msdag_dag_make (const MsdagTaskGraph *graph);
 void msdag_dag_clear (MsdagDag *dag);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MsdagDag, msdag_dag_clear)
 

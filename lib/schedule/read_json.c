@@ -111,7 +111,7 @@ read_task (MsdagTaskReader *reader, const MsdagJson *task, GHashTable *numbers)
   if (!find_members (reader, task, &task_form, members) || !check_name (reader, members[0]))
     return FALSE;
 
-  g_assert (members[1] != NULL);
+  g_assert (members[0] != NULL && members[1] != NULL);
   char *name = members[0]->text;
   gboolean is_list = members[1]->kind == MSDAG_JSON_ARRAY;
   if (!is_list && !read_time (reader, members[1], "cost", &cost))

@@ -69,9 +69,8 @@ place_frugally (const MsdagDag *dag, Place place, guint limit, MsdagSchedule *sc
 MsdagSchedule *
 msdag_schedule_new (const MsdagTaskGraph *graph, MsdagScheduler scheduler, guint max_streams)
 {
-  g_auto (MsdagDag) dag = { 0 };
+  g_auto (MsdagDag) dag = msdag_dag_make (graph);
 
-  msdag_dag_init (&dag, graph);
   g_return_val_if_fail (dag.n_sorted == dag.n_tasks, NULL);
 
   MsdagSchedule *schedule = g_new0 (MsdagSchedule, 1);
