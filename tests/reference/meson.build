@@ -3,5 +3,8 @@ rig = shared_module('rig', 'rig.c',
 
 # The distribution's Python comes first, since that is the one with its NumPy, SciPy and OpenCV.
 python = find_program('/usr/bin/python3', 'python3')
-test('reference', python, args: ['-m', 'pytest', '-q', '-ra', meson.current_source_dir()],
-  env: test_env, depends: rig, suite: 'reference', timeout: 1200)
+foreach shard : ['1', '2', '3', '4']
+  test('reference-' + shard, python,
+    args: ['-m', 'pytest', '-q', '-ra', '--shard=@0@/4'.format(shard), meson.current_source_dir()],
+    env: test_env, depends: [rig, plugin], suite: 'reference', timeout: 900, priority: 1)
+endforeach
