@@ -19,9 +19,15 @@ have_cuda_memory = gst_cuda_dep.found() and cc.check_header('gst/cuda/gstcuda.h'
   required: cuda_memory)
 plugin_sources += files(have_cuda_memory ? 'gpu.c' : 'gpu-absent.c')
 
+# A distribution's GStreamer does not look under /usr/local, the default prefix.
+plugin_dir = get_option('libdir') / 'gstreamer-1.0'
+if get_option('prefix') == '/usr/local'
+  plugin_dir = gst_dep.get_variable(pkgconfig: 'pluginsdir', default_value: plugin_dir)
+endif
+
 plugin = shared_module('gstmsdag', plugin_sources,
   c_args: have_cuda_memory ? cuda_include_args : [],
   dependencies: [msdag_dep, gst_deps, have_cuda_memory ? gst_cuda_dep : []],
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: plugin_dir)
