@@ -25,7 +25,6 @@ import harness  # noqa: E402
 
 # Dependent additions for each unit of cost: some 50 us on a GPU, so that launches do not count.
 STEPS = 20_000
-WIDTH = 4
 FEW_FRAMES, MANY_FRAMES = 5, 85
 
 
@@ -53,13 +52,13 @@ def ten_task_graph():
 
 def time_frames(frames, **properties):
     graph, answer = ten_task_graph()
-    caps = harness.video_caps("GRAY8", WIDTH, 1)
+    caps = harness.video_caps("GRAY8", 1, 1)
     start = time.perf_counter()
     result = harness.run(
-        graph, caps, [bytes(WIDTH)] * frames, fuse=False, batch_size=1, streams=8, **properties
+        graph, caps, [bytes(4)] * frames, fuse=False, batch_size=1, streams=8, **properties
     )
     seconds = time.perf_counter() - start
-    assert result.out.array().ravel().tolist() == [answer] * (frames * WIDTH)
+    assert result.out.array().ravel().tolist() == [answer] * frames
     return seconds
 
 
