@@ -5,7 +5,7 @@ lib_resources = []
 lib_deps = glib_deps
 lib_args = []
 
-foreach folder : ['base', 'language', 'ir', 'operators', 'formats', 'passes', 'schedule', 'codegen',
+foreach folder : ['base', 'language', 'ir', 'tables', 'operators', 'formats', 'passes', 'schedule', 'codegen',
     'runtime', 'device', 'cpu', 'cuda']
   subdir(folder)
 endforeach

@@ -7,6 +7,11 @@ static const MsdagOperator *const tables[] = {
   msdag_maths_operators,
   msdag_complex_operators,
   msdag_channel_operators,
+  msdag_axis_operators,
+  msdag_lookup_operators,
+  msdag_reduction_operators,
+  msdag_histogram_operators,
+  msdag_history_operators,
   msdag_tensor_operators,
   NULL,
 };
@@ -86,4 +91,35 @@ msdag_stage_to_complex (MsdagStage *stage)
   stage = msdag_stage_move (stage, "to_complex", "return z == 0 ? in0 () : 0;");
   stage->shape.z = 2;
   return stage;
+}
+
+MsdagStage *
+msdag_stage_columns (MsdagIr *ir, const double *numbers, int rows, int columns)
+{
+  g_autofree double *turned = g_new (double, (gsize) rows *(gsize) columns);
+
+  for (gssize row = 0; row < rows; row++)
+    for (gssize column = 0; column < columns; column++)
+      turned[column * rows + row] = numbers[row * columns + column];
+  return msdag_stage_table (ir, (MsdagShape){ .c = columns, .n = rows }, turned);
+}
+
+MsdagStage *
+msdag_call_real (MsdagCall *call, MsdagStage *x)
+{
+  if (x != NULL && x->shape.z != 0)
+    msdag_call_fail (call, "x",
+        "'%s' needs a real value, and this one is complex; take its abs, power, real or imag first",
+        call->op->name);
+  return x;
+}
+
+const MsdagValue *
+msdag_call_result (MsdagCall *call, MsdagStage *stage)
+{
+  if (msdag_shape_elements (stage->shape) > MSDAG_MAX_ITEM_ELEMENTS)
+    return msdag_call_fail_as (call, MSDAG_ERROR_LIMIT, NULL,
+        "the result would be %s, past the limit of %" G_GINT64_FORMAT " elements in an item",
+        msdag_stage_shape_text (stage), MSDAG_MAX_ITEM_ELEMENTS);
+  return msdag_value_stage (stage);
 }

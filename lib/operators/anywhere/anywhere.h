@@ -4,12 +4,30 @@
 
 #include "operators/operator.h"
 
+#define MSDAG_REDUCE_FILE "operators/anywhere/reduce.cu"
+
 extern const MsdagOperator msdag_sign_operators[], msdag_maths_operators[],
-    msdag_complex_operators[], msdag_channel_operators[], msdag_tensor_operators[];
+    msdag_complex_operators[], msdag_channel_operators[], msdag_axis_operators[],
+    msdag_lookup_operators[], msdag_reduction_operators[], msdag_histogram_operators[],
+    msdag_history_operators[], msdag_tensor_operators[];
 
 /* Every argument as a stage, or NULL after a failure. The array belongs to the IR. With
  * `wide` set on return, all are float64, the tables made from lists too. */
 MsdagStage **msdag_call_operands (MsdagCall *call, gboolean *wide);
+
+/* Returns `x`, the argument of that name, and fails if it is complex. NULL passes through. */
+MsdagStage *msdag_call_real (MsdagCall *call, MsdagStage *x);
+
+/* The axes of `shape` that the argument `over` names, as a mask of 1 << MsdagAxis. */
+guint msdag_call_axes (MsdagCall *call, MsdagShape shape);
+/* Every axis of `x` but c. Fails, and returns 0, if there is none. */
+guint msdag_call_default_axes (MsdagCall *call, const MsdagStage *x);
+
+/* `stage` as a value. Fails if its items are too large. */
+const MsdagValue *msdag_call_result (MsdagCall *call, MsdagStage *stage);
+
+/* A table of rows, turned so that each column is a channel and lies along n. */
+MsdagStage *msdag_stage_columns (MsdagIr *ir, const double *numbers, int rows, int columns);
 
 /* `stage` if it is complex, and otherwise the same with an imaginary part of 0. */
 MsdagStage *msdag_stage_to_complex (MsdagStage *stage);

@@ -154,29 +154,23 @@ join_channels (MsdagCall *call, MsdagStage **operands, gboolean wide)
   guint count = msdag_call_count (call);
   MsdagStage *stage = combine_but_channels (call, operands, count);
   g_autoptr (GString) code = g_string_new (NULL);
-  gint64 total = 0, most;
+  gint64 total = 0;
 
   if (stage == NULL)
     return NULL;
-  stage->shape.c = 1;
-  most = MSDAG_MAX_ITEM_ELEMENTS / msdag_shape_elements (stage->shape);
   for (guint i = 0; i < count; i++) {
     int first = (int) total;
 
     total += count_channels (operands[i]->shape);
-    if (total > most)
-      return msdag_call_fail_as (call, MSDAG_ERROR_LIMIT, NULL,
-          "the result would pass the limit of %" G_GINT64_FORMAT " elements in an item",
-          MSDAG_MAX_ITEM_ELEMENTS);
     if (i + 1 < count)
       g_string_append_printf (code, "if (c < %d)\n  ", (int) total);
     g_string_append_printf (code, "return in%u (c = c - %d);\n", i, first);
   }
-  stage->shape.c = (int) total;
+  stage->shape.c = (int) MIN (total, G_MAXINT);
   stage->type = wide ? MSDAG_TYPE_F64 : MSDAG_TYPE_F32;
   stage->code = msdag_ir_printf (call->ir, "%s", code->str);
   stage->traits.bayer = NULL;
-  return msdag_value_stage (stage);
+  return msdag_call_result (call, stage);
 }
 
 static const MsdagValue *

@@ -1,2 +1,4 @@
-lib_sources += files('anywhere.c', 'channels.c', 'pointwise.c', 'tensor.c')
-lib_resources += ['operators/anywhere/pointwise.cu']
+lib_sources += files('anywhere.c', 'axes.c', 'channels.c', 'histogram.c', 'history.c', 'lookup.c',
+  'pointwise.c', 'reduce.c', 'tensor.c')
+lib_resources += ['operators/anywhere/history.cu', 'operators/anywhere/pointwise.cu',
+  'operators/anywhere/reduce.cu']

@@ -147,3 +147,14 @@ STAGE (complex_whole_power)
 
   return (z == 0 ? re : -im) / size / size;
 }
+
+/* Read 1 has a table's columns along c, and its rows along n. */
+STAGE (look_up)
+{
+  const float value = in0 ();
+  const float place = (value > 0 ? (value < 1 ? value : 1) : 0) * (in1_SIZE_N - 1);
+  const int row = min_int ((int) place, in1_SIZE_N - 2);
+  const float above = place - row;
+
+  return fmaf (above, in1 (n = row + 1), (1 - above) * in1 (n = row));
+}

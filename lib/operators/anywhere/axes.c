@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Operators along one axis, and the naming of axes. */
+#include "operators/anywhere/anywhere.h"
+
+/* The generator computes this many channels of a place together. */
+#define CHANNELS_AT_ONCE 4
+#define MOST_UNROLLED_COLUMNS 16
+
+guint
+msdag_call_axes (MsdagCall *call, MsdagShape shape)
+{
+  const char *names = msdag_call_string (call, "over");
+  g_autofree char *described = msdag_shape_to_string (shape);
+  guint axes = 0;
+
+  for (const char *at = names; call->error == NULL && *at != '\0'; at++) {
+    const char *axis = memchr (MSDAG_AXIS_NAMES, *at, MSDAG_AXIS_Z);
+
+    if (*at == ' ' || *at == ',')
+      continue;
+    if (axis == NULL)
+      msdag_call_fail (call, "over", "the axes are y, x, c and n, as in over='x' or over='yx'");
+    else if (shape.size[axis - MSDAG_AXIS_NAMES] == 0)
+      msdag_call_fail (call, "over", "this value is %s, with no axis %c%s", described, *at,
+          *at == 'n' ? "; frames(x, size) lays samples along n" : "");
+    else
+      axes |= 1U << (axis - MSDAG_AXIS_NAMES);
+  }
+  if (axes == 0 && call->error == NULL)
+    msdag_call_fail (call, "over", "name an axis: y, x, c or n");
+  return axes;
+}
+
+static MsdagAxis
+fetch_axis (MsdagCall *call, MsdagShape shape)
+{
+  guint axes = msdag_call_axes (call, shape);
+
+  if (call->error == NULL && (axes & (axes - 1)) != 0)
+    msdag_call_fail (call, "over", "'%s' works along one axis", call->op->name);
+  return call->error == NULL ? (MsdagAxis) g_bit_nth_lsf (axes, -1) : MSDAG_AXIS_C;
+}
+
+/* Makes read 0 move along `axis`. */
+static void
+reshape_axis (MsdagStage *stage, MsdagAxis axis, int length, MsdagFootprint footprint)
+{
+  stage->shape.size[axis] = length;
+  if (axis > MSDAG_AXIS_X)
+    return;
+  *(axis == MSDAG_AXIS_Y ? &stage->reads[0]->y : &stage->reads[0]->x) = footprint;
+  stage->traits.moved = TRUE;
+  stage->traits.bayer = NULL;
+}
+
+static const MsdagValue *
+slice_list (MsdagIr *ir, const MsdagList *list, MsdagAxis axis, int start, int stop)
+{
+  int cut = list->rank == 1 ? 0 : (int) axis;
+  gsize inner = 1, length = (gsize) list->size[cut], kept = (gsize) (stop - start), outer;
+  MsdagList part = *list;
+  double *numbers;
+
+  for (int i = cut + 1; i < list->rank; i++)
+    inner *= (gsize) list->size[i];
+  outer = msdag_list_length (list) / (length * inner);
+  part.size[cut] = stop - start;
+  part.numbers = numbers = msdag_ir_alloc0 (ir, outer * kept * inner * sizeof *numbers);
+  for (gsize i = 0; i < outer; i++)
+    memcpy (numbers + i * kept * inner, list->numbers + (i * length + (gsize) start) * inner,
+        kept * inner * sizeof *numbers);
+  return msdag_value_list (ir, part);
+}
+
+static const MsdagValue *
+lower_slice (MsdagCall *call)
+{
+  const MsdagValue *value = msdag_call_value (call, "x");
+  MsdagStage *x = msdag_call_stage (call, "x"), *stage;
+  int start = msdag_call_int (call, "start", -G_MAXINT, G_MAXINT);
+  int stop = msdag_call_int (call, "stop", -G_MAXINT, G_MAXINT), length;
+  MsdagAxis axis;
+  char name;
+
+  if (call->error != NULL)
+    return NULL;
+  axis = x->shape.n != 0 ? MSDAG_AXIS_N : MSDAG_AXIS_C;
+  if (msdag_call_value (call, "over") != NULL)
+    axis = fetch_axis (call, x->shape);
+  if (call->error != NULL)
+    return NULL;
+  name = MSDAG_AXIS_NAMES[axis];
+  length = x->shape.size[axis];
+  start += start < 0 ? length : 0;
+  stop += stop < 0 ? length : 0;
+  if (start < 0 || start >= stop || stop > length)
+    return msdag_call_fail (call, start < 0 || start >= length ? "start" : "stop",
+        "cannot keep %d to %d along %c of a value that is %s; start must be below stop, and both "
+        "from 0 to %d",
+        start, stop, name, msdag_stage_shape_text (x), length);
+  if (value->kind == MSDAG_VALUE_LIST)
+    return slice_list (call->ir, &value->list, axis, start, stop);
+
+  stage = msdag_stage_move (
+      x, "slice", msdag_ir_printf (call->ir, "return in0 (%c = %c + %d);", name, name, start));
+  reshape_axis (stage, axis, stop - start, MSDAG_SPAN (start, start));
+  return msdag_value_stage (stage);
+}
+
+static const MsdagValue *
+lower_matrix (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_stage (call, "x"), *stage;
+  const MsdagList *weights = msdag_call_list (call, "weights", 2);
+  MsdagAxis axis = call->error == NULL ? fetch_axis (call, x->shape) : MSDAG_AXIS_C;
+  char name = MSDAG_AXIS_NAMES[axis];
+  int rows, columns;
+
+  if (call->error != NULL)
+    return NULL;
+  rows = weights->rank == 2 ? weights->size[0] : 1;
+  columns = weights->size[weights->rank - 1];
+  if (columns != x->shape.size[axis])
+    return msdag_call_fail (call, "weights",
+        "the matrix is %d rows of %d, but the value is %s; each row needs %d numbers, one for each "
+        "place along %c",
+        rows, columns, msdag_stage_shape_text (x), x->shape.size[axis], name);
+
+  stage = msdag_stage_map (x, "matrix",
+      msdag_ir_printf (call->ir,
+          "float sum = 0;\n%sfor (int i = 0; i < %d; i++)\n"
+          "  sum = fmaf (in0 (%c = i), in1 (c = i, n = %c), sum);\nreturn sum;",
+          columns <= MOST_UNROLLED_COLUMNS ? "UNROLL\n" : "", columns, name, name));
+  msdag_stage_read (stage, msdag_stage_columns (call->ir, weights->numbers, rows, columns));
+  reshape_axis (stage, axis, rows, MSDAG_ALL);
+  stage->cost = columns;
+  if (axis != MSDAG_AXIS_C || columns > CHANNELS_AT_ONCE)
+    stage->reads[0]->taps = columns;
+  return msdag_call_result (call, stage);
+}
+
+const MsdagOperator msdag_axis_operators[] = {
+  { "slice", "x, start, stop, over=...",
+      "Keeps the places from start up to, but not including, stop along one axis: by default n if "
+      "x has it, else c. Negative places count from the end.",
+      "in | frames(256) | rfft | abs | slice(0, 64)", lower_slice },
+  { "matrix", "x, weights, over='c'",
+      "Multiplies by a matrix along one axis. Each row of weights makes one channel, or one place "
+      "along that axis.",
+      "matrix(in, [[0.4, 0.8, 0.2], [0.3, 0.7, 0.2], [0.3, 0.5, 0.1]])", lower_matrix },
+  { NULL },
+};

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Operators along time. */
+#include "operators/anywhere/anywhere.h"
+
+#define CODE_FILE "operators/anywhere/history.cu"
+#define MAX_ITEMS (1 << 30)
+/* An average of more items than this adds them up in runs first. */
+#define LONGEST_RUN 16
+
+static gboolean
+is_from_video (const MsdagStage *stage)
+{
+  return stage->ir->input.media == MSDAG_MEDIA_VIDEO;
+}
+
+static const MsdagValue *
+lower_delay (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_stream (call, "x"), *stage;
+  int k = msdag_call_int (call, "k", 0, MAX_ITEMS);
+
+  if (call->error != NULL)
+    return NULL;
+  if (k == 0)
+    return msdag_value_stage (x);
+  stage = msdag_stage_move (x, "delay",
+      is_from_video (x) ? "return in0 (t = t < AGO ? 0 : t - AGO);" : "return in0 (t = t - AGO);");
+  stage->reads[0]->t = MSDAG_SPAN (-k, 0);
+  msdag_stage_define_int (stage, "AGO", k);
+  return msdag_value_stage (stage);
+}
+
+static const MsdagValue *
+lower_decimate (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_stream (call, "x");
+  int k = msdag_call_int (call, "k", 1, MAX_ITEMS);
+
+  if (call->error != NULL)
+    return NULL;
+  return msdag_value_stage (
+      msdag_stage_at_pace (x, msdag_ratio_multiply (x->pace, msdag_ratio (1, k))));
+}
+
+/* Cuts each `items` of the source into `runs` that are as equal as can be, and sums each. */
+static MsdagStage *
+add_runs (MsdagStage *source, int items, int runs)
+{
+  MsdagStage *stage = msdag_stage_new (source->ir, MSDAG_STAGE_MAP, "average", source);
+  MsdagRatio step = msdag_ratio (items, runs);
+  gint64 longest = msdag_scale_ceil (items, 1, runs);
+  MsdagRead *read =
+      msdag_stage_read_across (stage, source, MSDAG_SCALED (step.n, step.d, 0, longest - 1));
+
+  read->ends_short = TRUE;
+  read->taps = stage->cost = (double) longest;
+  stage->type = source->type;
+  msdag_stage_use (stage, CODE_FILE, "sum_run");
+  msdag_stage_define (stage, "REAL", msdag_type_name (stage->type));
+  msdag_stage_define_int (stage, "ITEMS", step.n);
+  msdag_stage_define_int (stage, "RUNS", step.d);
+  return stage;
+}
+
+/* The size of each group of k. It reads a stand-in that is a byte for each item, since a read of x
+ * would keep k whole items in memory. */
+static MsdagStage *
+count_group (MsdagStage *x, int k)
+{
+  MsdagStage *ticks = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "tick", x), *size;
+
+  ticks->type = MSDAG_TYPE_U8;
+  ticks->shape = (MsdagShape){ 0 };
+  ticks->code = "return 0;";
+  size = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "group_size", ticks);
+  size->type = MSDAG_TYPE_S32;
+  msdag_stage_read_across (size, ticks, MSDAG_SCALED (k, 1, 0, k - 1))->ends_short = TRUE;
+  msdag_stage_use (size, CODE_FILE, "group_size");
+  msdag_stage_define_int (size, "ITEMS", k);
+  return size;
+}
+
+static const MsdagValue *
+lower_average (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_stream (call, "x"), *sum = x, *mean;
+  int k = msdag_call_int (call, "k", 1, MAX_ITEMS);
+
+  if (call->error != NULL)
+    return NULL;
+  if (k == 1)
+    return msdag_value_stage (x);
+  for (int items = k, runs; items > 1; items = runs) {
+    runs = (items + LONGEST_RUN - 1) / LONGEST_RUN;
+    sum = add_runs (sum, items, runs);
+  }
+  mean = msdag_stage_move (sum, "average", "return in0 () / in1 ();");
+  msdag_stage_read (mean, count_group (x, k));
+  mean->cost = 6;
+  return msdag_value_stage (mean);
+}
+
+static const MsdagValue *
+lower_ema (MsdagCall *call)
+{
+  MsdagStage *operands[] = { msdag_call_stream (call, "x"), msdag_call_stage (call, "alpha") };
+  MsdagStage *stage;
+
+  if (call->error == NULL && operands[1]->kind == MSDAG_STAGE_CONSTANT)
+    msdag_call_number (call, "alpha", 0, 1);
+  if (call->error != NULL)
+    return NULL;
+  if (operands[1]->shape.z != 0)
+    return msdag_call_fail (call, "alpha", "alpha must be real, and this one is complex");
+  if (!is_from_video (operands[0]))
+    return msdag_call_operator (
+        call, "_ema_signal", msdag_call_value (call, "x"), msdag_call_value (call, "alpha"), NULL);
+
+  if ((stage = msdag_call_combine (call, "ema", operands, G_N_ELEMENTS (operands))) == NULL)
+    return NULL;
+  stage->kind = MSDAG_STAGE_SCAN;
+  stage->type = MSDAG_TYPE_F32;
+  stage->cost = 4;
+  msdag_stage_use (stage, CODE_FILE, "ema");
+  return msdag_value_stage (stage);
+}
+
+static const MsdagValue *
+lower_time (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_stream (call, "x"), *stage;
+  MsdagRatio rate;
+
+  if (call->error != NULL)
+    return NULL;
+  if (is_from_video (x)) {
+    /* Timestamps last for one batch, so a later reader needs them in a stage that can be kept. */
+    stage = msdag_stage_new (call->ir, MSDAG_STAGE_TIMESTAMP, "timestamp", NULL);
+    stage = msdag_stage_move (stage, "time", "return in0 ();");
+    return msdag_value_stage (msdag_stage_at_pace (stage, x->pace));
+  }
+  rate = msdag_stage_rate (x);
+  stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "time", x);
+  stage->type = MSDAG_TYPE_F64;
+  stage->shape = (MsdagShape){ 0 };
+  stage->code = "return (double) t / RATE;";
+  stage->cost = 8;
+  msdag_stage_define_double (stage, "RATE", msdag_ratio_value (rate));
+  return msdag_value_stage (stage);
+}
+
+const MsdagOperator msdag_history_operators[] = {
+  { "delay", "x, k=1",
+      "x as it was k items ago. Before the start, a signal is zero and video is its first frame.",
+      "abs(in - delay(in))", lower_delay },
+  { "ema", "x, alpha",
+      "The exponential moving average y = y + alpha * (x - y), which starts at the first item.",
+      "ema(in, 0.1)", lower_ema },
+  { "average", "x, k",
+      "The mean of each k items, at 1/k of the rate. A short group at the end of the stream is "
+      "divided by its own count.",
+      "average(in, 4)", lower_average },
+  { "decimate", "x, k", "Every k-th item, from the first, with no filtering.", "decimate(in, 2)",
+      lower_decimate },
+  { "time", "x",
+      "Seconds from the stream's first item to each item of x, in double precision: by count for "
+      "a signal, and by timestamp for video.",
+      "in * min(time(in), 1)", lower_time },
+  { NULL },
+};

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Tables of constants: loading them, and looking values up in them. */
+#include "operators/anywhere/anywhere.h"
+#include "tables/table.h"
+
+#define MOST_COLOURS 9
+
+/* Evenly spaced colours, joined by straight lines. */
+typedef struct {
+  const char *name;
+  int count;
+  double colours[MOST_COLOURS * 3];
+} ColourMap;
+
+/* clang-format off */
+static const ColourMap colour_maps[] = {
+  { "heat", 4, { 0, 0, 0,  1, 0, 0,  1, 1, 0,  1, 1, 1 } },
+  { "iron", 6, { 0, 0, 0,  0.3, 0, 0.6,  0.75, 0.1, 0.5,  0.95, 0.4, 0.05,  1, 0.75, 0,  1, 1, 1 } },
+  { "jet", 9, { 0, 0, 0.5,  0, 0, 1,  0, 0.5, 1,  0, 1, 1,  0.5, 1, 0.5,  1, 1, 0,  1, 0.5, 0,
+      1, 0, 0,  0.5, 0, 0 } },
+  { "diverging", 3, { 0, 0, 1,  1, 1, 1,  1, 0, 0 } },
+  { "gray", 2, { 0, 0, 0,  1, 1, 1 } },
+};
+/* clang-format on */
+
+static const MsdagValue *
+look_up (MsdagCall *call, MsdagStage *x, const double *numbers, int rows, int columns)
+{
+  MsdagStage *stage = msdag_stage_map (x, "lut", NULL);
+
+  msdag_stage_read (stage, msdag_stage_columns (call->ir, numbers, rows, columns));
+  msdag_stage_use (stage, "operators/anywhere/pointwise.cu", "look_up");
+  stage->cost = 10;
+  if (columns > 1) {
+    stage->shape.c = columns;
+    stage->traits.bayer = NULL;
+  }
+  return msdag_call_result (call, stage);
+}
+
+static const MsdagValue *
+lower_lut (MsdagCall *call)
+{
+  MsdagStage *x = msdag_call_real (call, msdag_call_stage (call, "x"));
+  const MsdagList *table = msdag_call_list (call, "table", 2);
+  int columns;
+
+  if (call->error != NULL)
+    return NULL;
+  columns = table->rank == 2 ? table->size[1] : 1;
+  if (table->size[0] < 2)
+    return msdag_call_fail (call, "table", "a table needs at least two entries, for 0 and for 1");
+  if (columns > 1 && x->shape.c > 1 && columns != x->shape.c)
+    return msdag_call_fail (call, "table",
+        "the table is %d rows of %d, but the value is %s; give it one column, or one for each "
+        "channel",
+        table->size[0], columns, msdag_stage_shape_text (x));
+  return look_up (call, x, table->numbers, table->size[0], columns);
+}
+
+static const MsdagValue *
+lower_colormap (MsdagCall *call)
+{
+  const char *names[G_N_ELEMENTS (colour_maps) + 1] = { NULL };
+  MsdagStage *x = msdag_call_real (call, msdag_call_stage (call, "x"));
+  int choice;
+
+  for (guint i = 0; i < G_N_ELEMENTS (colour_maps); i++)
+    names[i] = colour_maps[i].name;
+  choice = msdag_call_choice (call, "name", names);
+  if (call->error != NULL)
+    return NULL;
+  if (x->shape.c > 1)
+    return msdag_call_fail (call, "x",
+        "a colour map takes one channel, and this value is %s; use luma(x) or x[0]",
+        msdag_stage_shape_text (x));
+  return look_up (call, x, colour_maps[choice].colours, colour_maps[choice].count, 3);
+}
+
+static const MsdagValue *
+lower_load (MsdagCall *call)
+{
+  static const char *const axes[] = { "y", "x", "c", "n", NULL };
+  const char *path = msdag_call_path (call, "file");
+  MsdagList list = { .axis = (MsdagAxis) msdag_call_choice (call, "axis", axes) };
+  g_autoptr (GError) error = NULL;
+  MsdagTable *table;
+
+  if (call->error != NULL)
+    return NULL;
+  if ((table = msdag_table_load (path, &error)) == NULL)
+    return msdag_call_fail_as (call, (MsdagError) error->code, "file", "%s", error->message);
+  msdag_ir_own (call->ir, table, (GDestroyNotify) msdag_table_free);
+  if (table->rank == 0)
+    return msdag_value_number (call->ir, table->numbers[0]);
+  list.rank = table->rank;
+  list.numbers = table->numbers;
+  memcpy (list.size, table->size, sizeof list.size);
+  return msdag_value_list (call->ir, list);
+}
+
+const MsdagOperator msdag_lookup_operators[] = {
+  { "lut", "x, table",
+      "Looks x up in a table whose entries lie evenly from 0 to 1, with straight lines between "
+      "them and the end values beyond. A table of rows gives a channel for each column.",
+      "lut(in, [0, 0.1, 0.5, 0.9, 1])", lower_lut },
+  { "colormap", "x, name='heat'",
+      "Turns one channel, from 0 to 1, into RGB. The maps are 'heat' (black, red, yellow, white), "
+      "'iron' (black, purple, orange, white), 'jet' (blue, cyan, yellow, red), 'diverging' (blue, "
+      "white, red) and 'gray'.",
+      "in | luma | colormap('iron')", lower_colormap },
+  { "load", "file, axis='c'",
+      "A constant list or table from a .npy file, or from text or CSV. One row or column of text "
+      "is a list, which lies along `axis`; a table lies along y and x, and then c.",
+      "fir(in, load('taps.csv'))", lower_load, NULL, TRUE },
+  { NULL },
+};

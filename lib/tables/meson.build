@@ -1,0 +1,1 @@
+lib_sources += files('csv.c', 'npy.c', 'table.c')

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads NumPy's .npy format, versions 1 to 3. */
+#include "tables/readers.h"
+
+#include <math.h>
+
+#define VERSION_OFFSET 6
+#define LENGTH_OFFSET 8
+#define LONGEST_HEADER 65535
+
+typedef struct {
+  char kind; /* b, i, u or f */
+  guint width;
+  gboolean big_endian, fortran_order;
+  gsize count;
+} Layout;
+
+static guint64
+read_bits (const guint8 *bytes, guint width, gboolean big_endian)
+{
+  guint64 bits = 0;
+
+  for (guint i = 0; i < width; i++)
+    bits = bits << 8 | bytes[big_endian ? i : width - 1 - i];
+  return bits;
+}
+
+static double
+from_half (guint bits)
+{
+  int exponent = (int) (bits >> 10 & 31), fraction = (int) (bits & 1023);
+  double size = exponent == 0 ? ldexp (fraction, -24) : ldexp (fraction + 1024, exponent - 25);
+
+  if (exponent == 31)
+    size = fraction == 0 ? INFINITY : NAN;
+  return bits >> 15 != 0 ? -size : size;
+}
+
+static double
+read_number (const guint8 *bytes, const Layout *layout)
+{
+  guint64 bits = read_bits (bytes, layout->width, layout->big_endian);
+  guint64 sign = (guint64) 1 << (8 * layout->width - 1);
+  union {
+    guint32 bits;
+    float value;
+  } narrow = { (guint32) bits };
+  union {
+    guint64 bits;
+    double value;
+  } wide = { bits };
+
+  if (layout->kind == 'f')
+    return layout->width == 2 ? from_half (narrow.bits)
+        : layout->width == 4  ? narrow.value
+                              : wide.value;
+  if (layout->kind == 'i')
+    return (double) (gint64) ((bits ^ sign) - sign);
+  return layout->kind == 'b' ? bits != 0 : (double) bits;
+}
+
+/* What `pattern` captures from the value of `key` in the header, a Python dict; or NULL. */
+static char *
+find_value (const char *header, const char *key, const char *pattern)
+{
+  g_autofree char *whole = g_strdup_printf ("['\"]%s['\"]\\s*:\\s*%s", key, pattern);
+  g_autoptr (GRegex) regex = g_regex_new (whole, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  return g_regex_match (regex, header, 0, &match) ? g_match_info_fetch (match, 1) : NULL;
+}
+
+static gboolean
+read_type (Layout *layout, const char *header, GError **error)
+{
+  g_autofree char *type =
+      find_value (header, "descr", "['\"]([<>|](?:[biu]1)|[<>][iuf][248])['\"]");
+
+  if (type == NULL)
+    return MSDAG_TABLE_REFUSE (error,
+        "the array must hold real numbers, and not complex ones, text, objects or records; save "
+        "it with astype(float), and a complex array's parts in a file each");
+  layout->big_endian = type[0] == '>';
+  layout->kind = type[1];
+  layout->width = (guint) (type[2] - '0');
+  return TRUE;
+}
+
+static gboolean
+read_shape (MsdagTable *table, Layout *layout, const char *shape, GError **error)
+{
+  g_auto (GStrv) lengths = g_strsplit_set (shape, ", L", -1);
+
+  layout->count = 1;
+  for (guint i = 0; lengths[i] != NULL; i++) {
+    guint64 length = g_ascii_strtoull (lengths[i], NULL, 10);
+
+    if (lengths[i][0] == '\0')
+      continue;
+    if (length == 0)
+      return MSDAG_TABLE_REFUSE (error, "the array is empty: its shape is (%.60s)", shape);
+    if (table->rank == MSDAG_TABLE_MAX_RANK)
+      return MSDAG_TABLE_REFUSE (error,
+          "the array's shape is (%.60s), and a table has at most three axes: y, x and c", shape);
+    if (length > MSDAG_TABLE_MAX_NUMBERS / layout->count) {
+      g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
+          "the array's shape is (%.60s), and a table is limited to %zu numbers", shape,
+          MSDAG_TABLE_MAX_NUMBERS);
+      return FALSE;
+    }
+    table->size[table->rank++] = (int) length;
+    layout->count *= length;
+  }
+  return TRUE;
+}
+
+static gboolean
+read_header (MsdagTable *table, Layout *layout, const char *header, GError **error)
+{
+  g_autofree char *order = find_value (header, "fortran_order", "(True|False)");
+  g_autofree char *shape = find_value (header, "shape", "\\(([0-9, L]*)\\)");
+
+  if (order == NULL || shape == NULL)
+    return MSDAG_TABLE_REFUSE (error, "the .npy header is damaged: it has no order or no shape");
+  layout->fortran_order = order[0] == 'T';
+  return read_type (layout, header, error) && read_shape (table, layout, shape, error);
+}
+
+static gboolean
+read_numbers (MsdagTable *table, const Layout *layout, const guint8 *data, GError **error)
+{
+  gsize a = (gsize) MAX (table->size[0], 1), b = (gsize) MAX (table->size[1], 1);
+  gsize c = (gsize) MAX (table->size[2], 1);
+
+  if ((table->numbers = g_try_new (double, layout->count)) == NULL) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_MEMORY, "there is no memory for %zu numbers",
+        layout->count);
+    return FALSE;
+  }
+  for (gsize i = 0; i < layout->count; i++) {
+    gsize place = layout->fortran_order ? (i % c * b + i / c % b) * a + i / (b * c) : i;
+
+    table->numbers[i] = read_number (data + place * layout->width, layout);
+  }
+  return TRUE;
+}
+
+gboolean
+msdag_table_read_npy (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
+{
+  guint version = size > VERSION_OFFSET ? bytes[VERSION_OFFSET] : 1, width = version == 1 ? 2 : 4;
+  gsize start = LENGTH_OFFSET + width, length;
+  g_autofree char *header = NULL;
+  Layout layout = { 0 };
+
+  if (version < 1 || version > 3)
+    return MSDAG_TABLE_REFUSE (error, "this is version %u of .npy; 1 to 3 can be read", version);
+  length = size >= start ? read_bits (bytes + LENGTH_OFFSET, width, FALSE) : 0;
+  if (size < start || length > size - start || length > LONGEST_HEADER)
+    return MSDAG_TABLE_REFUSE (error, "the .npy header is damaged, or cut short");
+  header = g_strndup ((const char *) bytes + start, length);
+  if (!read_header (table, &layout, header, error))
+    return FALSE;
+
+  start += length;
+  if (size - start != layout.count * layout.width)
+    return MSDAG_TABLE_REFUSE (error, "the array needs %zu bytes, but the file has %zu: %s",
+        layout.count * layout.width, size - start,
+        size - start < layout.count * layout.width ? "it is cut short"
+                                                   : "save just one array in it");
+  return read_numbers (table, &layout, bytes + start, error);
+}

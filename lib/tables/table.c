@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Opens a table's file, and picks its reader. */
+#include "base/text.h"
+#include "tables/readers.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+static gboolean
+starts_with (const guint8 *bytes, gsize size, const char *magic)
+{
+  return size >= strlen (magic) && memcmp (bytes, magic, strlen (magic)) == 0;
+}
+
+static gboolean
+read_any (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
+{
+  g_autofree char *text = NULL;
+
+  if (starts_with (bytes, size, MSDAG_NPY_MAGIC))
+    return msdag_table_read_npy (table, bytes, size, error);
+  if (starts_with (bytes, size, "PK\3\4"))
+    return MSDAG_TABLE_REFUSE (error,
+        "this is a zip archive, such as .npz or .xlsx; save the one table as .npy or as CSV");
+  if (size > MSDAG_TABLE_MAX_TEXT) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
+        "a table in text is limited to %zu MiB; save it as .npy", MSDAG_TABLE_MAX_TEXT >> 20);
+    return FALSE;
+  }
+  text = size > 0 ? msdag_text_decode (bytes, size, error) : g_strdup ("");
+  return text != NULL && msdag_table_read_text (table, text, error);
+}
+
+MsdagTable *
+msdag_table_parse (const guint8 *bytes, gsize size, GError **error)
+{
+  g_autoptr (MsdagTable) table = g_new0 (MsdagTable, 1);
+
+  return read_any (table, bytes, size, error) ? g_steal_pointer (&table) : NULL;
+}
+
+/* A graph is lowered again for each input format, which a pipe would not survive. */
+static GMappedFile *
+map_file (const char *path, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  GMappedFile *file = NULL;
+  const char *reason;
+  GStatBuf status;
+
+  if (g_stat (path, &status) != 0)
+    reason = g_strerror (errno);
+  else if (!S_ISREG (status.st_mode))
+    reason = "it is not a regular file";
+  else if ((file = g_mapped_file_new (path, FALSE, &problem)) == NULL)
+    reason = problem->message;
+  else
+    return file;
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE, "cannot be read: %s", reason);
+  return NULL;
+}
+
+MsdagTable *
+msdag_table_load (const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  g_autoptr (GMappedFile) file = map_file (path, error);
+  MsdagTable *table = NULL;
+
+  if (file != NULL)
+    table = msdag_table_parse (
+        (const guint8 *) g_mapped_file_get_contents (file), g_mapped_file_get_length (file), error);
+  if (table == NULL)
+    g_prefix_error (error, "%s: ", name);
+  return table;
+}
+
+void
+msdag_table_free (MsdagTable *table)
+{
+  if (table != NULL)
+    g_free (table->numbers);
+  g_free (table);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Blocks of numbers from users' files: NumPy's .npy, or text and CSV as people save them. */
+#pragma once
+
+#include "base/error.h"
+
+#define MSDAG_TABLE_MAX_RANK 3
+#define MSDAG_TABLE_MAX_NUMBERS ((gsize) 1 << 26)
+#define MSDAG_TABLE_MAX_TEXT ((gsize) 32 << 20)
+
+/* Last index fastest, and never empty. Rank 0 is one number. Text of one row or one column has
+ * rank 1, and other text rank 2. */
+typedef struct {
+  int rank;
+  int size[MSDAG_TABLE_MAX_RANK];
+  double *numbers;
+} MsdagTable;
+
+/* The contents decide the format. Fails with MSDAG_ERROR_FILE or MSDAG_ERROR_LIMIT. */
+MsdagTable *msdag_table_parse (const guint8 *bytes, gsize size, GError **error);
+/* The same from a file, which messages name. */
+MsdagTable *msdag_table_load (const char *path, GError **error);
+void msdag_table_free (MsdagTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagTable, msdag_table_free)
