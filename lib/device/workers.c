@@ -82,7 +82,7 @@ work_on (Job *job, gboolean seated)
     finished++;
     offer = job->offer;
   }
-  if (finished && (job->unfinished -= finished) == 0 && job->caller_sleeps)
+  if (finished && atomic_fetch_sub (&job->unfinished, finished) == finished && job->caller_sleeps)
     futex (&job->unfinished, FUTEX_WAKE_PRIVATE, 1);
   return finished > 0;
 }
