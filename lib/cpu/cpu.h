@@ -46,11 +46,11 @@ struct MsdagCpuTask {
 /* stream.c */
 gboolean msdag_cpu_enqueue (MsdagCpuStream *stream, const MsdagCpuTask *task, GError **error);
 gpointer msdag_cpu_stream_new (gpointer self, GError **error);
-void msdag_cpu_stream_free (gpointer stream);
-gboolean msdag_cpu_finish (gpointer stream, GError **error);
+void msdag_cpu_stream_free (gpointer handle);
+gboolean msdag_cpu_finish (gpointer handle, GError **error);
 gpointer msdag_cpu_event_new (MsdagEventKind kind, GError **error);
-void msdag_cpu_event_free (gpointer event);
-gboolean msdag_cpu_record (gpointer stream, gpointer event, GError **error);
+void msdag_cpu_event_free (gpointer handle);
+gboolean msdag_cpu_record (gpointer handle, gpointer event_handle, GError **error);
 gboolean msdag_cpu_wait (gpointer stream, gpointer event, GError **error);
 gboolean msdag_cpu_query (gpointer event, gboolean *done, GError **error);
 gboolean msdag_cpu_sleep (gpointer event, GError **error);
@@ -58,22 +58,22 @@ gboolean msdag_cpu_event_time (gpointer self, gpointer event, gint64 *time, GErr
 
 /* compiler.c: the system's C compiler. */
 MsdagCompiler *msdag_cpu_compiler_new (GError **error);
-void msdag_cpu_compiler_free (MsdagCompiler *compiler);
+void msdag_cpu_compiler_free (MsdagCompiler *base);
 /* Its path and the first line of its version. */
 const char *msdag_cpu_compiler_describe (const MsdagCompiler *compiler);
 
 /* launch.c */
 gpointer msdag_cpu_module_new (gpointer self, GBytes *code, GError **error);
-void msdag_cpu_module_free (gpointer module);
+void msdag_cpu_module_free (gpointer handle);
 gpointer msdag_cpu_get_function (gpointer module, const char *name, GError **error);
 gboolean msdag_cpu_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
 gpointer msdag_cpu_graph_new (
     gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
-void msdag_cpu_graph_free (gpointer graph);
+void msdag_cpu_graph_free (gpointer handle);
 gboolean msdag_cpu_launch_graph (gpointer stream, gpointer graph, GError **error);
 
 /* fft.c */
 gpointer msdag_cpu_fft_new (gpointer self, const MsdagFftShape *shape, GError **error);
-void msdag_cpu_fft_free (gpointer fft);
+void msdag_cpu_fft_free (gpointer handle);
 gboolean msdag_cpu_fft (
     gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error);

@@ -177,7 +177,7 @@ run_up_to (MsdagCpu *cpu, Node *nodes, guint goal)
 static void
 run_shuffled_graph (MsdagCpu *cpu, Graph *graph)
 {
-  g_autofree guint *goals = g_new0 (guint, graph->n_nodes);
+  guint *goals = g_new0 (guint, graph->n_nodes);
 
   for (guint i = 0; i < graph->n_nodes; i++) {
     const guint other = g_rand_int (cpu->shuffle) % (i + 1);
@@ -188,6 +188,7 @@ run_shuffled_graph (MsdagCpu *cpu, Graph *graph)
   for (guint i = 0; i < graph->n_nodes; i++)
     if (!graph->nodes[goals[i]].done)
       run_up_to (cpu, graph->nodes, goals[i]);
+  g_free (goals);
 }
 
 static void

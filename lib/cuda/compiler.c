@@ -80,10 +80,13 @@ take_code (const Nvrtc *nvrtc, nvrtcProgram program, gboolean binary, nvrtcResul
   size_t size = 0;
 
   *result = (binary ? nvrtc->nvrtcGetCUBINSize : nvrtc->nvrtcGetPTXSize) (program, &size);
-  g_autofree char *code = g_malloc (size);
+  char *code = g_malloc (size);
+  GBytes *bytes = g_bytes_new_take (code, size);
   if (*result == NVRTC_SUCCESS)
     *result = (binary ? nvrtc->nvrtcGetCUBIN : nvrtc->nvrtcGetPTX) (program, code);
-  return *result == NVRTC_SUCCESS ? g_bytes_new_take (g_steal_pointer (&code), size) : NULL;
+  if (*result != NVRTC_SUCCESS)
+    g_clear_pointer (&bytes, g_bytes_unref);
+  return bytes;
 }
 
 static void

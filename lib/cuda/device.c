@@ -102,7 +102,6 @@ start (MsdagCuda *cuda, CUdevice device, GError **error)
 static gpointer
 open_cuda (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error)
 {
-  g_autofree MsdagCuda *cuda = g_new0 (MsdagCuda, 1);
   CUdevice device = 0;
 
   if (!msdag_driver_load (error) || !find_device (options, &device, error))
@@ -110,14 +109,16 @@ open_cuda (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **er
   const int architecture =
       10 * get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
       get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  MsdagCuda *cuda = g_new0 (MsdagCuda, 1);
   cuda->context = options->context;
   cuda->compiler = msdag_cuda_compiler_new (architecture, msdag_cu.version, error);
   if (!cuda->compiler || !start (cuda, device, error)) {
     g_clear_pointer (&cuda->compiler, msdag_cuda_compiler_free);
+    g_free (cuda);
     return NULL;
   }
   describe (cuda, device, info);
-  return g_steal_pointer (&cuda);
+  return cuda;
 }
 
 static void
@@ -245,7 +246,6 @@ const MsdagBackendTable msdag_cuda_backend = {
   .module_new = msdag_cuda_module_new,
   .module_free = msdag_cuda_module_free,
   .get_function = msdag_cuda_get_function,
-  .get_parameters = msdag_cuda_get_parameters,
   .launch = msdag_cuda_launch,
   .graph_new = msdag_cuda_graph_new,
   .graph_free = msdag_cuda_graph_free,

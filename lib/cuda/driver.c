@@ -108,7 +108,6 @@ load (void)
   if (!check_version (library, &load_error) ||
       !msdag_library_bind (library, symbols, &msdag_cu, &load_error))
     return;
-  msdag_cu.cuFuncGetParamInfo = dlsym (library, "cuFuncGetParamInfo");
   if (!msdag_driver_check (msdag_cu.cuInit (0), "Starting the NVIDIA driver", &load_error) ||
       !msdag_driver_check (
           msdag_cu.cuDeviceGetCount (&msdag_cu.n_devices), "Counting the GPUs", &load_error))

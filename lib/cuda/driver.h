@@ -33,8 +33,6 @@
 typedef struct {
   MSDAG_DRIVER_FUNCTIONS (MSDAG_DECLARE_POINTER)
   CUresult (*cuEventElapsedTime) (float *milliseconds, CUevent start, CUevent end);
-  /* NULL before CUDA 12.4. */
-  CUresult (*cuFuncGetParamInfo) (CUfunction function, size_t index, size_t *offset, size_t *size);
   int version; /* 13000 is 13.0; 0 without a driver */
   int n_devices;
 } MsdagDriver;
@@ -70,8 +68,8 @@ typedef struct {
 
 /* stream.c */
 gpointer msdag_cuda_stream_new (gpointer self, GError **error);
-void msdag_cuda_stream_free (gpointer stream);
-gboolean msdag_cuda_finish (gpointer stream, GError **error);
+void msdag_cuda_stream_free (gpointer handle);
+gboolean msdag_cuda_finish (gpointer handle, GError **error);
 gpointer msdag_cuda_event_new (MsdagEventKind kind, GError **error);
 void msdag_cuda_event_free (gpointer event);
 gboolean msdag_cuda_record (gpointer stream, gpointer event, GError **error);
@@ -88,9 +86,8 @@ void msdag_cuda_compiler_free (MsdagCompiler *compiler);
 
 /* launch.c */
 gpointer msdag_cuda_module_new (gpointer self, GBytes *code, GError **error);
-void msdag_cuda_module_free (gpointer module);
-gpointer msdag_cuda_get_function (gpointer module, const char *name, GError **error);
-int msdag_cuda_get_parameters (gpointer function, gsize *sizes, int max_sizes);
+void msdag_cuda_module_free (gpointer handle);
+gpointer msdag_cuda_get_function (gpointer handle, const char *name, GError **error);
 gboolean msdag_cuda_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
 gpointer msdag_cuda_graph_new (
     gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
@@ -99,6 +96,6 @@ gboolean msdag_cuda_launch_graph (gpointer stream, gpointer graph, GError **erro
 
 /* fft.c */
 gpointer msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error);
-void msdag_cuda_fft_free (gpointer fft);
-gboolean msdag_cuda_fft (
-    gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error);
+void msdag_cuda_fft_free (gpointer handle);
+gboolean msdag_cuda_fft (gpointer stream, gpointer handle, gconstpointer from, gpointer to,
+    gint64 count, GError **error);

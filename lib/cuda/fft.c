@@ -150,19 +150,19 @@ msdag_cuda_fft_free (gpointer handle)
 
 gboolean
 msdag_cuda_fft (
-    gpointer lane, gpointer handle, gconstpointer from, gpointer to, gint64 count, GError **error)
+    gpointer stream, gpointer handle, gconstpointer from, gpointer to, gint64 count, GError **error)
 {
   const Fft *fft = handle;
   const cufftHandle plan = fft->plans[count == 1 ? 0 : g_bit_storage (count - 1)];
-  CUstream stream = ((MsdagCudaStream *) lane)->stream;
-  cufftResult result = cufft.cufftSetStream (plan, stream);
+  CUstream queue = ((MsdagCudaStream *) stream)->stream;
+  cufftResult result = cufft.cufftSetStream (plan, queue);
 
   if (result == CUFFT_SUCCESS)
     result = fft->kind == MSDAG_FFT_REAL
         ? cufft.cufftExecR2C (plan, (cufftReal *) from, to)
         : cufft.cufftExecC2C (plan, (cufftComplex *) from, to,
               fft->kind == MSDAG_FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD);
-  return check (result, "Queueing a transform", stream, error);
+  return check (result, "Queueing a transform", queue, error);
 }
 
 #else
@@ -183,14 +183,14 @@ msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
 }
 
 void
-msdag_cuda_fft_free (gpointer fft)
+msdag_cuda_fft_free (gpointer handle)
 {
   g_assert_not_reached ();
 }
 
 gboolean
 msdag_cuda_fft (
-    gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error)
+    gpointer stream, gpointer handle, gconstpointer from, gpointer to, gint64 count, GError **error)
 {
   g_assert_not_reached ();
 }

@@ -91,24 +91,6 @@ msdag_cuda_get_function (gpointer handle, const char *name, GError **error)
   return NULL;
 }
 
-/* The driver tells their number only by refusing the one past the end. */
-int
-msdag_cuda_get_parameters (gpointer function, gsize *sizes, int max_sizes)
-{
-  size_t offset, size;
-  int count = 0;
-
-  if (!msdag_cu.cuFuncGetParamInfo)
-    return -1;
-  for (;; count++) {
-    const CUresult result = msdag_cu.cuFuncGetParamInfo (function, count, &offset, &size);
-    if (result != CUDA_SUCCESS)
-      return result == CUDA_ERROR_INVALID_VALUE ? count : -1;
-    if (count < max_sizes)
-      sizes[count] = size;
-  }
-}
-
 static gboolean
 check_launch (CUresult result, const MsdagLaunch *launch, GError **error)
 {

@@ -54,7 +54,6 @@ typedef struct {
   gpointer (*module_new) (gpointer self, GBytes *code, GError **error);
   void (*module_free) (gpointer module);
   gpointer (*get_function) (gpointer module, const char *name, GError **error);
-  int (*get_parameters) (gpointer function, gsize *sizes, int max_sizes); /* or NULL */
   gboolean (*launch) (gpointer stream, const MsdagLaunch *launch, GError **error);
   gpointer (*graph_new) (
       gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
@@ -70,7 +69,6 @@ typedef struct {
 extern const MsdagBackendTable msdag_cpu_backend, msdag_cuda_backend;
 
 struct MsdagFunction {
-  MsdagDevice *device;
   gpointer handle;
 };
 

@@ -308,15 +308,15 @@ keep (MsdagBlockPool *pool, Block *block)
 }
 
 void
-msdag_block_unref (MsdagBlock *public)
+msdag_block_unref (MsdagBlock *block)
 {
-  Block *block = (Block *) public;
+  Block *whole = (Block *) block;
 
-  if (!block || --block->references > 0)
+  if (!whole || --whole->references > 0)
     return;
-  MsdagBlockPool *pool = block->pool;
-  if (!keep (pool, block))
-    free_blocks (pool, block);
+  MsdagBlockPool *pool = whole->pool;
+  if (!keep (pool, whole))
+    free_blocks (pool, whole);
   unref_pool (pool);
 }
 

@@ -117,9 +117,6 @@ MsdagModule *msdag_module_new (
 void msdag_module_free (MsdagModule *module);
 /* Loaded and ready to launch, for as long as the module lasts. */
 MsdagFunction *msdag_module_get_function (MsdagModule *module, const char *name, GError **error);
-/* The size of each parameter, into `sizes`. Returns their number, or -1 where it cannot be known.
- */
-int msdag_function_get_parameters (MsdagFunction *function, gsize *sizes, int max_sizes);
 
 /* On the CPU, a function is `void f (void *a, void *b, int part, int parts)`. It takes the first
  * two arguments, and is called once for each part, on up to grid[0] threads at once. */

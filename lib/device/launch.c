@@ -61,25 +61,12 @@ msdag_module_get_function (MsdagModule *module, const char *name, GError **error
 
   if (function || !msdag_device_begin (device, "Loading a kernel", error))
     return function;
-  const MsdagFunction found = { device, device->table->get_function (module->handle, name, error) };
+  const MsdagFunction found = { device->table->get_function (module->handle, name, error) };
   if (!msdag_device_end (device, found.handle != NULL))
     return NULL;
   function = g_memdup2 (&found, sizeof found);
   g_hash_table_insert (module->functions, g_strdup (name), function);
   return function;
-}
-
-int
-msdag_function_get_parameters (MsdagFunction *function, gsize *sizes, int max_sizes)
-{
-  MsdagDevice *device = function->device;
-
-  if (!device->table->get_parameters)
-    return -1;
-  msdag_device_enter (device);
-  const int count = device->table->get_parameters (function->handle, sizes, max_sizes);
-  msdag_device_leave (device);
-  return count;
 }
 
 static gboolean

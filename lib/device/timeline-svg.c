@@ -46,7 +46,7 @@ choose_stretch (Picture *picture)
 {
   const MsdagInterval *all = picture->timeline->intervals;
   const guint count = picture->timeline->n_intervals;
-  g_autofree gint64 *pauses = measure_pauses (picture->timeline);
+  gint64 *pauses = measure_pauses (picture->timeline);
   guint first = count > FEW_BARS ? count / 2 : 0, repeats = 0;
 
   for (guint i = first; first > 0 && i < MIN (count * 3 / 4, count / 2 + MAX_BARS); i++)
@@ -62,6 +62,7 @@ choose_stretch (Picture *picture)
       break;
     picture->end = MAX (picture->end, all[i].end);
   }
+  g_free (pauses);
 }
 
 /* Escapes the arguments. Numbers are integers, or text already: %f would follow the locale. */

@@ -157,7 +157,7 @@ msdag_span_close (MsdagSpan *span)
   interval.label = keep_label (trace, span->label, span->work);
   interval.lane = span->stream ? span->stream->lane : 0;
   const Pending pending = { interval, span->began,
-    span->began ? record (trace, span->stream) : NULL };
+    span->stream && span->began ? record (trace, span->stream) : NULL };
   if (!span->stream) {
     add_interval (trace, interval);
   } else if (pending.ended) {

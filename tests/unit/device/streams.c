@@ -202,22 +202,6 @@ test_plain_cuda_kernel (void)
   assert_ramp (to, LENGTH - 1, -1);
 }
 
-static void
-test_parameters (void)
-{
-  if (!needs_backend (MSDAG_BACKEND_CUDA))
-    return;
-  gsize sizes[4];
-  const int count =
-      msdag_function_get_parameters (load_kernel (open_device (), "", "reverse"), sizes, 4);
-
-  if (count < 0) {
-    g_test_skip ("needs a driver for CUDA 12.4");
-    return;
-  }
-  g_assert_cmpmem (sizes, count * sizeof (gsize), ((gsize[]){ 8, 8, 2 }), 3 * sizeof (gsize));
-}
-
 void
 add_stream_tests (void)
 {
@@ -228,5 +212,4 @@ add_stream_tests (void)
   add_test ("/stream/shuffling-finds-a-missing-wait", test_shuffle);
   add_test ("/stream/misuse-is-an-error", test_misuse);
   add_test ("/stream/plain-cuda-kernel-runs", test_plain_cuda_kernel);
-  add_test ("/stream/parameter-sizes-are-known", test_parameters);
 }
