@@ -10,7 +10,6 @@ import argparse
 import functools
 import json
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -40,9 +39,9 @@ misses = []
 
 def write_part(name, text):
     """Replaces what stands between <!-- name --> and <!-- end --> on the page."""
-    place = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    page = re.sub(place, lambda _: f"\n{text}\n", PAGE.read_text("utf-8"), flags=re.S)
-    PAGE.write_text(page, "utf-8")
+    before, rest = PAGE.read_text("utf-8").split(f"<!-- {name} -->")
+    _, after = rest.split("<!-- end -->", 1)
+    PAGE.write_text(f"{before}<!-- {name} -->\n\n{text}\n<!-- end -->{after}", "utf-8")
 
 
 def write_table(name, header, rows):
@@ -207,7 +206,7 @@ def gpu():
     results = json.loads(GPU_RESULTS.read_text())
     gpu_ten_tasks(results)
     gpu_copies(results)
-    write_part("timeline", f"![A timeline on an {results['card']}](images/timeline.svg)\n")
+    write_part("timeline", f"![Timeline, {results['card']}](images/timeline.svg)\n")
 
 
 def main():
