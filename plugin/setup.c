@@ -186,6 +186,8 @@ compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, GError **error)
     .slices = settings.slices,
     .fuse = settings.fuse,
     .memory_limit = processor->memory_limit,
+    .device_input = setup->input.on_device && msdag_processor_is_cuda (processor),
+    .device_outputs = setup->on_device,
   };
   MsdagPlan *plan = msdag_plan_new (ir, &plan_options, error);
   if (!plan)

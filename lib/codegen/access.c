@@ -74,7 +74,7 @@ msdag_append_element (
     append_call (text, info->array->stage, "_at", indices);
     g_string_append_c (text, ')');
   } else if (info->uniform >= 0) {
-    g_string_append_printf (text, "batch_->bindings.uniforms[%d]", info->uniform);
+    g_string_append_printf (text, "batch_->uniforms.numbers[%d]", info->uniform);
   } else if (stage->kind == MSDAG_STAGE_CONSTANT) {
     msdag_append_literal (text, MSDAG_TYPE_F64, stage->number);
   } else if (stage->kind == MSDAG_STAGE_TIMESTAMP) {
@@ -114,12 +114,16 @@ append_slot_address (GString *text, const MsdagPlan *plan, const MsdagArray *arr
       ? &plan->ir->input
       : &msdag_plan_get_output (plan, array->output)->spec;
   gboolean by_rows = spec->media == MSDAG_MEDIA_VIDEO;
+  gboolean scattered = by_rows && msdag_plan_is_scattered (plan);
+  g_autofree char *plane = g_strdup_printf (
+      scattered ? "HEADER->frames[(int) (t - FIRST)].planes[%u]" : "batch_->frame.planes[%u]",
+      array->pointer);
 
-  g_string_append_printf (text, "(batch_->bindings.planes[%u].data", array->pointer);
-  if (array->items > 1)
+  g_string_append_printf (text, "(%s.data", plane);
+  if (array->items > 1 && !scattered)
     g_string_append_printf (text, " + (t - FIRST) * %" G_GSIZE_FORMAT, spec->item_size);
   if (by_rows && array->stage->shape.y > 1)
-    g_string_append_printf (text, " + y * batch_->bindings.planes[%u].stride", array->pointer);
+    g_string_append_printf (text, " + y * %s.stride", plane);
   g_string_append_c (text, ')');
   append_dense_offset (text, array->stage,
       by_rows                    ? "xcnz"

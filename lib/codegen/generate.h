@@ -4,9 +4,6 @@
 
 #include "passes/plan.h"
 
-/* The kernel that brings a batch's header to the front of the arena. */
-#define MSDAG_FETCH_KERNEL "fetch_header"
-
 char *msdag_generate_source (const MsdagPlan *plan, GError **error);
 /* A kernel's name in that text. */
 char *msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel);

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A batch's header tells the kernels all that changes from batch to batch, so that their launches
- * never do. The host writes it into a ring in pinned memory, and the batch's first kernel brings it
- * to the front of the arena. kernel.cu declares the same layout for the device. */
+/* A header tells the kernels all that changes from batch to batch, so that their launches never do.
+ * Each slot has one for a whole batch, and one for each band of a sliced frame. kernel.cu declares
+ * the same layout for the device. */
 #pragma once
 
 #include "passes/plan.h"
 
 typedef struct {
-  guint8 *data; /* of the batch's first item */
+  guint8 *data;
   gint64 stride;
 } MsdagHeaderPlane;
 
@@ -18,29 +18,30 @@ typedef struct {
 } MsdagHeaderSpan;
 
 typedef struct {
-  /* Each part has at least one entry. */
-  guint n_planes, n_uniforms, n_spans, n_times;
-  gsize uniforms, spans, times; /* offsets; planes come first */
+  /* Each part has at least one entry. `n_frames` sets of planes come first. */
+  guint n_frames, n_planes, n_uniforms, n_spans, n_times;
+  gsize uniforms, spans, times; /* offsets */
   gsize size;
-  gsize arena_bytes; /* the header, then the ring's next index and its length, as u32 */
-  guint ring_length;
+  gsize stride;     /* from one header to the next */
+  guint for_a_slot; /* how many headers */
 } MsdagHeaderLayout;
 
 static inline MsdagHeaderLayout
 msdag_header_lay_out (const MsdagPlan *plan)
 {
   MsdagHeaderLayout layout = {
+    .n_frames = msdag_plan_is_scattered (plan) ? plan->options.batch_size : 1,
     .n_planes = MAX (plan->n_pointers, 1),
     .n_uniforms = MAX (plan->n_uniforms, 1),
     .n_spans = MAX (plan->kernels->len, 1),
     .n_times = plan->has_timestamps ? plan->options.batch_size : 1,
-    .ring_length = plan->options.depth * plan->options.slices,
+    .for_a_slot = plan->options.slices > 1 ? 1 + plan->options.slices : 1,
   };
 
-  layout.uniforms = layout.n_planes * sizeof (MsdagHeaderPlane);
+  layout.uniforms = (gsize) layout.n_frames * layout.n_planes * sizeof (MsdagHeaderPlane);
   layout.spans = layout.uniforms + layout.n_uniforms * sizeof (double);
   layout.times = layout.spans + layout.n_spans * sizeof (MsdagHeaderSpan);
   layout.size = layout.times + layout.n_times * sizeof (double);
-  layout.arena_bytes = layout.size + 2 * sizeof (guint32);
+  layout.stride = msdag_round_up (layout.size, 256);
   return layout;
 }

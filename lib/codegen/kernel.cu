@@ -1,5 +1,5 @@
 /* What surrounds the stages: the header, and the loops of maps and scans. The generator defines
- * N_PLANES, N_UNIFORMS, N_SPANS and N_TIMES first. */
+ * N_FRAMES, N_PLANES, N_UNIFORMS, N_SPANS and N_TIMES first. */
 
 typedef struct {
   char *data;
@@ -13,11 +13,15 @@ typedef struct {
 
 typedef struct {
   Plane planes[N_PLANES];
-  double uniforms[N_UNIFORMS];
-} Bindings;
+} Frame;
 
 typedef struct {
-  Bindings bindings;
+  double numbers[N_UNIFORMS];
+} Uniforms;
+
+typedef struct {
+  Frame frames[N_FRAMES]; /* with only one, the batch's other items follow it in memory */
+  Uniforms uniforms;
   Span spans[N_SPANS];
   double times[N_TIMES];
 } Header;
@@ -25,12 +29,14 @@ typedef struct {
 /* A kernel's own copy, which no store can change, so it stays in registers. */
 typedef struct {
   char *arena;
+  const Header *header;
   Span span;
-  Bindings bindings;
+  Frame frame;
+  Uniforms uniforms;
   int inner; /* no read along x leaves its frame, so none is clamped */
 } Batch;
 
-#define HEADER ((const Header *) batch_->arena)
+#define HEADER (batch_->header)
 #define FIRST (batch_->span.first)
 #define COUNT (batch_->span.count)
 #define ROW_BEGIN (batch_->span.row_begin)
@@ -42,8 +48,10 @@ typedef struct {
 #define BEGIN_BATCH(kernel)                                                                        \
   Batch own_batch_, *const batch_ = &own_batch_;                                                   \
   batch_->arena = (char *) __builtin_assume_aligned (arena_, 256);                                 \
+  batch_->header = header_;                                                                        \
   batch_->span = HEADER->spans[kernel];                                                            \
-  batch_->bindings = HEADER->bindings;                                                             \
+  batch_->frame = HEADER->frames[0];                                                               \
+  batch_->uniforms = HEADER->uniforms;                                                             \
   batch_->inner = 0;                                                                               \
   if (COUNT == 0 || ROW_BEGIN == ROW_END)                                                          \
   return
@@ -54,7 +62,8 @@ typedef struct {
 #ifdef __CUDACC__
 
 #define KERNEL(name, threads)                                                                      \
-  extern "C" __global__ void __launch_bounds__ (threads) name (char *arena_, const char *ring_)
+  extern "C" __global__ void __launch_bounds__ (threads)                                           \
+      name (char *arena_, const Header *__restrict__ header_)
 
 #define PUT_ROWS(put, first, begin, end, height, length, inner_begin, inner_end, step)             \
   for (u32 at = (begin) * (length) + blockIdx.x * blockDim.x + threadIdx.x,                        \
@@ -64,7 +73,7 @@ typedef struct {
 
 #else
 
-#define KERNEL(name, threads) void name (char *arena_, const char *ring_, int part_, int parts_)
+#define KERNEL(name, threads) void name (char *arena_, const Header *header_, int part_, int parts_)
 
 #ifdef __clang__
 #define INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")
@@ -120,15 +129,3 @@ typedef struct {
 #define SCAN(put, height, ...)                                                                     \
   for (int item = 0; item < COUNT; item++)                                                         \
   PUT_ROWS (put, FIRST + item, ROW_BEGIN, ROW_END, height, __VA_ARGS__)
-
-KERNEL (fetch_header, 256)
-{
-  u32 *next = (u32 *) (arena_ + sizeof (Header)), *ring_length = next + 1;
-  const volatile u64 *from = (const volatile u64 *) (ring_ + *next * sizeof (Header));
-
-  EACH_THREAD (i, (int) (sizeof (Header) / sizeof (u64)))
-    ((u64 *) arena_)[i] = from[i];
-  BARRIER ();
-  EACH_THREAD (i, 1)
-    *next = (*next + 1) % *ring_length;
-}

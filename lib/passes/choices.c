@@ -12,6 +12,8 @@
 #define CPU_BATCH_BYTES (0.25 * MIB)
 #define BATCH_ARENA_BYTES (256 * MIB)
 #define MOST_FRAMES 64
+/* Frames that stay on the device are gathered only to share the host's calls. */
+#define MOST_DEVICE_FRAMES 8
 /* A slow signal has no use for a batch of minutes. */
 #define MOST_SECONDS 4
 #define ENOUGH_SAMPLES 65536
@@ -38,9 +40,9 @@ measure_traffic (const MsdagPlan *plan)
         (double) MAX (stage->chunk, 1);
 
     if (array->kind == MSDAG_ARRAY_INPUT)
-      traffic.in += bytes;
+      traffic.in += plan->options.device_input ? 0 : bytes;
     else if (array->kind == MSDAG_ARRAY_OUTPUT)
-      traffic.out += bytes;
+      traffic.out += plan->options.device_outputs >> array->output & 1 ? 0 : bytes;
     else
       traffic.arena += bytes;
   }
@@ -82,8 +84,9 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
     plan->always_slice = options->slices > 1;
   } else {
     double bands = fmin ((traffic.in + traffic.out) / BAND_BYTES, MOST_BANDS);
-    gboolean pays = options->backend == MSDAG_BACKEND_CUDA && bands >= 2 &&
-        plan->kernels->len <= MOST_SLICED_KERNELS && has_output_before_the_last_row (plan);
+    gboolean pays = options->backend == MSDAG_BACKEND_CUDA && !options->device_input &&
+        options->device_outputs == 0 && bands >= 2 && plan->kernels->len <= MOST_SLICED_KERNELS &&
+        has_output_before_the_last_row (plan);
 
     options->slices = pays ? (guint) bands : 1;
     msdag_plan_note (plan, "slices=%u: %s", options->slices,
@@ -97,10 +100,11 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
 {
   const MsdagSpec *input = &plan->ir->input;
   double target = plan->options.backend == MSDAG_BACKEND_CUDA ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
-  double bytes = fmax (fmax (traffic.in, traffic.out), (double) input->item_size);
+  gboolean on_device = plan->options.device_input;
+  double bytes = fmax (fmax (traffic.in, traffic.out), on_device ? 0 : (double) input->item_size);
   double by_bus = target / fmax (bytes, 1), by_arena = BATCH_ARENA_BYTES / fmax (traffic.arena, 1);
   double by_length = input->media == MSDAG_MEDIA_VIDEO
-      ? MOST_FRAMES
+      ? (on_device ? MOST_DEVICE_FRAMES : MOST_FRAMES)
       : fmax (MOST_SECONDS * msdag_ratio_value (input->rate), ENOUGH_SAMPLES);
   double items = plan->always_slice ? 1 : fmin (by_bus, fmin (by_arena, by_length));
 
@@ -115,7 +119,8 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
 static void
 choose_depth (MsdagPlan *plan, Traffic traffic)
 {
-  gboolean short_batches = fmax (traffic.in, traffic.out) * plan->options.batch_size < 2 * MIB;
+  gboolean short_batches = !plan->options.device_input &&
+      fmax (traffic.in, traffic.out) * plan->options.batch_size < 2 * MIB;
   gboolean on_cpu = plan->options.backend == MSDAG_BACKEND_CPU;
 
   plan->options.depth = on_cpu ? 3 : short_batches ? 12 : 4;

@@ -165,7 +165,7 @@ msdag_pass_place (MsdagPlan *plan)
   const MsdagPlanOptions *options = &plan->options;
   MsdagHeaderLayout header = msdag_header_lay_out (plan);
 
-  plan->arena_size = msdag_round_up (header.arena_bytes, ALIGNMENT);
+  plan->arena_size = 0;
   append_all (plan, MSDAG_ARRAY_TABLE);
   plan->history_offset = plan->arena_size;
   append_all (plan, MSDAG_ARRAY_RING);
@@ -178,7 +178,7 @@ msdag_pass_place (MsdagPlan *plan)
     share_batch_arrays (plan);
 
   lay_out_slot (plan);
-  plan->device_bytes = plan->arena_size + (guint64) options->depth * plan->slot_size;
-  plan->pinned_bytes =
-      header.ring_length * header.size + (guint64) options->depth * plan->slot_size;
+  guint64 slots = options->depth * (plan->slot_size + header.for_a_slot * header.stride);
+  plan->device_bytes = plan->arena_size + slots;
+  plan->pinned_bytes = slots;
 }

@@ -20,6 +20,9 @@ typedef struct {
   guint streams, depth, batch_size, slices;
   gboolean fuse;
   guint64 memory_limit;
+  /* Video that is expected in device memory: the input, and bit i for output i. */
+  gboolean device_input;
+  guint64 device_outputs;
 } MsdagPlanOptions;
 
 /* Stages that always have the same items ready share a clock. Clock 0 is the input's. */
@@ -120,8 +123,22 @@ msdag_plan_get_clock (const MsdagPlan *plan, const MsdagStage *stage)
   return &g_array_index (plan->clocks, MsdagClock, plan->info[stage->id].clock);
 }
 
+static inline guint
+msdag_plan_get_output_clock (const MsdagPlan *plan, guint output)
+{
+  return plan->info[msdag_plan_get_output (plan, output)->planes[0]->id].clock;
+}
+
 /* Arithmetic and loads for a full batch of a stage that has a kernel. */
 double msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage);
+
+/* Whether each frame of a batch has addresses of its own. Otherwise the items follow each other. */
+static inline gboolean
+msdag_plan_is_scattered (const MsdagPlan *plan)
+{
+  return plan->options.batch_size > 1 && plan->ir->input.media == MSDAG_MEDIA_VIDEO &&
+      (plan->options.device_input || plan->options.device_outputs != 0);
+}
 
 static inline gboolean
 msdag_plan_is_inlined (const MsdagPlan *plan, const MsdagStage *stage)

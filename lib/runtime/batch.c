@@ -8,23 +8,28 @@
  * upload has begun, and the others cover the compute and download lanes. */
 #define BUSY 2
 
+/* Until a frame says otherwise, the kernels find everything in the slot. */
 static void
-bind_slot (MsdagEngine *engine, MsdagSlot *slot)
+bind_slot (MsdagEngine *engine, MsdagSlot *slot, guint frame)
 {
   const MsdagPlan *plan = engine->plan;
   const MsdagSpec *input = &plan->ir->input;
+  MsdagHeaderPlane *planes = slot->planes + (gsize) frame * plan->n_pointers;
+  guint8 *item = slot->memory + frame * input->item_size;
 
   for (int i = 0; i < input->n_planes; i++)
     if (plan->uploads[i])
-      slot->planes[engine->input_pointers[i]] =
-          (MsdagHeaderPlane){ slot->memory + input->planes[i].offset,
-            (gint64) input->planes[i].stride };
-  for (guint i = 0; i < engine->n_outputs; i++)
-    msdag_download_bind (engine, i, slot->memory + plan->output_offsets[i], NULL);
+      planes[engine->input_pointers[i]] =
+          (MsdagHeaderPlane){ item + input->planes[i].offset, (gint64) input->planes[i].stride };
+  for (guint i = 0; i < engine->n_outputs; i++) {
+    item = slot->memory + plan->output_offsets[i];
+    msdag_download_bind (
+        engine, i, frame, item + frame * msdag_plan_get_output (plan, i)->spec.item_size, NULL);
+  }
 }
 
 gboolean
-msdag_batch_open (MsdagEngine *engine, guint64 unwanted, GError **error)
+msdag_batch_open (MsdagEngine *engine, guint64 unwanted, guint64 in_place, GError **error)
 {
   if (msdag_engine_in_flight (engine) == engine->depth) {
     g_mutex_unlock (&engine->feeding);
@@ -38,10 +43,12 @@ msdag_batch_open (MsdagEngine *engine, guint64 unwanted, GError **error)
   slot->batch = engine->n_launched;
   slot->count = 0;
   slot->unwanted = unwanted;
-  slot->in_place = 0;
+  slot->in_place = in_place;
+  g_ptr_array_set_size (slot->foreign, 0);
   slot->uploads = slot->ends_stream = FALSE;
   memcpy (slot->params, engine->params, engine->plan->ir->n_params * sizeof (double));
-  bind_slot (engine, slot);
+  for (guint frame = 0; frame < engine->n_frames; frame++)
+    bind_slot (engine, slot, frame);
   engine->deadline = engine->timeout > 0 ? g_get_monotonic_time () + engine->timeout : 0;
   engine->gathering = TRUE;
   return TRUE;
@@ -51,6 +58,13 @@ void
 msdag_batch_add_job (MsdagEngine *engine, MsdagJob *job)
 {
   g_ptr_array_add (engine->open->jobs, msdag_job_ref (job));
+}
+
+void
+msdag_batch_follow (MsdagEngine *engine, gpointer foreign)
+{
+  if (!g_ptr_array_find (engine->open->foreign, foreign, NULL))
+    g_ptr_array_add (engine->open->foreign, foreign);
 }
 
 gboolean
@@ -83,9 +97,16 @@ run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GErro
 {
   MsdagSlot *slot = engine->open;
   MsdagStream *compute = msdag_compute_get_stream (engine->compute);
-  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->times, band, bands };
+  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->times,
+    (guint) (slot - engine->slots), band, bands };
 
+  for (guint i = 0; band == 0 && i < slot->foreign->len; i++)
+    if (!msdag_stream_wait_foreign (compute, g_ptr_array_index (slot->foreign, i), error))
+      return FALSE;
+  /* On the compute lane, the header would queue for the bus behind the next batch's upload. */
   if (!msdag_upload_flush (engine, error) ||
+      !msdag_compute_send_header (
+          engine->compute, &work, slot->uploads ? engine->upload : compute, error) ||
       (slot->uploads && !follow (compute, engine->upload, engine->uploaded, error)) ||
       !msdag_compute_run (engine->compute, &work, error))
     return FALSE;

@@ -19,17 +19,18 @@ struct MsdagCompute {
   MsdagModule *module;
   guint8 *arena;
   MsdagHeaders headers;
-  gpointer arguments[2]; /* of every generated kernel */
-  MsdagLaunch fetch;
-  MsdagStep *steps; /* by kernel */
+  guint8 *header;        /* on the device, for the next launch */
+  gpointer arguments[2]; /* of every generated kernel: `arena` and `header` */
+  MsdagStep *steps;      /* by kernel */
 
-  /* Either the schedule is a graph on stream 0, or it is played on all the streams. */
-  MsdagLaunchGraph *graph;
+  /* Either the schedule is a graph on stream 0, one for each header, or it is played on all the
+   * streams. */
+  MsdagLaunchGraph **graphs;
   guint n_streams;
   MsdagStream *streams[MSDAG_MAX_STREAMS];
-  MsdagEvent *borders[MSDAG_MAX_STREAMS]; /* 0: the header has come. Others: the stream is done */
+  MsdagEvent *borders[MSDAG_MAX_STREAMS]; /* 0: work may begin. Others: the stream is done */
 };
 
-/* dispatch.c: makes `graph`, or the streams after the first and the events. */
-gboolean msdag_compute_build_graph (MsdagCompute *lane, GError **error);
+/* dispatch.c: makes `graphs`, or the streams after the first and the events. */
+gboolean msdag_compute_build_graphs (MsdagCompute *lane, GError **error);
 gboolean msdag_compute_build_streams (MsdagCompute *lane, GError **error);

@@ -23,19 +23,6 @@ choose_grid (const MsdagCompute *lane, const MsdagStage *stage, gint64 groups)
   return (guint) fmax (fmin ((double) groups, most), 1);
 }
 
-static gboolean
-prepare_launch (MsdagCompute *lane, MsdagLaunch *launch, const char *name, GError **error)
-{
-  *launch = (MsdagLaunch){
-    .function = msdag_module_get_function (lane->module, name, error),
-    .label = "header",
-    .grid = { 1, 1, 1 },
-    .block = { 256, 1, 1 },
-    .arguments = lane->arguments,
-  };
-  return launch->function != NULL;
-}
-
 static gpointer
 address_of (const MsdagCompute *lane, const MsdagStage *stage)
 {
@@ -71,12 +58,16 @@ prepare_step (MsdagCompute *lane, guint index, GError **error)
     return prepare_opaque (lane, step, error);
 
   g_autofree char *name = msdag_generate_kernel_name (lane->plan, index);
-  if (!prepare_launch (lane, &step->launch, name, error))
-    return FALSE;
+  step->launch = (MsdagLaunch){
+    .function = msdag_module_get_function (lane->module, name, error),
+    .label = kernel->label,
+    .grid = { 1, 1, 1 },
+    .block = { 1, 1, 1 },
+    .arguments = lane->arguments,
+  };
   msdag_generate_extent (lane->plan, index, &groups, &step->launch.block[0]);
   step->launch.grid[0] = choose_grid (lane, step->stage, groups);
-  step->launch.label = kernel->label;
-  return TRUE;
+  return step->launch.function != NULL;
 }
 
 static gboolean
@@ -90,9 +81,7 @@ static gboolean
 fill_arena (MsdagCompute *lane, GError **error)
 {
   const MsdagPlan *plan = lane->plan;
-  const guint32 ring_position[] = { 0, lane->headers.layout.ring_length };
-  gboolean ok = msdag_stream_zero (lane->streams[0], lane->arena, plan->arena_size, error) &&
-      upload (lane, lane->headers.layout.size, ring_position, sizeof ring_position, error);
+  gboolean ok = msdag_compute_forget_history (lane, error);
 
   for (guint i = 0; ok && i < plan->arrays->len; i++) {
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
@@ -111,17 +100,19 @@ set_up (MsdagCompute *lane, gboolean as_graph, GError **error)
 
   if (source == NULL || (lane->module = msdag_module_new (device, source, NULL, error)) == NULL)
     return FALSE;
-  if ((lane->arena = msdag_device_alloc (device, plan->arena_size, error)) == NULL ||
+  if ((lane->arena = msdag_device_alloc (device, MAX (plan->arena_size, 1), error)) == NULL ||
       !msdag_headers_init (&lane->headers, device, plan, error) ||
       (lane->streams[0] = msdag_stream_new (device, "compute 0", error)) == NULL ||
-      !fill_arena (lane, error) || !prepare_launch (lane, &lane->fetch, MSDAG_FETCH_KERNEL, error))
+      !fill_arena (lane, error))
     return FALSE;
   for (guint i = 0; i < plan->kernels->len; i++)
     if (!prepare_step (lane, i, error))
       return FALSE;
 
-  if (as_graph && !plan->has_opaque && !msdag_device_get_info (device)->traced)
-    return msdag_compute_build_graph (lane, error);
+  /* One kernel starts sooner by itself. */
+  if (as_graph && plan->kernels->len > 1 && !plan->has_opaque &&
+      !msdag_device_get_info (device)->traced)
+    return msdag_compute_build_graphs (lane, error);
   return msdag_compute_build_streams (lane, error);
 }
 
@@ -133,7 +124,7 @@ msdag_compute_new (MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph
   lane->device = device;
   lane->plan = plan;
   lane->arguments[0] = &lane->arena;
-  lane->arguments[1] = &lane->headers.ring;
+  lane->arguments[1] = &lane->header;
   lane->steps = g_new0 (MsdagStep, plan->kernels->len);
   lane->n_streams = 1;
   if (!set_up (lane, as_graph, error))
@@ -157,7 +148,9 @@ msdag_compute_free (MsdagCompute *lane)
   for (guint i = 0; i < lane->n_streams; i++)
     if (lane->streams[i] != NULL)
       msdag_stream_finish (lane->streams[i], NULL);
-  msdag_launch_graph_free (lane->graph);
+  for (guint i = 0; lane->graphs != NULL && i < lane->headers.count; i++)
+    msdag_launch_graph_free (lane->graphs[i]);
+  g_free (lane->graphs);
   for (guint i = 0; i < lane->plan->kernels->len; i++)
     step_clear (&lane->steps[i]);
   for (guint i = 0; i < lane->n_streams; i++) {

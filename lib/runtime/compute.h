@@ -10,10 +10,10 @@ typedef struct MsdagCompute MsdagCompute;
 /* What the kernels are told about a batch, or about one band of it. */
 typedef struct {
   const gint64 *begin, *end;      /* each clock's count before and after */
-  const MsdagHeaderPlane *planes; /* by MsdagArray.pointer */
+  const MsdagHeaderPlane *planes; /* for each of the header's frames, by MsdagArray.pointer */
   const double *params;
   const double *times; /* of each input frame, if the plan has timestamps */
-  guint band, bands;
+  guint slot, band, bands;
 } MsdagWork;
 
 /* `plan` must outlive the lane. */
@@ -24,7 +24,9 @@ void msdag_compute_free (MsdagCompute *lane);
 
 /* Work begins after what this stream waits for, and has ended for what is queued on it next. */
 MsdagStream *msdag_compute_get_stream (const MsdagCompute *lane);
-/* The caller lets at most depth * slices of these be unfinished at once. */
+/* Brings the slot's header up to date, by a copy on `stream` if it has changed. */
+gboolean msdag_compute_send_header (
+    MsdagCompute *lane, const MsdagWork *work, MsdagStream *stream, GError **error);
 gboolean msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error);
 gboolean msdag_compute_forget_history (MsdagCompute *lane, GError **error);
 /* How many rows of a stage that has a kernel are made after `bands_done` of the plan's slices. */

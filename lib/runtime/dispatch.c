@@ -2,33 +2,45 @@
 /* Puts a schedule on the device: as one launch graph, or kernel by kernel on streams and events. */
 #include "runtime/compute-private.h"
 
-/* A graph's edges are the schedule: each stream's order, and the waits. Node 0 fetches the header.
- */
+static void
+select_header (MsdagCompute *lane, guint index)
+{
+  lane->header = lane->headers.device + index * lane->headers.layout.stride;
+}
+
+/* A graph's edges are the schedule: each stream's order, and the waits. */
 gboolean
-msdag_compute_build_graph (MsdagCompute *lane, GError **error)
+msdag_compute_build_graphs (MsdagCompute *lane, GError **error)
 {
   const MsdagSchedule *schedule = lane->plan->schedule;
-  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, schedule->n_tasks + 1);
+  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, schedule->n_tasks);
   g_autofree guint *node_of = g_new (guint, schedule->n_tasks);
   g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
-  guint newest[MSDAG_MAX_STREAMS] = { 0 };
+  const guint *newest[MSDAG_MAX_STREAMS] = { NULL };
 
-  nodes[0].launch = lane->fetch;
   for (guint i = 0; i < schedule->n_tasks; i++) {
     guint task = schedule->order[i], n_after = 0;
     const MsdagPlacement *place = &schedule->tasks[task];
     guint *after = g_new (guint, place->n_waits + 1);
 
-    if (newest[place->stream] != 0 || place->n_waits == 0)
-      after[n_after++] = newest[place->stream];
+    if (newest[place->stream] != NULL)
+      after[n_after++] = *newest[place->stream];
     for (guint k = 0; k < place->n_waits; k++)
       after[n_after++] = node_of[place->waits[k]];
-    newest[place->stream] = node_of[task] = i + 1;
-    nodes[i + 1] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
+    node_of[task] = i;
+    newest[place->stream] = &node_of[task];
+    nodes[i] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
     g_ptr_array_add (edges, after);
   }
-  lane->graph = msdag_launch_graph_new (lane->device, nodes, schedule->n_tasks + 1, error);
-  return lane->graph != NULL;
+
+  lane->graphs = g_new0 (MsdagLaunchGraph *, lane->headers.count);
+  for (guint i = 0; i < lane->headers.count; i++) {
+    select_header (lane, i);
+    lane->graphs[i] = msdag_launch_graph_new (lane->device, nodes, schedule->n_tasks, error);
+    if (lane->graphs[i] == NULL)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -52,12 +64,12 @@ msdag_compute_build_streams (MsdagCompute *lane, GError **error)
 }
 
 static gboolean
-run_step (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
+run_step (MsdagCompute *lane, guint task, GError **error)
 {
   MsdagStep *step = &lane->steps[task];
   const MsdagStage *stage = step->stage;
   MsdagStream *stream = lane->streams[lane->plan->schedule->tasks[task].stream];
-  MsdagHeaderSpan span = ((const MsdagHeaderSpan *) (header + lane->headers.layout.spans))[task];
+  MsdagHeaderSpan span = msdag_headers_get_span (&lane->headers, task);
 
   if (span.count == 0 || span.row_begin == span.row_end)
     return TRUE;
@@ -65,14 +77,14 @@ run_step (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
     return msdag_stream_launch (stream, &step->launch, error);
 
   for (guint k = 0; k < stage->n_reads; k++)
-    step->numbers[k] = msdag_headers_get_number (&lane->headers, header, stage->reads[k]->source);
+    step->numbers[k] = msdag_headers_get_number (&lane->headers, stage->reads[k]->source);
   MsdagOpaqueRun run = { stream, span.count, step->arrays[stage->n_reads], step->arrays,
     step->numbers };
   return stage->opaque->run (step->opaque, &run, error);
 }
 
 static gboolean
-run_task (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
+run_task (MsdagCompute *lane, guint task, GError **error)
 {
   const MsdagPlacement *place = &lane->plan->schedule->tasks[task];
   MsdagStream *stream = lane->streams[place->stream];
@@ -80,22 +92,21 @@ run_task (MsdagCompute *lane, guint task, const guint8 *header, GError **error)
   for (guint k = 0; k < place->n_waits; k++)
     if (!msdag_stream_wait (stream, lane->steps[place->waits[k]].finished, error))
       return FALSE;
-  return run_step (lane, task, header, error) &&
+  return run_step (lane, task, error) &&
       (!place->signals || msdag_stream_record (stream, lane->steps[task].finished, error));
 }
 
 static gboolean
-run_on_streams (MsdagCompute *lane, const guint8 *header, GError **error)
+run_on_streams (MsdagCompute *lane, GError **error)
 {
   const MsdagSchedule *schedule = lane->plan->schedule;
   MsdagStream **streams = lane->streams;
-  gboolean ok = msdag_stream_launch (streams[0], &lane->fetch, error) &&
-      (lane->n_streams == 1 || msdag_stream_record (streams[0], lane->borders[0], error));
+  gboolean ok = lane->n_streams == 1 || msdag_stream_record (streams[0], lane->borders[0], error);
 
   for (guint i = 1; ok && i < lane->n_streams; i++)
     ok = msdag_stream_wait (streams[i], lane->borders[0], error);
   for (guint i = 0; ok && i < schedule->n_tasks; i++)
-    ok = run_task (lane, schedule->order[i], header, error);
+    ok = run_task (lane, schedule->order[i], error);
   for (guint i = 1; ok && i < lane->n_streams; i++)
     ok = msdag_stream_record (streams[i], lane->borders[i], error) &&
         msdag_stream_wait (streams[0], lane->borders[i], error);
@@ -103,13 +114,21 @@ run_on_streams (MsdagCompute *lane, const guint8 *header, GError **error)
 }
 
 gboolean
+msdag_compute_send_header (
+    MsdagCompute *lane, const MsdagWork *work, MsdagStream *stream, GError **error)
+{
+  return msdag_headers_send (&lane->headers, work, stream, error);
+}
+
+gboolean
 msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error)
 {
-  const guint8 *header = msdag_headers_write (&lane->headers, work);
+  guint index = msdag_headers_find (&lane->headers, work);
 
-  if (lane->graph != NULL)
-    return msdag_stream_launch_graph (lane->streams[0], lane->graph, error);
-  return run_on_streams (lane, header, error);
+  if (lane->graphs != NULL)
+    return msdag_stream_launch_graph (lane->streams[0], lane->graphs[index], error);
+  select_header (lane, index);
+  return run_on_streams (lane, error);
 }
 
 int

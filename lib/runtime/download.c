@@ -9,14 +9,9 @@ has_bit (guint64 bits, guint i)
   return (bits >> i & 1) != 0;
 }
 
-static guint
-clock_of (const MsdagEngine *engine, const MsdagOutput *output)
-{
-  return engine->plan->info[output->planes[0]->id].clock;
-}
-
 void
-msdag_download_bind (MsdagEngine *engine, guint index, guint8 *item, const MsdagPlane *planes)
+msdag_download_bind (
+    MsdagEngine *engine, guint index, gint64 frame, guint8 *item, const MsdagPlane *planes)
 {
   const MsdagOutput *output = msdag_plan_get_output (engine->plan, index);
 
@@ -24,7 +19,7 @@ msdag_download_bind (MsdagEngine *engine, guint index, guint8 *item, const Msdag
     const MsdagPlaneLayout *layout = &output->spec.planes[i];
     guint pointer = engine->plan->info[output->planes[i]->id].array->pointer;
 
-    engine->open->planes[pointer] = planes != NULL
+    engine->open->planes[frame * engine->plan->n_pointers + pointer] = planes != NULL
         ? (MsdagHeaderPlane){ planes[i].data, planes[i].stride }
         : (MsdagHeaderPlane){ item + layout->offset, (gint64) layout->stride };
   }
@@ -84,8 +79,9 @@ msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error)
 
   for (guint i = 0; i < engine->n_outputs; i++) {
     const MsdagOutput *output = msdag_plan_get_output (engine->plan, i);
-    gint64 first = engine->launched[clock_of (engine, output)];
-    gint64 count = end[clock_of (engine, output)] - first;
+    guint clock = msdag_plan_get_output_clock (engine->plan, i);
+    gint64 first = engine->launched[clock];
+    gint64 count = end[clock] - first;
 
     slot->downloads[i] = NULL;
     if (count == 0 || has_bit (slot->unwanted | slot->in_place, i))
@@ -93,10 +89,10 @@ msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error)
     guint8 *room = find_room (engine, i, first, count, error);
     if (room == NULL)
       return FALSE;
-    if (engine->shares_memory)
-      msdag_download_bind (engine, i, room, NULL);
-    else
+    if (!engine->shares_memory)
       slot->downloads[i] = room;
+    for (gint64 frame = 0; engine->shares_memory && frame < MIN (count, engine->n_frames); frame++)
+      msdag_download_bind (engine, i, frame, room + frame * output->spec.item_size, NULL);
     msdag_count (&engine->bytes_downloaded, count * output->spec.item_size);
   }
   return TRUE;
@@ -144,7 +140,8 @@ msdag_download_queue (
 {
   for (guint i = 0; i < engine->n_outputs; i++) {
     const MsdagOutput *output = msdag_plan_get_output (engine->plan, i);
-    gint64 count = end[clock_of (engine, output)] - engine->launched[clock_of (engine, output)];
+    guint clock = msdag_plan_get_output_clock (engine->plan, i);
+    gint64 count = end[clock] - engine->launched[clock];
 
     if (engine->open->downloads[i] != NULL &&
         !(bands > 1 ? queue_band (engine, i, band, error)

@@ -38,8 +38,9 @@ typedef struct {
   guint64 in_place; /* outputs that the kernels write to where they are wanted */
   gboolean uploads, ends_stream;
   double *params, *times;
-  MsdagHeaderPlane *planes;
-  guint8 **downloads; /* by output: where its first item goes, or NULL */
+  MsdagHeaderPlane *planes; /* as in the header */
+  GPtrArray *foreign;       /* others' streams that the kernels must follow */
+  guint8 **downloads;       /* by output: where its first item goes, or NULL */
 } MsdagSlot;
 
 /* Neighbouring bytes that go up as one copy. */
@@ -57,6 +58,7 @@ struct MsdagEngine {
   MsdagPlan *plan;
   MsdagCompute *compute;
   guint n_outputs;
+  guint n_frames;                         /* with addresses of their own in a header */
   guint input_pointers[MSDAG_MAX_PLANES]; /* each used plane's place in the header */
   gint64 timeout;                         /* microseconds */
   gboolean shares_memory;
@@ -118,8 +120,10 @@ void msdag_slot_release (MsdagSlot *slot);
 /* batch.c. Call these with `feeding` held and the device entered. */
 
 /* Opens a batch. If it has to wait for a slot, it lets go of `feeding` meanwhile. */
-gboolean msdag_batch_open (MsdagEngine *engine, guint64 unwanted, GError **error);
+gboolean msdag_batch_open (MsdagEngine *engine, guint64 unwanted, guint64 in_place, GError **error);
 void msdag_batch_add_job (MsdagEngine *engine, MsdagJob *job);
+/* The batch's kernels will wait for what that CUstream has queued. */
+void msdag_batch_follow (MsdagEngine *engine, gpointer foreign);
 gboolean msdag_batch_launch (MsdagEngine *engine, GError **error);
 /* Uploads, launches and downloads the open batch's one frame band by band. */
 gboolean msdag_batch_launch_sliced (MsdagEngine *engine, const MsdagInput *frame, GError **error);
@@ -149,6 +153,7 @@ gboolean msdag_download_give_blocks (
 /* Queues what a band, or with `bands` 1 the batch, has finished. */
 gboolean msdag_download_queue (
     MsdagEngine *engine, const gint64 *end, guint band, guint bands, GError **error);
-/* Points the kernels at one output's planes. */
+/* Points the kernels at an output's planes for one of the header's frames: at `planes`, or with
+ * NULL into `item`. */
 void msdag_download_bind (
-    MsdagEngine *engine, guint output, guint8 *item, const MsdagPlane *planes);
+    MsdagEngine *engine, guint output, gint64 frame, guint8 *item, const MsdagPlane *planes);

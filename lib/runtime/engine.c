@@ -29,6 +29,7 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
 {
   msdag_slot_release (slot);
   g_ptr_array_unref (slot->jobs);
+  g_ptr_array_unref (slot->foreign);
   g_clear_pointer (&slot->staging, msdag_block_unref);
   msdag_event_free (slot->done);
   msdag_device_free (engine->device, slot->memory);
@@ -47,8 +48,10 @@ reserve_blocks (MsdagEngine *engine, GPtrArray *reserved, GError **error)
   for (guint i = 0; i < engine->n_outputs; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     gsize size = output->spec.item_size * msdag_plan_get_clock (plan, output->planes[0])->capacity;
-    MsdagBlock *block = msdag_block_new (engine->blocks, size, TRUE, error);
 
+    if (plan->options.device_outputs >> i & 1)
+      continue;
+    MsdagBlock *block = msdag_block_new (engine->blocks, size, TRUE, error);
     if (block == NULL)
       return FALSE;
     g_ptr_array_add (reserved, block);
@@ -64,9 +67,10 @@ slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **e
 
   *slot = (MsdagSlot){
     .jobs = g_ptr_array_new (),
+    .foreign = g_ptr_array_new (),
     .params = g_new0 (double, plan->ir->n_params + 1),
     .times = g_new0 (double, plan->has_timestamps ? plan->options.batch_size : 1),
-    .planes = g_new0 (MsdagHeaderPlane, plan->n_pointers),
+    .planes = g_new0 (MsdagHeaderPlane, (gsize) engine->n_frames * MAX (plan->n_pointers, 1)),
     .downloads = g_new0 (guint8 *, engine->n_outputs),
   };
   /* Zeroed, as the padding of rows is downloaded too. */
@@ -131,6 +135,7 @@ msdag_engine_new (MsdagDevice *device, MsdagBlockPool *blocks, MsdagPlan *plan,
   engine->blocks = blocks;
   engine->plan = plan;
   engine->n_outputs = plan->ir->outputs->len;
+  engine->n_frames = msdag_header_lay_out (plan).n_frames;
   engine->timeout = (gint64) (options->batch_timeout / 1000 + (options->batch_timeout % 1000 != 0));
   engine->shares_memory = msdag_device_get_info (device)->shares_memory;
   engine->submitted = g_new0 (gint64, plan->clocks->len);

@@ -43,8 +43,9 @@ typedef struct {
   double time;          /* a frame's seconds since the stream's first */
   const double *params; /* one for each of the graph's */
   guint64 unwanted;     /* bit i: do not download output i */
-  /* NULL, or for each output NULL or the frame to write in place of a download. Only where video
-   * makes at most one frame for each frame. The caller keeps it until the job is done. */
+  /* NULL, or for each output NULL or the frame to write in place of a download. Only for the plan's
+   * `device_outputs`, where video makes at most one frame for each frame. The caller keeps it until
+   * the job is done. */
   const MsdagDeviceFrame *const *targets;
 
   /* Called once when the memory is no longer read, on failure too: within submit for staged input,

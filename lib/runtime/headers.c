@@ -34,6 +34,8 @@ msdag_headers_init (
   *headers = (MsdagHeaders){
     .plan = plan,
     .layout = msdag_header_lay_out (plan),
+    .stateless = plan->ir->input.media == MSDAG_MEDIA_VIDEO && plan->history_size == 0 &&
+        plan->clocks->len == MSDAG_TIMELESS_CLOCK + 1,
     .uniforms = g_new (const MsdagStage *, plan->n_uniforms),
     .rows = plan->options.slices > 1 ? tabulate_rows (plan) : NULL,
   };
@@ -41,26 +43,44 @@ msdag_headers_init (
     if (plan->info[id].uniform >= 0)
       headers->uniforms[plan->info[id].uniform] = g_ptr_array_index (plan->ir->stages, id);
 
-  gsize size = headers->layout.size * headers->layout.ring_length;
-  headers->ring = msdag_device_alloc_pinned (device, size, error);
-  if (headers->ring != NULL)
-    memset (headers->ring, 0, size);
-  return headers->ring != NULL;
+  headers->count = plan->options.depth * headers->layout.for_a_slot;
+  headers->newest = g_malloc0 (headers->layout.size);
+
+  gsize size = headers->count * headers->layout.stride;
+  if ((headers->device = msdag_device_alloc (device, size, error)) == NULL ||
+      (headers->sent = msdag_device_alloc_pinned (device, size, error)) == NULL)
+    return FALSE;
+  /* No real header looks like this, so each is sent before its first use. */
+  memset (headers->sent, 0xff, size);
+  return TRUE;
 }
 
 void
 msdag_headers_clear (MsdagHeaders *headers, MsdagDevice *device)
 {
-  msdag_device_free_pinned (device, headers->ring);
+  msdag_device_free_pinned (device, headers->sent);
+  msdag_device_free (device, headers->device);
+  g_free (headers->newest);
   g_free (headers->uniforms);
   g_free (headers->rows);
 }
 
-double
-msdag_headers_get_number (
-    const MsdagHeaders *headers, const guint8 *header, const MsdagStage *stage)
+guint
+msdag_headers_find (const MsdagHeaders *headers, const MsdagWork *work)
 {
-  const double *uniforms = (const double *) (header + headers->layout.uniforms);
+  return work->slot * headers->layout.for_a_slot + (work->bands > 1 ? 1 + work->band : 0);
+}
+
+MsdagHeaderSpan
+msdag_headers_get_span (const MsdagHeaders *headers, guint kernel)
+{
+  return ((const MsdagHeaderSpan *) (headers->newest + headers->layout.spans))[kernel];
+}
+
+double
+msdag_headers_get_number (const MsdagHeaders *headers, const MsdagStage *stage)
+{
+  const double *uniforms = (const double *) (headers->newest + headers->layout.uniforms);
   int index = headers->plan->info[stage->id].uniform;
 
   return index >= 0 ? uniforms[index] : stage->number;
@@ -74,14 +94,14 @@ msdag_headers_get_rows (const MsdagHeaders *headers, guint kernel, guint bands_d
 }
 
 static double
-fold (const MsdagHeaders *headers, const guint8 *header, const MsdagStage *stage)
+fold (const MsdagHeaders *headers, const MsdagStage *stage)
 {
   double few[FEW_OPERANDS];
   g_autofree double *many = stage->n_reads > FEW_OPERANDS ? g_new (double, stage->n_reads) : NULL;
   double *operands = many != NULL ? many : few;
 
   for (guint k = 0; k < stage->n_reads; k++)
-    operands[k] = msdag_headers_get_number (headers, header, stage->reads[k]->source);
+    operands[k] = msdag_headers_get_number (headers, stage->reads[k]->source);
   return stage->fold (operands);
 }
 
@@ -93,7 +113,7 @@ span_of (const MsdagHeaders *headers, const MsdagWork *work, guint kernel)
   gboolean sliced = work->bands > 1;
 
   return (MsdagHeaderSpan){
-    .first = work->begin[clock],
+    .first = headers->stateless ? 0 : work->begin[clock],
     .count = clock == MSDAG_TIMELESS_CLOCK ? 1 : (gint32) (work->end[clock] - work->begin[clock]),
     .row_begin = sliced ? msdag_headers_get_rows (headers, kernel, work->band) : 0,
     .row_end =
@@ -101,26 +121,39 @@ span_of (const MsdagHeaders *headers, const MsdagWork *work, guint kernel)
   };
 }
 
-const guint8 *
-msdag_headers_write (MsdagHeaders *headers, const MsdagWork *work)
+static void
+write_newest (MsdagHeaders *headers, const MsdagWork *work)
 {
   const MsdagPlan *plan = headers->plan;
-  guint8 *header = headers->ring + headers->next * headers->layout.size;
+  guint8 *header = headers->newest;
   double *uniforms = (double *) (header + headers->layout.uniforms);
   MsdagHeaderSpan *spans = (MsdagHeaderSpan *) (header + headers->layout.spans);
 
-  headers->next = (headers->next + 1) % headers->layout.ring_length;
-  for (guint i = 0; i < plan->n_pointers; i++)
-    ((MsdagHeaderPlane *) header)[i] = work->planes[i];
+  memcpy (header, work->planes, headers->layout.uniforms);
   for (guint i = 0; i < plan->n_uniforms; i++) {
     const MsdagStage *stage = headers->uniforms[i];
-    uniforms[i] = stage->kind == MSDAG_STAGE_PARAM ? work->params[stage->index]
-                                                   : fold (headers, header, stage);
+    uniforms[i] =
+        stage->kind == MSDAG_STAGE_PARAM ? work->params[stage->index] : fold (headers, stage);
   }
   for (guint i = 0; i < plan->kernels->len; i++)
     spans[i] = span_of (headers, work, i);
   if (plan->has_timestamps)
     memcpy (header + headers->layout.times, work->times,
         (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * sizeof (double));
-  return header;
+}
+
+gboolean
+msdag_headers_send (
+    MsdagHeaders *headers, const MsdagWork *work, MsdagStream *stream, GError **error)
+{
+  gsize size = headers->layout.size,
+        offset = msdag_headers_find (headers, work) * headers->layout.stride;
+  MsdagCopy copy = { headers->device + offset, headers->sent + offset, size, 1, size,
+    (gssize) size };
+
+  write_newest (headers, work);
+  if (memcmp (headers->sent + offset, headers->newest, size) == 0)
+    return TRUE;
+  memcpy (headers->sent + offset, headers->newest, size);
+  return msdag_stream_copy (stream, MSDAG_COPY_UP, &copy, error);
 }

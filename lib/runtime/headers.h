@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writes each batch's header into the ring that the device fetches it from. */
+/* Keeps the slots' headers, and sends one to the device when it changes. */
 #pragma once
 
 #include "runtime/compute.h"
@@ -7,8 +7,11 @@
 typedef struct {
   const MsdagPlan *plan;
   MsdagHeaderLayout layout;
-  guint8 *ring; /* pinned */
-  guint next;
+  guint count;
+  guint8 *device;
+  guint8 *sent;       /* pinned: what the device has */
+  guint8 *newest;     /* one header */
+  gboolean stateless; /* no kernel cares which frame this is, so every batch can begin at 0 */
   const MsdagStage **uniforms;
   int *rows; /* for each band, each kernel's ready rows; NULL if frames are never sliced */
 } MsdagHeaders;
@@ -17,10 +20,12 @@ gboolean msdag_headers_init (
     MsdagHeaders *headers, MsdagDevice *device, const MsdagPlan *plan, GError **error);
 void msdag_headers_clear (MsdagHeaders *headers, MsdagDevice *device);
 
-/* Returns the header, in the ring. */
-const guint8 *msdag_headers_write (MsdagHeaders *headers, const MsdagWork *work);
-/* The value of a constant, a param or a uniform, in a header. */
-double msdag_headers_get_number (
-    const MsdagHeaders *headers, const guint8 *header, const MsdagStage *stage);
+/* Which of the `count` headers is the work's. */
+guint msdag_headers_find (const MsdagHeaders *headers, const MsdagWork *work);
+gboolean msdag_headers_send (
+    MsdagHeaders *headers, const MsdagWork *work, MsdagStream *stream, GError **error);
+/* From the newest header: a kernel's span, and the value of a constant, a param or a uniform. */
+MsdagHeaderSpan msdag_headers_get_span (const MsdagHeaders *headers, guint kernel);
+double msdag_headers_get_number (const MsdagHeaders *headers, const MsdagStage *stage);
 /* How many rows a kernel has made after `bands_done` of the plan's slices. */
 int msdag_headers_get_rows (const MsdagHeaders *headers, guint kernel, guint bands_done);

@@ -24,7 +24,7 @@ msdag_job_new (MsdagEngine *engine, gint64 count, gboolean ends_stream)
   job->count = count;
   msdag_ready_items (plan, job->first + count, ends_stream, after);
   for (guint i = 0; i < engine->n_outputs; i++) {
-    guint clock = plan->info[msdag_plan_get_output (plan, i)->planes[0]->id].clock;
+    guint clock = msdag_plan_get_output_clock (plan, i);
     job->results[i].first = before[clock];
     job->results[i].count = after[clock] - before[clock];
   }

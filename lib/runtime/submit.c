@@ -6,7 +6,8 @@ typedef struct {
   MsdagEngine *engine;
   const MsdagInput *input;
   MsdagJob *job;
-  gboolean held; /* the device reads the input's own memory */
+  guint64 in_place; /* the outputs that have a target */
+  gboolean held;    /* the device reads the input's own memory */
 } Submission;
 
 /* A batch that takes `count` more items with the newest params. */
@@ -18,39 +19,38 @@ make_room (Submission *self, gint64 count, gboolean alone, GError **error)
   const MsdagPlan *plan = engine->plan;
 
   if (open != NULL && !alone && open->count + count <= plan->options.batch_size &&
-      open->unwanted == self->input->unwanted &&
+      open->unwanted == self->input->unwanted && open->in_place == self->in_place &&
       memcmp (open->params, engine->params, plan->ir->n_params * sizeof (double)) == 0)
     return TRUE;
   return (open == NULL || msdag_batch_launch (engine, error)) &&
-      msdag_batch_open (engine, self->input->unwanted, error);
+      msdag_batch_open (engine, self->input->unwanted, self->in_place, error);
 }
 
-static gboolean
-has_targets (const Submission *self)
+static guint64
+find_targets (const MsdagEngine *engine, const MsdagInput *input)
 {
-  for (guint i = 0; self->input->targets != NULL && i < self->engine->n_outputs; i++)
-    if (self->input->targets[i] != NULL)
-      return TRUE;
-  return FALSE;
+  guint64 found = 0;
+
+  for (guint i = 0; input->targets != NULL && i < engine->n_outputs; i++)
+    found |= (guint64) (input->targets[i] != NULL) << i;
+  return found;
 }
 
-static gboolean
-bind_targets (Submission *self, GError **error)
+static void
+bind_targets (Submission *self)
 {
   MsdagEngine *engine = self->engine;
 
-  for (guint i = 0; self->input->targets != NULL && i < engine->n_outputs; i++) {
-    const MsdagDeviceFrame *target = self->input->targets[i];
+  for (guint i = 0; i < engine->n_outputs; i++) {
+    const MsdagResult *result = &self->job->results[i];
+    guint clock = msdag_plan_get_output_clock (engine->plan, i);
 
-    if (target == NULL)
+    if ((self->in_place >> i & 1) == 0 || result->count == 0)
       continue;
-    msdag_download_bind (engine, i, NULL, target->planes);
-    engine->open->in_place |= (guint64) 1 << i;
-    if (!msdag_stream_wait_foreign (
-            msdag_compute_get_stream (engine->compute), target->stream, error))
-      return FALSE;
+    const MsdagDeviceFrame *target = self->input->targets[i];
+    msdag_download_bind (engine, i, result->first - engine->launched[clock], NULL, target->planes);
+    msdag_batch_follow (engine, target->stream);
   }
-  return TRUE;
 }
 
 static void
@@ -69,14 +69,13 @@ hand_over (Submission *self)
 }
 
 static gboolean
-should_slice (const Submission *self, gboolean alone)
+should_slice (const MsdagEngine *engine)
 {
-  const MsdagEngine *engine = self->engine;
   const MsdagPlan *plan = engine->plan;
 
   return plan->options.slices > 1 && engine->open->count == 0 &&
-      (engine->timeout == 0 || plan->options.batch_size == 1 || alone) &&
-      (plan->always_slice || (msdag_engine_in_flight (engine) == 0 && !alone));
+      (engine->timeout == 0 || plan->options.batch_size == 1) &&
+      (plan->always_slice || msdag_engine_in_flight (engine) == 0);
 }
 
 static gboolean
@@ -84,17 +83,14 @@ submit_frame (Submission *self, GError **error)
 {
   MsdagEngine *engine = self->engine;
   const MsdagInput *frame = self->input;
-  /* A header has room for one frame's own addresses. */
-  gboolean alone = frame->on_device || has_targets (self);
 
   self->job = msdag_job_new (engine, 1, FALSE);
-  if (!make_room (self, 1, alone, error))
+  if (!make_room (self, 1, FALSE, error))
     return FALSE;
 
   MsdagSlot *slot = engine->open;
-  gboolean sliced = should_slice (self, alone);
+  gboolean sliced = should_slice (engine);
   gboolean bound = !sliced && msdag_upload_bind_frame (engine, frame);
-  MsdagStream *reader = bound ? msdag_compute_get_stream (engine->compute) : engine->upload;
 
   join_batch (self);
   self->held = bound || msdag_upload_holds_frame (engine, frame);
@@ -102,15 +98,17 @@ submit_frame (Submission *self, GError **error)
     hand_over (self);
   if (engine->plan->has_timestamps)
     slot->times[slot->count] = frame->time;
-  if (!bind_targets (self, error) ||
-      (frame->on_device && !msdag_stream_wait_foreign (reader, frame->stream, error)))
+  bind_targets (self);
+  if (frame->on_device && bound)
+    msdag_batch_follow (engine, frame->stream);
+  else if (frame->on_device && !msdag_stream_wait_foreign (engine->upload, frame->stream, error))
     return FALSE;
   if (sliced)
     return msdag_batch_launch_sliced (engine, frame, error);
   if (!bound && !msdag_upload_frame (engine, frame, 0, 1, error))
     return FALSE;
   slot->count++;
-  return !(alone || msdag_batch_is_due (engine)) || msdag_batch_launch (engine, error);
+  return !msdag_batch_is_due (engine) || msdag_batch_launch (engine, error);
 }
 
 /* Adds `count` samples to the open batch: first the kept start of one, then bytes from `rest`. */
@@ -189,7 +187,8 @@ submit_end (Submission *self, GError **error)
     return FALSE;
   engine->open->ends_stream = TRUE;
   join_batch (self);
-  return bind_targets (self, error) && msdag_batch_launch (engine, error);
+  bind_targets (self);
+  return msdag_batch_launch (engine, error);
 }
 
 static MsdagJob *
@@ -219,7 +218,7 @@ MsdagJob *
 msdag_engine_submit (MsdagEngine *engine, const MsdagInput *input, GError **error)
 {
   const MsdagIr *ir = engine->plan->ir;
-  Submission self = { engine, input };
+  Submission self = { engine, input, .in_place = find_targets (engine, input) };
 
   if (ir->n_params > 0)
     memcpy (engine->params, input->params, ir->n_params * sizeof (double));
@@ -233,7 +232,7 @@ msdag_engine_submit (MsdagEngine *engine, const MsdagInput *input, GError **erro
 MsdagJob *
 msdag_engine_finish (MsdagEngine *engine, const MsdagInput *input, gsize *leftover, GError **error)
 {
-  Submission self = { engine, input };
+  Submission self = { engine, input, .in_place = find_targets (engine, input) };
 
   *leftover = engine->partial->len;
   return feed (&self, submit_end, error);

@@ -114,7 +114,7 @@ msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame)
   const MsdagPlan *plan = engine->plan;
   const MsdagSpec *spec = &plan->ir->input;
 
-  if (!frame->on_device && !(engine->shares_memory && plan->options.batch_size == 1))
+  if (engine->n_frames != plan->options.batch_size || !(frame->on_device || engine->shares_memory))
     return FALSE;
   for (guint i = 0; i < plan->arrays->len; i++) {
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
@@ -129,7 +129,7 @@ msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame)
   for (int i = 0; i < spec->n_planes; i++) {
     if (!plan->uploads[i])
       continue;
-    engine->open->planes[engine->input_pointers[i]] =
+    engine->open->planes[engine->open->count * plan->n_pointers + engine->input_pointers[i]] =
         (MsdagHeaderPlane){ frame->planes[i].data, frame->planes[i].stride };
     if (!frame->on_device)
       msdag_count (&engine->bytes_uploaded, spec->planes[i].row_bytes * spec->planes[i].rows);
