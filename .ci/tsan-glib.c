@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-void __tsan_acquire (void *address);
-void __tsan_release (void *address);
+void __tsan_acquire (void *address) __attribute__ ((weak));
+void __tsan_release (void *address) __attribute__ ((weak));
 
 #define REAL(name)                                                                                 \
   ({                                                                                               \
