@@ -79,25 +79,26 @@ STAGE (pack_pixel)
  * reads repeat the last pixel, so chroma is the mean of the pixels that exist. */
 STAGE (pack_yuv)
 {
+#define PIXEL(j, i, k) in0 (y = y * BLOCK_Y + j, x = x * BLOCK_X + i, c = k)
   const float to_y[] = { ROW_0 }, to_u[] = { ROW_1 }, to_v[] = { ROW_2 };
-  float sum[3] = { -0.0f, -0.0f, -0.0f };
-  u32 word = 0;
+  float sum[3] = { PIXEL (0, 0, 0), PIXEL (0, 0, 1), PIXEL (0, 0, 2) };
+  u32 word = HAS_0 ? (u32) to_level (apply_row (to_y, sum), 0, TOP) << AT_0 : 0;
 
-  UNROLL
-  for (int k = 0; k < BLOCK_X * BLOCK_Y; k++) {
-    const int row = y * BLOCK_Y + k / BLOCK_X, column = x * BLOCK_X + k % BLOCK_X;
-    const float pixel[3] = {
-      in0 (y = row, x = column, c = 0),
-      in0 (y = row, x = column, c = 1),
-      in0 (y = row, x = column, c = 2),
-    };
+  /* No loop: gcc would unroll it too late to see which pixels share the input's chroma. */
+  if (BLOCK_X == 2) {
+    const float right[3] = { PIXEL (0, 1, 0), PIXEL (0, 1, 1), PIXEL (0, 1, 2) };
 
-    if (HAS_0)
-      word |= (u32) to_level (apply_row (to_y, pixel), 0, TOP) << (AT_0 + 16 * (k & 1));
-    sum[0] += pixel[0];
-    sum[1] += pixel[1];
-    sum[2] += pixel[2];
+    word |= HAS_0 ? (u32) to_level (apply_row (to_y, right), 0, TOP) << 16 << AT_0 : 0;
+    sum[0] += right[0];
+    sum[1] += right[1];
+    sum[2] += right[2];
   }
+  if (BLOCK_Y == 2) {
+    sum[0] += PIXEL (1, 0, 0) + PIXEL (1, 1, 0);
+    sum[1] += PIXEL (1, 0, 1) + PIXEL (1, 1, 1);
+    sum[2] += PIXEL (1, 0, 2) + PIXEL (1, 1, 2);
+  }
+#undef PIXEL
   if (HAS_1)
     word |= (u32) to_level (apply_row (to_u, sum), 0, TOP) << AT_1;
   if (HAS_2)
