@@ -8,7 +8,6 @@
 #define MAX_WINDOW_SIDE 255
 /* Up to here, a convolution's weights are written into its code. */
 #define MAX_WRITTEN_TAPS 121
-#define MAX_NETWORK_RADIUS 2
 
 typedef struct {
   int width, height;
@@ -91,6 +90,27 @@ lower_convolve (MsdagCall *call)
   return msdag_value_stage (convolve (image, &window));
 }
 
+/* Batcher's merge exchange sort. The compiler drops what does not lead to the median. */
+static const char *
+write_network (MsdagIr *ir, int width)
+{
+  const Window window = { width, width };
+  const int count = width * width, top = 1 << (g_bit_storage (count - 1) - 1);
+  g_autoptr (GString) code = g_string_new (NULL);
+
+  for (int k = 0; k < count; k++)
+    g_string_append_printf (code, "float v%d = %s;\n  ", k, write_tap (ir, &window, k));
+  for (int p = top; p > 0; p /= 2) {
+    for (int q = 2 * top, distance = p, side = 0; q > p; q /= 2, distance = q - p, side = p) {
+      for (int i = 0; i + distance < count; i++) {
+        if ((i & p) == side)
+          g_string_append_printf (code, "ORDER_PAIR (v%d, v%d);\n  ", i, i + distance);
+      }
+    }
+  }
+  return msdag_ir_printf (ir, "%s", code->str);
+}
+
 static const MsdagValue *
 lower_median (MsdagCall *call)
 {
@@ -103,16 +123,19 @@ lower_median (MsdagCall *call)
     return msdag_value_stage (image);
 
   const int width = 2 * radius + 1, taps = width * width, usual_rounds = 10;
-  const gboolean network = radius <= MAX_NETWORK_RADIUS;
+  /* Any larger network takes a C compiler many seconds. */
+  const gboolean network = radius == 1 || (radius == 2 && image->shape.c <= 1);
   MsdagStage *stage = msdag_image_map (image, CODE, network ? "median_network" : "median_search");
 
   msdag_image_read_window (stage, radius);
-  if (!network)
+  if (network)
+    msdag_stage_define (stage, "NETWORK", write_network (call->ir, width));
+  else
     stage->reads[0]->taps *= usual_rounds;
   stage->role = "median";
-  stage->cost = network ? taps * taps / 2.0 : 6 * stage->reads[0]->taps;
+  stage->cost = 6 * stage->reads[0]->taps;
   msdag_stage_define_int (stage, "RADIUS", radius);
-  msdag_stage_define_int (stage, "WIDTH", width);
+  msdag_stage_define (stage, "MIDDLE", msdag_ir_printf (call->ir, "v%d", taps / 2));
   msdag_stage_define_int (stage, "TAPS", taps);
   return msdag_value_stage (stage);
 }

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Stage code for filters over a window that does not separate. */
 
-DEVICE void
-order_pair (float *low, float *high)
-{
-  const float a = *low, b = *high;
-
-  *low = a < b ? a : b;
-  *high = a > b ? a : b;
-}
+/* One exchange of a sorting network. */
+#define ORDER_PAIR(low, high)                                                                      \
+  do {                                                                                             \
+    const float a = low, b = high;                                                                 \
+    low = a < b ? a : b;                                                                           \
+    high = a > b ? a : b;                                                                          \
+  } while (0)
 
 /* Between a float's bits and a key that sorts as the float does, in either direction. */
 DEVICE s32
@@ -29,31 +28,11 @@ STAGE (convolve_table)
   return sum;
 }
 
-/* A network of exchanges. Of just over half of the values, neither the smallest nor the largest can
- * be the median, so each round drops those two and takes in one more value. */
+/* NETWORK loads the window and sorts it, which leaves the median in MIDDLE. */
 STAGE (median_network)
 {
-  const int last = TAPS / 2 + 1;
-  float v[TAPS];
-
-  UNROLL
-  for (int k = 0; k < TAPS; k++)
-    v[k] = in0 (y = y + k / WIDTH - RADIUS, x = x + k % WIDTH - RADIUS);
-  UNROLL
-  for (int first = 0; first < last - 1; first++) {
-    v[last] = v[last + first];
-    UNROLL
-    for (int k = 1; k <= last; k++) {
-      if (k > first)
-        order_pair (&v[first], &v[k]);
-    }
-    UNROLL
-    for (int k = 1; k < last; k++) {
-      if (k > first)
-        order_pair (&v[k], &v[last]);
-    }
-  }
-  return v[last - 1];
+  NETWORK;
+  return MIDDLE;
 }
 
 /* Bisects the keys. Each bound moves on to a value in the window, so few rounds are needed. */

@@ -20,13 +20,13 @@ fold_smallest (float so_far, float weight, float value)
   return value < so_far ? value : so_far;
 }
 
-/* EACH_THREAD over rows j < `rows` and columns `first` <= i < `end` of a tile whose constant width
- * is `width`. On the CPU these are nested loops, so that the inner one vectorises. */
+/* EACH_THREAD over rows j < `rows` and columns `first` <= i < `end`, of which there are at most
+ * `width`, a constant. On the CPU these are nested loops, so that the inner one vectorises. */
 #ifdef __CUDACC__
 #define EACH_CELL(j, rows, i, first, end, width)                                                   \
   EACH_THREAD (cell, (rows) * (width))                                                             \
-    for (int j = (u32) cell / (width), i = (u32) cell % (width), due = i >= (first) && i < (end);  \
-         due; due = 0)
+    for (int j = (u32) cell / (width), i = (first) + (u32) cell % (width), due = i < (end); due;   \
+         due = 0)
 #else
 #define EACH_CELL(j, rows, i, first, end, width)                                                   \
   for (int j = 0; j < (rows); j++)                                                                 \
@@ -46,15 +46,16 @@ STAGE (separable_tiles)
     const int top = ROW_BEGIN + g / tiles_x % tiles_y * TILE_Y, left = g % tiles_x * TILE_X;
     const int height = min_int (TILE_Y, ROW_END - top), width = min_int (TILE_X, SIZE_X - left);
     const int rows = height + 2 * RADIUS;
-    /* The columns of `source` that lie in the frame. */
-    const int first = max_int (RADIUS - left, 0);
-    const int end = min_int (TILE_X + 2 * RADIUS, SIZE_X + RADIUS - left);
+    /* Cells `first` to `end` of a row of `source` lie in the frame. Looping over just those, by
+     * their x, shows the compiler that none needs clamping. */
+    const int origin = left - RADIUS;
+    const int x_begin = max_int (origin, 0), x_end = min_int (left + TILE_X + RADIUS, SIZE_X);
+    const int first = x_begin - origin, end = x_end - origin;
 
-    EACH_CELL (j, rows, i, first, end, TILE_X + 2 * RADIUS)
-    {
+    EACH_CELL (j, rows, x, x_begin, x_end, TILE_X + 2 * RADIUS) {
       UNROLL
       for (int c = 0; c < SIZE_C; c++)
-        source[c][j][i] = in0 (y = top - RADIUS + j, x = left - RADIUS + i);
+        source[c][j][x - origin] = in0 (y = top - RADIUS + j);
     }
     BARRIER ();
     if (first > 0 || end < width + 2 * RADIUS) {
@@ -68,8 +69,7 @@ STAGE (separable_tiles)
       }
       BARRIER ();
     }
-    EACH_CELL (j, rows, i, 0, width, TILE_X)
-    {
+    EACH_CELL (j, rows, i, 0, width, TILE_X) {
       UNROLL
       for (int c = 0; c < SIZE_C; c++) {
         float result = START;
@@ -81,8 +81,7 @@ STAGE (separable_tiles)
       }
     }
     BARRIER ();
-    EACH_CELL (j, height, i, 0, width, TILE_X)
-    {
+    EACH_CELL (j, height, i, 0, width, TILE_X) {
       UNROLL
       for (int c = 0; c < SIZE_C; c++) {
         float result = START;
