@@ -336,7 +336,11 @@ def video_layout(caps):
         raise ValueError(f"not video caps: {caps}")
     info = _take_json(pointer)
     offsets, strides = zip(*info["planes"], strict=True)
-    return Layout(info["size"], offsets, strides, [Component(*c) for c in info["components"]])
+    components = [Component(*c) for c in info["components"]]
+    if "P010" in caps:
+        # GStreamer 1.22 describes V as starting at byte 1, though it packs it at byte 2.
+        components[2] = components[2]._replace(offset=2)
+    return Layout(info["size"], offsets, strides, components)
 
 
 def component_views(layout, data):
@@ -462,7 +466,7 @@ def launch(name, folder, replace=None):
         line = line.replace(old, str(new))
     line = re.sub(r"\bauto(video|audio)sink\b", "fakesink", line)
     line = re.sub(r"(?<=\s)msdagbin(?=\s)", f"msdagbin backend={BACKEND}", line)
-    for target in [PIPELINES, *PIPELINES.glob("*.msdag")]:
+    for target in [PIPELINES, *PIPELINES.glob("*.msdag"), *PIPELINES.glob("*.npy")]:
         if not (folder / target.name).exists():
             (folder / target.name).symlink_to(target)
     return shell(line, folder)
