@@ -17,45 +17,76 @@ merge_repeats (MsdagLinks *links, guint n_tasks)
     links->first[task] = kept;
     for (guint i = begin; i < links->first[task + 1]; i++) {
       guint other = links->task[i];
+      gboolean is_new = kept_until[other] <= links->first[task];
 
-      if (kept_until[other] > links->first[task]) {
-        double *transfer = &links->transfer[kept_until[other] - 1];
-        *transfer = MAX (*transfer, links->transfer[i]);
-        continue;
+      if (is_new) {
+        links->task[kept] = other;
+        kept_until[other] = ++kept;
       }
-      links->task[kept] = other;
-      links->transfer[kept] = links->transfer[i];
-      kept_until[other] = ++kept;
+      if (links->transfer) {
+        double *transfer = &links->transfer[kept_until[other] - 1];
+        *transfer = is_new ? links->transfer[i] : MAX (*transfer, links->transfer[i]);
+      }
     }
   }
   links->first[n_tasks] = kept;
 }
 
+/* Takes each task's number of links. Adding them all then leaves `first` as it should be. */
 static MsdagLinks
-link_tasks (const MsdagTaskGraph *graph, gboolean forwards)
+make_room (guint *counts, guint n_tasks, gboolean has_transfers)
 {
-  MsdagLinks links;
+  for (guint task = 0; task < n_tasks; task++)
+    counts[task + 1] += counts[task];
+
+  guint room = counts[n_tasks] + 1;
+  return (MsdagLinks){ counts, g_new0 (guint, room), has_transfers ? g_new0 (double, room) : NULL };
+}
+
+static void
+prepend_link (MsdagLinks *links, guint task, guint other, double transfer)
+{
+  guint at = --links->first[task];
+
+  links->task[at] = other;
+  if (links->transfer)
+    links->transfer[at] = transfer;
+}
+
+static MsdagLinks
+link_predecessors (const MsdagTaskGraph *graph)
+{
   guint n_tasks = msdag_task_graph_count_tasks (graph), n_edges;
   const MsdagEdge *edges = msdag_task_graph_get_edges (graph, &n_edges);
+  guint *counts = g_new0 (guint, n_tasks + 1);
+  gboolean has_transfers = FALSE;
 
-  links.first = g_new0 (guint, n_tasks + 1);
-  links.task = g_new0 (guint, n_edges + 1);
-  links.transfer = g_new0 (double, n_edges + 1);
-
-  for (guint i = 0; i < n_edges; i++)
-    links.first[forwards ? edges[i].from : edges[i].to] +=
-        edges[i].relation != MSDAG_RELATION_INPUT;
-  for (guint task = 0; task < n_tasks; task++)
-    links.first[task + 1] += links.first[task];
-  for (guint i = n_edges; i-- > 0;) {
-    if (edges[i].relation == MSDAG_RELATION_INPUT)
-      continue;
-    guint at = --links.first[forwards ? edges[i].from : edges[i].to];
-    links.task[at] = forwards ? edges[i].to : edges[i].from;
-    links.transfer[at] = edges[i].transfer;
+  for (guint i = 0; i < n_edges; i++) {
+    counts[edges[i].to] += edges[i].relation != MSDAG_RELATION_INPUT;
+    has_transfers |= edges[i].transfer > 0;
   }
-  merge_repeats (&links, n_tasks);
-  return links;
+
+  MsdagLinks before = make_room (counts, n_tasks, has_transfers);
+  for (guint i = n_edges; i-- > 0;)
+    if (edges[i].relation != MSDAG_RELATION_INPUT)
+      prepend_link (&before, edges[i].to, edges[i].from, edges[i].transfer);
+  merge_repeats (&before, n_tasks);
+  return before;
+}
+
+static MsdagLinks
+link_successors (const MsdagLinks *before, guint n_tasks)
+{
+  guint *counts = g_new0 (guint, n_tasks + 1);
+
+  for (guint i = 0; i < before->first[n_tasks]; i++)
+    counts[before->task[i]]++;
+
+  MsdagLinks after = make_room (counts, n_tasks, before->transfer != NULL);
+  for (guint task = n_tasks; task-- > 0;)
+    for (guint i = before->first[task]; i < before->first[task + 1]; i++)
+      prepend_link (&after, before->task[i], task, msdag_links_get_transfer (before, i));
+  return after;
 }
 
 /* Takes the tasks by number. One that must wait for a later task follows as soon as it can. */
@@ -85,7 +116,8 @@ MsdagDag
 msdag_dag_make (const MsdagTaskGraph *graph)
 {
   guint n_tasks = msdag_task_graph_count_tasks (graph);
-  MsdagDag dag = { graph, n_tasks, link_tasks (graph, FALSE), link_tasks (graph, TRUE),
+  MsdagLinks before = link_predecessors (graph);
+  MsdagDag dag = { graph, n_tasks, before, link_successors (&before, n_tasks),
     g_new0 (guint, n_tasks + 1), 0 };
 
   sort_tasks (&dag);

@@ -7,7 +7,7 @@
 /* Task t's neighbours are task[i] for i from first[t] to first[t + 1] - 1, each once. */
 typedef struct {
   guint *first, *task;
-  double *transfer;
+  double *transfer; /* NULL when all are 0 */
 } MsdagLinks;
 
 typedef struct {
@@ -26,6 +26,12 @@ static inline guint
 msdag_links_count (const MsdagLinks *links, guint task)
 {
   return links->first[task + 1] - links->first[task];
+}
+
+static inline double
+msdag_links_get_transfer (const MsdagLinks *links, guint i)
+{
+  return links->transfer ? links->transfer[i] : 0;
 }
 
 /* The next task of an unbranched chain, or MSDAG_NONE at its end. */

@@ -41,7 +41,8 @@ rank_tasks (const Heft *heft)
     guint task = dag->sorted[k];
 
     for (guint i = dag->after.first[task]; i < dag->after.first[task + 1]; i++)
-      rank[task] = MAX (rank[task], scale * dag->after.transfer[i] + rank[dag->after.task[i]]);
+      rank[task] = fmax (
+          rank[task], scale * msdag_links_get_transfer (&dag->after, i) + rank[dag->after.task[i]]);
     for (guint processor = 0; processor < scale; processor++)
       rank[task] += get_cost (heft, task, processor);
   }
@@ -76,7 +77,9 @@ find_arrival (const Heft *heft, guint task, guint processor)
 
   for (guint i = before->first[task]; i < before->first[task + 1]; i++) {
     const MsdagPlacement *place = &heft->schedule->tasks[before->task[i]];
-    arrival = MAX (arrival, place->end + (place->stream == processor ? 0 : before->transfer[i]));
+    double transfer = place->stream == processor ? 0 : msdag_links_get_transfer (before, i);
+
+    arrival = MAX (arrival, place->end + transfer);
   }
   return arrival;
 }
