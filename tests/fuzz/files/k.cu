@@ -1,0 +1,1 @@
+/* The graph target only lowers kernels, so this is never compiled. */

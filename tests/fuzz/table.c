@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Fuzzes the formats that `load` reads: .npy, text and CSV. */
+#include "tables/table.h"
+#include "target.h"
+
+int
+LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (MsdagTable) table = msdag_table_parse (data, size, &error);
+  gsize count = 1;
+
+  check_outcome (table != NULL, error);
+  if (table == NULL)
+    return 0;
+  for (int i = 0; i < table->rank; i++)
+    count *= table->size[i];
+  g_assert_true (count > 0 && count <= size);
+  /* The sanitizer sees whether the numbers are all there. */
+  g_free (g_memdup2 (table->numbers, count * sizeof *table->numbers));
+  return 0;
+}
