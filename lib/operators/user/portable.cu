@@ -11,7 +11,8 @@ STAGE (kernel)
   const int width = SIZE_X, height = SIZE_Y;
 #ifndef __CUDACC__
 /* As in CUDA. C's own abs would cut a float to an integer. */
-#define abs(value) _Generic((value) + 0, float : fabsf, double : fabs, default : abs) (value)
+#define abs(value)                                                                                 \
+  _Generic((value) + 0, float : fabsf, double : fabs, default : __builtin_abs) (value)
 #define min(a, b) _Generic((a) + (b), float : fminf, double : fmin, default : min_int) (a, b)
 #define max(a, b) _Generic((a) + (b), float : fmaxf, double : fmax, default : max_int) (a, b)
 #endif

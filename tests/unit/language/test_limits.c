@@ -37,10 +37,10 @@ static const Case cases[] = {
   { "most-statements", "a0 = in;", "a@ = a$ + 1;", 10000, "a10000", "" },
   { "terms", "in", "+in", 10001, "", "", "10,000 nodes" },
   { "long-list", "in * ([", "-1/3,", 65535, "])[0]", "" },
-  { "lists", "a = [1, 1]; a = [a, a]; a = a * 2; a = [", "a,", 100000, "]; b = a", "+a",
+  { "lists", "a = [1, 1]; a = [a, a]; a = a * 2; a = [", "a,", 100000, "]; a", "+a",
       "16 million numbers" },
   { "arguments", "def f(", "a@,", 50000, ") = 1; in", "", "250 arguments" },
-  { "frame", "pad(in, 16384, 0, 0, 0)", "", 0, "", "", "16,384" },
+  { "frame", "mean(in) * [", "[1],", 16385, "]", "", "16,384" },
 };
 
 static char *
