@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Test signals, reference answers in double precision, and a way to run many graphs as one."""
+
+import numpy as np
+from harness import assert_close, audio_caps, chunks, run
+from scipy import signal
+
+RATE = 48000
+
+
+def noise(count, channels=1, seed=0, is_complex=False):
+    """(count, channels) in double precision, but with values that float32 holds exactly."""
+    parts = np.random.default_rng(seed).uniform(-1, 1, (count, channels, 2)).astype(np.float32)
+    return (
+        parts.view(np.complex64)[..., 0].astype(complex)
+        if is_complex
+        else parts[..., 0].astype(float)
+    )
+
+
+def as_text(numbers):
+    return "[" + ", ".join(repr(float(number)) for number in numbers) + "]"
+
+
+def run_many(source, expressions, caps, buffers, **options):
+    """Runs `x = source` and each expression as one graph; returns a tensor's or bytes' Output."""
+    names = [f"o{i}" for i in range(1, len(expressions))]
+    lines = [f"output {name} = {text}" for name, text in zip(names, expressions[1:], strict=True)]
+    graph = "\n".join([f"x = {source}", *lines, f"out = {expressions[0]}"])
+    result = run(graph, caps, buffers, outputs=names, **options)
+    return [result.outputs[name] for name in ["out", *names]]
+
+
+def evaluate(expressions, x, chunk=None, rate=RATE, **options):
+    """The bytes that each expression gives, where the graph's `x` is the samples `x`."""
+    if np.iscomplexobj(x):
+        source, caps, stored = f"unpack(in, 'cf32', {rate}, {x.shape[1]})", None, "<c8"
+    else:
+        source, caps, stored = "in", audio_caps("F32LE", rate, x.shape[1]), "<f4"
+    outputs = run_many(source, expressions, caps, chunks(x.astype(stored), chunk), **options)
+    return [output.data for output in outputs]
+
+
+def packed(cases):
+    return [f"({text}) | pack('{'cf32' if np.iscomplexobj(y) else 'rf32'}')" for text, y in cases]
+
+
+def compare(cases, results, tolerance=1e-5):
+    for (text, expected), data in zip(cases, results, strict=True):
+        actual = np.frombuffer(data, "<c8" if np.iscomplexobj(expected) else "<f4")
+        try:
+            assert_close(actual, expected.ravel(), tolerance)
+        except AssertionError as error:
+            raise AssertionError(f"{text[:200]}: {error}") from None
+
+
+def check(cases, x, tolerance=1e-5, **options):
+    """`cases` maps expressions in `x` to their answers, of shape (items, channels[, n])."""
+    cases = list(cases.items())
+    results = evaluate(packed(cases), x, **options)
+    compare(cases, results, tolerance)
+    return results
+
+
+def fir(x, taps, decimate=1):
+    return signal.oaconvolve(x, np.reshape(taps, (-1,) + (1,) * (x.ndim - 1)), axes=0)[
+        : len(x) : decimate
+    ]
+
+
+def lowpass(x, cutoff, taps, decimate=1, rate=RATE):
+    return fir(x, signal.firwin(taps, cutoff, fs=rate), decimate)
+
+
+def butter(x, cutoff, order=2, kind="low", rate=RATE):
+    return signal.sosfilt(signal.butter(order, cutoff, kind, fs=rate, output="sos"), x, axis=0)
+
+
+def resample(x, up, down):
+    """`up` and `down` are in lowest terms."""
+    larger = max(up, down)
+    taps = up * signal.firwin(20 * larger + 1, 1 / larger, window=("kaiser", 5))
+    return signal.upfirdn(taps, x, up, down, axis=0)[: -(-len(x) * up // down)]
+
+
+def ema(x, alpha):
+    return signal.lfilter([alpha], [1, alpha - 1], x, axis=0, zi=(1 - alpha) * x[:1])[0]
+
+
+def shift(x, hz, rate=RATE):
+    return x * np.exp(2j * np.pi * np.arange(len(x))[:, None] * np.asarray(hz) / rate)
+
+
+def fm_demod(x, deviation, rate=RATE):
+    turn = x * np.conj(np.concatenate([np.zeros_like(x[:1]), x[:-1]]))
+    return np.where(turn == 0, 0, np.angle(turn)) * rate / (2 * np.pi * deviation)
+
+
+def frames(x, size, hop=None):
+    return np.lib.stride_tricks.sliding_window_view(x, size, axis=0)[:: hop or size]
+
+
+def psd(x, size, hop=None, window="hann", average=1, rate=RATE):
+    """Welch's estimate of each stretch of `average` frames; the last may be shorter."""
+    hop, is_complex = hop or -(-size // 2), np.iscomplexobj(x)
+    spectra = [
+        signal.welch(
+            x[start : start + (average - 1) * hop + size].T,
+            rate,
+            window,
+            size,
+            size - hop,
+            detrend=False,
+            return_onesided=not is_complex,
+        )[1]
+        for start in range(0, len(x) - size + 1, average * hop)
+    ]
+    return np.fft.fftshift(spectra, axes=-1) if is_complex else np.array(spectra)
+
+
+def mel(power, rate, bands, low=0, high=None):
+    """Slaney's filter bank, as a dense matrix."""
+    step = np.log(6.4) / 27
+    ends = [
+        3 * f / 200 if f < 1000 else 15 + np.log(f / 1000) / step for f in (low, high or rate / 2)
+    ]
+    mels = np.linspace(*ends, bands + 2)
+    edges = np.where(mels < 15, 200 * mels / 3, 1000 * np.exp((mels - 15) * step))
+    hz = np.linspace(0, rate / 2, power.shape[-1])
+    rows = [np.interp(hz, e, [0, 2 / (e[2] - e[0]), 0]) for e in frames(edges, 3, 1)]
+    return power @ np.transpose(rows)
+
+
+def mel_power(x, rate=16000):
+    spectrum = np.fft.rfft(frames(x, 400, 160) * signal.get_window("hann", 400))
+    return mel(np.abs(spectrum) ** 2, rate, 80)
+
+
+def to_cu8(z):
+    return np.rint(np.ravel(z).view(float) * 127.5 + 127.5).clip(0, 255).astype(np.uint8)
+
+
+def from_cu8(data):
+    return ((np.frombuffer(data, np.uint8) - 127.5) / 127.5).view(complex)[:, None]

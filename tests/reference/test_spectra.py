@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Frames, transforms and spectra against NumPy and SciPy in double precision."""
+
+import numpy as np
+import pytest
+import signals as ref
+from harness import ElementError, assert_close, audio_caps, chunks, run
+from scipy import signal
+from signals import RATE, check, noise
+
+WINDOWS = ["hann", "hamming", "blackman", "blackmanharris", "flattop", "boxcar"]
+
+
+def test_frames_overlap_or_skip_and_windows_are_periodic():
+    x = noise(1000, 3)
+    cases = {"frames(x, 10)": ref.frames(x, 10), "frames(x, 7, hop=31)": ref.frames(x, 7, 31)}
+    for name, size in [*zip(WINDOWS, [64, 33, 17, 100, 51, 8], strict=True), ("hann", 1)]:
+        weighed = ref.frames(x, size, 5) * signal.get_window(name, size)
+        cases[f"frames(x, {size}, 5) | window('{name}')"] = weighed
+    check(cases, x, 2e-7, chunk=99)
+
+
+def test_frames_leave_as_tensors_at_their_own_rate():
+    x = noise(1000, 2)
+    out = run("frames(in, 300, hop=100)", audio_caps(channels=2), [x.astype("<f4")]).out
+    np.testing.assert_array_equal(out.array(), ref.frames(x, 300, 100))
+    assert [buffer.pts for buffer in out.buffers] == [i * 10**9 // 480 for i in range(8)]
+
+
+def test_transforms_of_any_length():
+    x = noise(3 * 20480 + 5, 2)
+    z = x[:, :1] + 1j * x[:, 1:]
+    cases = {}
+    for size in [1, 2, 45, 251, 960, 20480]:
+        hop = max(size, 1000)
+        cases[f"frames(x, {size}, {hop}) | rfft"] = np.fft.rfft(ref.frames(x, size, hop))
+        cases[f"frames(iq(x), {size}, {hop}) | fft"] = np.fft.fft(ref.frames(z, size, hop))
+    check(cases, x, chunk=25001)
+
+
+def test_transforms_pad_cut_scale_and_centre_as_numpy():
+    x = noise(2000, 2)
+    f = ref.frames(x, 101)
+    cases = {
+        "frames(x, 101) | fft(128) | fftshift": np.fft.fftshift(np.fft.fft(f, 128), axes=-1),
+        "frames(x, 101) | fftshift": np.fft.fftshift(f, axes=-1),
+        "frames(x, 101) | rfft(size=63)": np.fft.rfft(f, 63),
+        "frames(x, 101) | ifft(120)": np.fft.ifft(f, 120),
+        "frames(x, 101) | fft | ifft": f + 0j,
+        "frames(x, 101) | fft | fir([1, -1])": ref.fir(np.fft.fft(f), [1, -1]),
+    }
+    check(cases, x, chunk=333, batch_size=700)
+
+
+@pytest.mark.parametrize("is_complex", [False, True])
+def test_psd_is_welch(is_complex):
+    x = noise(9000, 2, is_complex=is_complex)
+    cases = {
+        "psd(x, 256)": ref.psd(x, 256),
+        "psd(x, 75, window='flattop', average=7)": ref.psd(x, 75, None, "flattop", 7),
+        "psd(x, 960, hop=100, average=16)": ref.psd(x, 960, 100, average=16),
+    }
+    check(cases, x, chunk=2001)
+
+
+def test_a_tone_lands_at_its_frequency():
+    bins = np.fft.fftshift(np.fft.fftfreq(480, 1 / RATE))
+    tones = ref.shift(np.ones((480, 1)), [7000, -300])
+    [data] = ref.evaluate(["psd(x, 480)"], tones)
+    density = np.frombuffer(data, "<f4").reshape(2, 480)
+    np.testing.assert_allclose(bins[density.argmax(axis=1)], [7000, -300])
+    assert_close(density.sum(axis=1) * RATE / 480, [1, 1])
+
+
+def test_white_noise_has_one_density_under_every_window_and_size():
+    x = noise(400000)
+    sizes = [64, 255, 960, 1024, 100, 4096]
+    graphs = [f"psd(x, {n}, window='{w}')" for w, n in zip(WINDOWS, sizes, strict=True)]
+    for size, data in zip(sizes, ref.evaluate(graphs, x), strict=True):
+        density = np.frombuffer(data, "<f4").reshape(-1, size // 2 + 1)[:, 1:-1]
+        assert density.mean() == pytest.approx(x.var() / (RATE / 2), rel=0.01)
+
+
+def test_mel_is_slaneys_filter_bank():
+    x = noise(4000, 2)
+    power = np.abs(np.fft.rfft(ref.frames(x, 512))) ** 2
+    spectrum = "frames(x, 512) | rfft | power"
+    cases = {
+        f"{spectrum} | mel(16000, 40)": ref.mel(power, 16000, 40),
+        f"{spectrum} | mel(48000, 128, low=20, high=7600)": ref.mel(power, 48000, 128, 20, 7600),
+        f"{spectrum} | mel(8000, 1, 1500)": ref.mel(power, 8000, 1, 1500),
+    }
+    check(cases, x)
+
+
+def test_waterfall_scrolls_averaged_rows_down():
+    x = noise(20 * 63, 2)
+    graph = "param hi = 0.5; waterfall(frames(in, 21), 6, -0.5, hi, fps=50)"
+    out = run(graph, audio_caps(rate=4000, channels=2), chunks(x.astype("<f4"), 100)).out
+    assert [out.fields[key] for key in ("format", "width", "height")] == ["RGB", 42, 6]
+
+    levels = ref.frames(x, 21).reshape(15, 4, 42).mean(axis=1) + 0.5
+    [colours] = ref.evaluate(["colormap(x) | pack('rf32')"], levels.reshape(-1, 1))
+    rows = np.r_[np.zeros((5, 42, 3)), np.frombuffer(colours, "<f4").reshape(15, 42, 3)]
+    expected = [rows[t : t + 6][::-1] * 255 for t in range(15)]
+    np.testing.assert_allclose(out.array(), expected, rtol=0, atol=0.51)
+
+
+@pytest.mark.parametrize(
+    ("graph", "words"),
+    [
+        ("fft(in)", r"put frames\(size\) before it"),
+        ("window(in)", r"put frames\(size\) before it"),
+        ("in | frames(8) | frames(8)", "in frames already"),
+        ("in | frames(0)", "size"),
+        ("in | frames(8) | window('hanning')", "hann.*hamming"),
+        ("psd(in, 8, window='kaiser')", "hann.*hamming"),
+        ("in | frames(8) | fft | rfft", "use fft"),
+        ("in | frames(8) | rfft | mel(48000, 4)", "take its power"),
+        ("in | psd(8) | mel(48000, 4, high=30000)", "Nyquist.*at most 24000"),
+        ("in | psd(8) | mel(48000, 4, low=24000)", "below high"),
+        ("in | psd(8) | waterfall(10, 3, 3)", "hi must differ from lo"),
+        ("in | psd(32768) | waterfall(10, 0, 1)", "16385 pixels wide.*16384"),
+    ],
+)
+def test_mistakes_get_a_caret_and_a_remedy(graph, words):
+    with pytest.raises(ElementError, match=rf"(?s){words}.*\^"):
+        run(graph, audio_caps(), [bytes(12)])
