@@ -12,7 +12,7 @@
 #define TARGET 15
 #define STREAMS 8
 #define REACH 64
-#define ROUNDS 15
+#define ROUNDS 7
 
 typedef struct {
   MsdagTaskGraph *graph;
@@ -49,20 +49,29 @@ make_job (guint n_tasks)
   return job;
 }
 
+/* Both sizes are timed over as many tasks in all. On a busy machine a lone short run would escape
+ * the interruptions that every long one meets. */
 static void
 time_job (Job *job)
 {
-  g_autoptr (GError) error = NULL;
-  double start = get_cpu_seconds ();
-  g_autoptr (MsdagSchedule) schedule =
-      msdag_schedule_new (job->graph, MSDAG_SCHEDULER_MSDAG, STREAMS);
-  double mapped = get_cpu_seconds ();
+  guint repeats = MANY / msdag_task_graph_count_tasks (job->graph);
+  double mapping = 0, verifying = 0;
 
-  if (!msdag_schedule_verify (schedule, job->names, (const MsdagAccess *) job->accesses->data,
-          job->accesses->len, &error))
-    g_error ("%s", error->message);
-  job->verify_seconds = fmin (job->verify_seconds, get_cpu_seconds () - mapped);
-  job->map_seconds = fmin (job->map_seconds, mapped - start);
+  for (guint i = 0; i < repeats; i++) {
+    g_autoptr (GError) error = NULL;
+    double start = get_cpu_seconds ();
+    g_autoptr (MsdagSchedule) schedule =
+        msdag_schedule_new (job->graph, MSDAG_SCHEDULER_MSDAG, STREAMS);
+    double mapped = get_cpu_seconds ();
+
+    if (!msdag_schedule_verify (schedule, job->names, (const MsdagAccess *) job->accesses->data,
+            job->accesses->len, &error))
+      g_error ("%s", error->message);
+    verifying += get_cpu_seconds () - mapped;
+    mapping += mapped - start;
+  }
+  job->map_seconds = fmin (job->map_seconds, mapping / repeats);
+  job->verify_seconds = fmin (job->verify_seconds, verifying / repeats);
 }
 
 int
