@@ -34,6 +34,7 @@ typedef struct {
   Frame frame;
   Uniforms uniforms;
   int inner; /* no read along x leaves its frame, so none is clamped */
+  int pair;  /* which two neighbours a CPU loop is at */
 } Batch;
 
 #define HEADER (batch_->header)
@@ -52,7 +53,7 @@ typedef struct {
   batch_->span = HEADER->spans[kernel];                                                            \
   batch_->frame = HEADER->frames[0];                                                               \
   batch_->uniforms = HEADER->uniforms;                                                             \
-  batch_->inner = 0;                                                                               \
+  batch_->inner = batch_->pair = 0;                                                                \
   if (COUNT == 0 || ROW_BEGIN == ROW_END)                                                          \
   return
 
@@ -60,6 +61,8 @@ typedef struct {
  * through the items from `first`. Places `inner_begin` to `inner_end` need no clamping, and `step`
  * neighbours share their chroma. */
 #ifdef __CUDACC__
+
+#define HALVED(i, times) ((i) >> (times))
 
 #define KERNEL(name, threads)                                                                      \
   extern "C" __global__ void __launch_bounds__ (threads)                                           \
@@ -72,6 +75,12 @@ typedef struct {
   put (batch_, (first) + at / (length) / (height), at / (length) % (height), at % (length))
 
 #else
+
+/* i >> times, of an index. gcc vectorises only when it sees that (2 j + 1) >> 1 is j. */
+#define HALVED(i, times)                                                                           \
+  ((times) == 1 && __builtin_constant_p ((i) -2 * batch_->pair)                                    \
+          ? batch_->pair + (((i) -2 * batch_->pair) >> 1)                                          \
+          : (i) >> (times))
 
 #define KERNEL(name, threads) void name (char *arena_, const Header *header_, int part_, int parts_)
 
@@ -89,6 +98,7 @@ typedef struct {
     batch_->inner = 1;                                                                             \
     INDEPENDENT for (int j = lo; j < hi; j++)                                                      \
     {                                                                                              \
+      batch_->pair = j;                                                                            \
       put (batch_, t, y, (step) *j);                                                               \
       if ((step) == 2)                                                                             \
         put (batch_, t, y, 2 * j + 1);                                                             \

@@ -32,7 +32,6 @@ typedef long long i64;
 #define BARRIER() __syncthreads ()
 #define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
 #define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
-#define HALVED(i, times) ((i) >> (times))
 #define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
 #define INFINITY __int_as_float (0x7f800000)
 #define NAN __int_as_float (0x7fffffff)
@@ -60,8 +59,6 @@ typedef long long i64;
 #define EACH_GROUP(g, count)                                                                       \
   for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
 #define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
-/* Of an index. gcc sees that (2 j + 1) / 2 is j, and can then vectorise; it misses the shift. */
-#define HALVED(i, times) ((i) / (1 << (times)))
 #define SHARED_ADD(counter, amount) ((counter) += (amount))
 #define REINTERPRET(from, to, value)                                                               \
   ((union {                                                                                        \
@@ -112,10 +109,8 @@ to_level (float value, int lo, int hi)
   return clamp_int (__float2int_rn (value), lo, hi);
 #else
   /* Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits; this form vectorises. */
-  value = lo == 0 || value == value ? value : 0.0f;
-  value = value > (float) lo ? value : (float) lo;
-  value = value < (float) hi ? value : (float) hi;
-  return (int) float_bits (value + 12582912.0f) - 0x4b400000;
+  const int bits = (int) float_bits (value + 12582912.0f), zero = 0x4b400000;
+  return (value == value ? -1 : 0) & (clamp_int (bits, zero + lo, zero + hi) - zero);
 #endif
 }
 
