@@ -10,9 +10,9 @@
 #define SEEDS 16
 
 /* Two branches, which join. Each moves the picture by two pixels. */
-static const char branches[] = "def left(x) = convolve(x, [[0, 0, 1]]) + 0 * box(x, 1); "
-                               "def up(x) = convolve(x, [[0], [0], [1]]) + 0 * dilate(x); "
-                               "max(box(left(left(in)), 0), box(up(up(in)), 0))";
+static const char branches[] =
+    "def left(x) = convolve(x, [[0, 0, 1]]); "
+    "def up(x) = convolve(x, [[0], [0], [1]]); max(left(left(in)), up(up(in)))";
 
 typedef guint8 Frame[SIDE][SIDE];
 
@@ -87,7 +87,7 @@ branches_are_right (Rig *rig)
 static MsdagPlan *
 plan_branches (MsdagBackend backend, guint batch_size)
 {
-  MsdagPlanOptions options = { backend, .streams = 2, .batch_size = batch_size, .fuse = TRUE };
+  MsdagPlanOptions options = { backend, .streams = 2, .batch_size = batch_size };
   return make_plan (branches, INPUT, options);
 }
 
