@@ -112,11 +112,15 @@ scan_number (const char *text, const char **mark)
   return digits > 0 ? at : NULL;
 }
 
+/* A number, or one such as O.5 whose first digit is mistyped. */
 static gboolean
-is_number (const char *text)
+is_nearly_number (const char *text)
 {
-  const char *mark, *end = scan_number (text, &mark);
+  const char *mark, *end;
 
+  if (text[0] != '\0' && text[1] == '.')
+    text++;
+  end = scan_number (text, &mark);
   return end != NULL && *end == '\0';
 }
 
@@ -266,7 +270,7 @@ take_title (Reader *reader, guint indent)
   reader->title.line = 0;
   reader->title_columns = reader->fields->len - indent;
   for (guint i = indent; i < reader->fields->len; i++)
-    if (is_number (g_ptr_array_index (reader->fields, i)))
+    if (is_nearly_number (g_ptr_array_index (reader->fields, i)))
       sight (&reader->title, reader->line, first);
   return TRUE;
 }
@@ -353,7 +357,8 @@ check_whole (const Reader *reader, GError **error)
         error, "no line holds numbers alone; remove any column of names, and any units");
   if (reader->title.line != 0 && reader->title_columns == reader->columns)
     return MSDAG_TABLE_REFUSE (error,
-        "line %u: '%s' is not a number, but others on its line are; correct it, or start the line "
+        "line %u: '%s' is not a number, but its line looks like a row; correct it, or start the "
+        "line "
         "with # if it is a title",
         reader->title.line, reader->title.text);
   if (reader->comma.line != 0 && reader->point.line != 0)
