@@ -48,6 +48,25 @@ add_condition (MsdagEvaluator *evaluator, MsdagOutput *output, MsdagOperand cond
   return TRUE;
 }
 
+/* `report alarm = 1 when ...` takes its time from the condition. */
+static const MsdagValue *
+follow_condition (MsdagIr *ir, const MsdagValue *value, const MsdagValue *condition)
+{
+  MsdagStage *source, *repeated;
+
+  if (condition == NULL || condition->stage == NULL || !msdag_stage_has_time (condition->stage))
+    return value;
+  source = msdag_value_to_stage (ir, value);
+  if (source == NULL || msdag_stage_has_time (source))
+    return value;
+  repeated = msdag_stage_new (ir, MSDAG_STAGE_MAP, "repeat", condition->stage);
+  repeated->type = source->type;
+  repeated->shape = source->shape;
+  repeated->code = "return in0 ();";
+  msdag_stage_read (repeated, source);
+  return msdag_value_stage (repeated);
+}
+
 gboolean
 msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place)
@@ -56,6 +75,7 @@ msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *sta
   g_autoptr (GError) error = NULL;
   MsdagOutput *output;
 
+  operand.value = follow_condition (ir, operand.value, condition.value);
   if (!check_stream (evaluator, statement, operand))
     return FALSE;
   output = msdag_ir_add_output (ir, ir->node_name, msdag_stage_snapshot (operand.value->stage));

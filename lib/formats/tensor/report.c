@@ -25,9 +25,6 @@ check_value (const MsdagStage *value, GError **error)
   g_autofree char *shape = msdag_shape_to_string (value->shape);
   double rate = msdag_ratio_value (msdag_stage_rate (value));
 
-  if (!msdag_stage_has_time (value))
-    return refuse (error, MSDAG_ERROR_GRAPH,
-        "this report does not depend on the input, so there is no time to post it");
   if (value->ir->input.media != MSDAG_MEDIA_VIDEO && !value->traits.framed &&
       (value->pace.n >= value->pace.d || rate > MAX_SAMPLE_RATE))
     return refuse (error, MSDAG_ERROR_GRAPH,
@@ -43,48 +40,11 @@ check_value (const MsdagStage *value, GError **error)
 }
 
 static gboolean
-check_condition (const MsdagStage *condition, const MsdagStage *value, GError **error)
-{
-  g_autofree char *shape = msdag_shape_to_string (condition->shape);
-
-  if (msdag_shape_elements (condition->shape) != 1)
-    return refuse (error, MSDAG_ERROR_GRAPH,
-        "the condition after 'when' must be one number for each item, but it is %s; reduce it, as "
-        "with amax(..., over='c') for any channel",
-        shape);
-  if (msdag_stage_has_time (condition) && !msdag_ratio_equal (condition->pace, value->pace))
-    return refuse (error, MSDAG_ERROR_GRAPH,
-        "the condition after 'when' must have the report's rate, but it has %g items a second and "
-        "the value has %g",
-        msdag_ratio_value (msdag_stage_rate (condition)),
-        msdag_ratio_value (msdag_stage_rate (value)));
-  return TRUE;
-}
-
-/* `report alarm = 1 when ...` takes its time from the condition. */
-static void
-follow_condition (MsdagIr *ir, MsdagOutput *output)
-{
-  MsdagStage *value = msdag_stage_new (ir, MSDAG_STAGE_MAP, "repeat", output->condition);
-
-  value->type = MSDAG_TYPE_F64;
-  value->shape = output->value->shape;
-  value->code = "return in0 ();";
-  msdag_stage_read (value, output->value);
-  output->value = value;
-  output->spec.rate = msdag_stage_rate (value);
-}
-
-static gboolean
 describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
   MsdagSpec *spec = &output->spec;
 
-  if (output->condition != NULL && !msdag_stage_has_time (output->value))
-    follow_condition (ir, output);
   if (!check_value (output->value, error))
-    return FALSE;
-  if (output->condition != NULL && !check_condition (output->condition, output->value, error))
     return FALSE;
 
   spec->format = "float64";
