@@ -77,8 +77,11 @@ clean (char *text)
       *to++ = '"';
     else if (c == '\n')
       *to++ = '\0';
+    else if (c == 0xa0 || c == 0x202f) /* between digits it groups thousands, and splits nothing */
+      to += g_unichar_to_utf8 (
+          to > text && g_ascii_isdigit (to[-1]) && strspn (next, DIGITS) == 3 ? c : ' ', to);
     else
-      to += g_unichar_to_utf8 (c == 0xa0 || c == 0x202f ? ' ' : c, to);
+      to += g_unichar_to_utf8 (c, to);
   }
   *to = '\0';
   return to;
@@ -126,7 +129,7 @@ is_nearly_number (const char *text)
 
 /* What the rows say about the separator. */
 typedef struct {
-  gboolean semicolon, tab, bar;
+  gboolean semicolon, bar, tab, space;
   gboolean separating_comma; /* one that cannot be a decimal mark */
   gboolean decimal_comma;    /* a sign that the other commas are */
   gboolean two_titles;
@@ -166,12 +169,17 @@ is_two_titles (const char *row)
       comma[1] != '\0';
 }
 
-static gboolean
-has_inner_tab (const char *row)
+static void
+weigh_blanks (Evidence *evidence, const char *row)
 {
-  const char *tab = strchr (row + strspn (row, BLANKS), '\t');
+  for (const char *at = row + strspn (row, BLANKS); *(at += strcspn (at, BLANKS)) != '\0';) {
+    gsize length = strspn (at, BLANKS);
 
-  return tab != NULL && tab[strspn (tab, BLANKS)] != '\0';
+    /* Between tabs, the space in 1 250 groups thousands. */
+    if (at[length] != '\0' && !(length == 1 && *at == ' ' && strspn (at + 1, DIGITS) == 3))
+      *(memchr (at, '\t', length) != NULL ? &evidence->tab : &evidence->space) = TRUE;
+    at += length;
+  }
 }
 
 static gboolean
@@ -184,7 +192,7 @@ find_separator (Reader *reader, const char *text, const char *end, GError **erro
     if (starts_like_number (row)) {
       evidence.semicolon |= strchr (row, ';') != NULL;
       evidence.bar |= strchr (row, '|') != NULL;
-      evidence.tab |= has_inner_tab (row);
+      weigh_blanks (&evidence, row);
       weigh_commas (&evidence, row, line);
     } else if (row[strspn (row, PADDING)] != '\0') {
       evidence.two_titles = is_two_titles (row);
@@ -195,7 +203,7 @@ find_separator (Reader *reader, const char *text, const char *end, GError **erro
   else if (evidence.separating_comma)
     reader->separator = ',';
   else if (evidence.decimal_comma || evidence.either.line == 0)
-    reader->separator = evidence.tab ? '\t' : ' ';
+    reader->separator = evidence.tab && !evidence.space ? '\t' : ' ';
   else if (evidence.two_titles)
     reader->separator = ',';
   else

@@ -209,7 +209,7 @@ def test_picking_and_joining_channels(channels):
         ("tensor(in, 'f64')", ["f32"]),
         ("in * load('no such file.csv')", ["no such file.csv", "No such file"]),
         ("report r = mean(in) when mean(in) > 0", ["one number", "c=3", "amax"]),
-        ("report r = mean(in) when mean(decimate(in.r, 2))", ["15", "30"]),
+        ("report r = mean(in) when mean(decimate(in.r, 2))", ["another rate", "decimate"]),
         ("report r = resize(in, 300, 300)", ["65536", "y=300 x=300 c=3"]),
     ],
 )

@@ -5,8 +5,9 @@
 #include <math.h>
 
 /* The first level has its source inlined into each of its reads, so it takes fewer. */
-#define FIRST_FAN_IN 16
+#define FIRST_FAN_IN 8
 #define FAN_IN 32
+#define LONG_ROW 128
 #define LARGEST_EXACT_FLOAT (1 << 24)
 
 typedef enum {
@@ -35,15 +36,24 @@ count_reduced (MsdagShape shape, guint axes)
   return msdag_shape_elements (shape);
 }
 
+/* Whether a level is large enough to matter, and reads runs that lie wholly inside its source. */
+static gboolean
+vectorises (const MsdagStage *source, const int *fans)
+{
+  return source->type == MSDAG_TYPE_F32 && fans[MSDAG_AXIS_X] == 1 && fans[MSDAG_AXIS_C] == 1 &&
+      source->shape.n % fans[MSDAG_AXIS_N] == 0 &&
+      MAX (source->shape.x, source->shape.n) >= LONG_ROW;
+}
+
 /* Rows go first, so that a level is ready as soon as its band of a frame is. */
 static MsdagStage *
-add_level (MsdagStage *source, guint axes, int fan_in)
+add_level (MsdagStage *source, guint axes, gboolean is_first)
 {
   static const MsdagAxis order[] = { MSDAG_AXIS_Y, MSDAG_AXIS_N, MSDAG_AXIS_X, MSDAG_AXIS_C };
   static const char *const names[] = { "FAN_Y", "FAN_X", "FAN_C", "FAN_N" };
   MsdagStage *level = msdag_stage_map (source, "reduce", NULL);
   MsdagRead *read = level->reads[0];
-  int fans[MSDAG_AXIS_Z], taps = 1;
+  int fans[MSDAG_AXIS_Z], taps = 1, fan_in = is_first ? FIRST_FAN_IN : FAN_IN;
 
   for (guint i = 0; i < G_N_ELEMENTS (order); i++) {
     MsdagAxis axis = order[i];
@@ -61,6 +71,8 @@ add_level (MsdagStage *source, guint axes, int fan_in)
   read->x = fans[MSDAG_AXIS_X] > 1 ? MSDAG_ALL : MSDAG_SPAN (0, 0);
   read->taps = taps;
   level->cost = taps;
+  msdag_stage_define (level, "UNROLLING",
+      is_first && vectorises (source, fans) ? "UNROLL" : "REDUCE_UNROLL_ON_GPU");
   msdag_stage_use (level, MSDAG_REDUCE_FILE, "reduce");
   return level;
 }
@@ -75,7 +87,7 @@ build_tree (MsdagStage *level, guint axes, Reduction reduction)
     MsdagType type = adds && depth > 0 ? MSDAG_TYPE_F64 : level->type;
 
     level->keep |= depth > 0;
-    level = add_level (level, axes, depth == 0 ? FIRST_FAN_IN : FAN_IN);
+    level = add_level (level, axes, depth == 0);
     level->type = type;
     msdag_stage_define (level, "ELEMENT", msdag_type_name (type));
     msdag_stage_define (level, "JOIN",

@@ -5,6 +5,14 @@
 #define REDUCE_MIN(best, value) (((value) < (best)) | ((value) != (value)) ? (value) : (best))
 #define REDUCE_MAX(best, value) (((value) > (best)) | ((value) != (value)) ? (value) : (best))
 
+/* A GPU needs a loop's loads in flight together. A CPU gains only where unrolling lets it vectorise
+ * the first level, and pays dearly in compile time. */
+#ifdef __CUDACC__
+#define REDUCE_UNROLL_ON_GPU UNROLL
+#else
+#define REDUCE_UNROLL_ON_GPU _Pragma ("GCC unroll 1")
+#endif
+
 /* Keys sort as their floats do, with the two zeros equal and NaN last. */
 DEVICE u32
 reduce_key (float value)
@@ -26,7 +34,7 @@ STAGE (reduce)
 {
   ELEMENT total = 0;
 
-  UNROLL
+  UNROLLING
   for (int i = 0; i < FAN_Y * FAN_X * FAN_C * FAN_N; i++) {
     const int row = y * FAN_Y + i / (FAN_X * FAN_C * FAN_N);
     const int column = x + i / (FAN_C * FAN_N) % FAN_X * SIZE_X;
@@ -102,7 +110,7 @@ STAGE (count_total)
 {
   u32 total = 0;
 
-  UNROLL
+  REDUCE_UNROLL_ON_GPU
   for (int part = 0; part < in0_SIZE_Y; part++)
     total += in0 (y = part);
   return total;

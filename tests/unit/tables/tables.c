@@ -102,6 +102,8 @@ test_refused_text (void)
     { "1,5;2.5", "one decimal mark" },
     { "1,005.5\n2,010.5", "'005.5' is not a number" },
     { "1 2 3\n4 5", "line 2 has 2 numbers, but line 1 has 3" },
+    { "1 250\t3", "'1 250' is not a number" },
+    { "1\u00a0250", "thousands" },
     { "1,,3", "line 1: column 2 is empty" },
     { ",1,2\n3,4,", "line 2 starts in column 1" },
     { "0.1\n0.2 V\n", "line 2: 'V' is not a number" },
