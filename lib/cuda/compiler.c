@@ -116,11 +116,13 @@ compile (const MsdagCompiler *base, const MsdagSource *source, GError **error)
   g_autofree char *target =
       g_strdup_printf ("--gpu-architecture=%s_%d", binary ? "sm" : "compute", architecture);
   g_autofree char *include = g_strconcat ("--include-path=", source->include_dir, NULL);
-  /* The third keeps the working folder, which the cache's key does not cover, out of the search. */
-  const char *options[6] = { target, EXACT_OPTION, "--no-source-include", "--disable-warnings" };
+  /* NVRTC looks beside each file for what that includes. For the source itself, that must not be
+   * the working folder, which the cache's key does not cover. */
+  g_autofree char *name =
+      g_build_filename (source->include_dir ? source->include_dir : "", "generated.cu", NULL);
+  const char *options[5] = { target, EXACT_OPTION, "--disable-warnings",
+    source->include_dir ? include : "--no-source-include" };
   int n_options = 4;
-  if (source->include_dir)
-    options[n_options++] = include;
   /* NVRTC's own cache would start the driver, only to keep a second copy. */
   if (nvrtc.major * 100 + nvrtc.minor >= 1209)
     options[n_options++] = "--no-cache";
@@ -129,8 +131,8 @@ compile (const MsdagCompiler *base, const MsdagSource *source, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (contents); i++)
     contents[i] = "";
 
-  nvrtcResult result = nvrtc.nvrtcCreateProgram (&program, source->text, "generated.cu",
-      G_N_ELEMENTS (absent_headers), contents, absent_headers);
+  nvrtcResult result = nvrtc.nvrtcCreateProgram (
+      &program, source->text, name, G_N_ELEMENTS (absent_headers), contents, absent_headers);
   if (result == NVRTC_SUCCESS)
     result = nvrtc.nvrtcCompileProgram (program, n_options, options);
   if (result == NVRTC_SUCCESS)

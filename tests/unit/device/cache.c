@@ -250,7 +250,10 @@ test_nvrtc_check (void)
   }
   set_variable ("MSDAG_CHECK_NVRTC", "1");
   MsdagDevice *device = open_with ((MsdagDeviceOptions){ MSDAG_BACKEND_CPU });
-  write_scratch ("factor.h", "#define FACTOR 9\n");
+  g_mkdir (scratch_path ("deep"), 0700);
+  write_scratch ("factor.h", "#include \"deep/middle.h\"\n");
+  write_scratch ("deep/middle.h", "#include \"inner.h\"\n");
+  write_scratch ("deep/inner.h", "#define FACTOR 9\n");
   g_assert_cmpint (
       measure_factor (device, load_kernel (device, "#include \"factor.h\"", "fold")), ==, 9);
   FAILS (msdag_module_new (device, "int class;", NULL, &failure), MSDAG_ERROR_COMPILE,
