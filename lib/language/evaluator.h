@@ -14,6 +14,7 @@ typedef struct MsdagEvaluator {
   guint counted_stages;
   guint operators_running;
   gint64 constants; /* numbers in lists and tables, less an allowance for loaded ones */
+  gsize kernel_bytes;
   guint callers_named;
   GError *error;
 } MsdagEvaluator;

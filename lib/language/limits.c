@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_CONSTANTS 16000000
+#define MAX_KERNEL_BYTES (16 << 20)
 /* A loaded map may be as large as a frame, and is worked on a few times. */
 #define USES_OF_A_FILE 16
 
@@ -29,13 +30,15 @@ reject_shape (MsdagEvaluator *evaluator, MsdagShape shape, const char *limit, Ms
 static gboolean
 admit_stage (MsdagEvaluator *evaluator, const MsdagStage *stage, MsdagPlace place)
 {
-  double elements = 1;
+  gint64 elements = msdag_shape_elements (stage->shape);
 
-  for (int axis = 0; axis < MSDAG_N_AXES; axis++)
-    elements *= MAX (stage->shape.size[axis], 1);
-  if (elements > (double) MSDAG_MAX_ITEM_ELEMENTS)
+  evaluator->kernel_bytes += stage->verbatim ? strlen (stage->verbatim) : 0;
+  if (evaluator->kernel_bytes > MAX_KERNEL_BYTES)
+    return msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_LIMIT,
+        "the calls of portable kernels are over the limit of 16 MiB of code in all");
+  if (elements > MSDAG_MAX_ITEM_ELEMENTS)
     return reject_shape (evaluator, stage->shape, "2^30 elements in an item", place);
-  return stage->kind != MSDAG_STAGE_TABLE || add_constants (evaluator, (gint64) elements, place);
+  return stage->kind != MSDAG_STAGE_TABLE || add_constants (evaluator, elements, place);
 }
 
 gboolean

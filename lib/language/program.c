@@ -21,11 +21,8 @@ MsdagProgram *
 msdag_program_new (char *text, const char *path)
 {
   MsdagProgram *program = g_new0 (MsdagProgram, 1);
-  g_autofree char *folder = g_path_get_dirname (path ? path : ".");
 
-  program->source.name = g_filename_display_name (path ? path : "<graph>");
-  program->source.folder = g_canonicalize_filename (folder, NULL);
-  program->source.text = text;
+  msdag_graph_text_init (&program->source, text, path);
   program->steps = g_array_new (FALSE, FALSE, sizeof (MsdagStep));
   program->statements = g_array_new (FALSE, FALSE, sizeof (MsdagStatement));
   program->warnings = g_ptr_array_new_with_free_func (g_free);
@@ -38,9 +35,7 @@ msdag_program_new (char *text, const char *path)
 void
 msdag_program_free (MsdagProgram *program)
 {
-  g_free (program->source.name);
-  g_free (program->source.folder);
-  g_free (program->source.text);
+  msdag_graph_text_clear (&program->source);
   g_array_unref (program->steps);
   g_array_unref (program->statements);
   g_ptr_array_unref (program->warnings);

@@ -6,24 +6,50 @@
 #define SHOWN_BEFORE 70
 #define SHOWN_AFTER 50
 
-static const char *
-line_start (MsdagPlace place)
+void
+msdag_graph_text_init (MsdagGraphText *source, char *text, const char *path)
 {
-  const char *start = place.source->text + place.offset;
+  g_autofree char *folder = g_path_get_dirname (path ? path : ".");
 
-  while (start > place.source->text && start[-1] != '\n')
-    start--;
-  return start;
+  source->name = g_filename_display_name (path ? path : "<graph>");
+  source->folder = g_canonicalize_filename (folder, NULL);
+  source->text = text;
+  source->lines = g_array_new (FALSE, FALSE, sizeof (guint));
+  for (guint i = 0; i == 0 || text[i - 1] != '\0'; i++)
+    if (i == 0 || text[i - 1] == '\n')
+      g_array_append_val (source->lines, i);
+}
+
+void
+msdag_graph_text_clear (MsdagGraphText *source)
+{
+  g_free (source->name);
+  g_free (source->folder);
+  g_free (source->text);
+  g_array_unref (source->lines);
 }
 
 guint
 msdag_place_line (MsdagPlace place)
 {
-  guint line = 1;
+  const GArray *lines = place.source->lines;
+  guint low = 1, high = lines->len;
 
-  for (guint i = 0; i < place.offset; i++)
-    line += place.source->text[i] == '\n';
-  return line;
+  while (low < high) {
+    guint middle = (low + high) / 2;
+    if (g_array_index (lines, guint, middle) <= place.offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static const char *
+line_start (MsdagPlace place)
+{
+  return place.source->text +
+      g_array_index (place.source->lines, guint, msdag_place_line (place) - 1);
 }
 
 guint

@@ -5,10 +5,15 @@
 #include "base/error.h"
 
 typedef struct {
-  char *name;   /* for messages */
-  char *folder; /* absolute; where the paths that it names start */
-  char *text;   /* valid UTF-8 with "\n" line ends */
+  char *name;    /* for messages */
+  char *folder;  /* absolute; where the paths that it names start */
+  char *text;    /* valid UTF-8 with "\n" line ends */
+  GArray *lines; /* the offset at which each starts */
 } MsdagGraphText;
+
+/* Takes `text`. `path` is its file, or NULL. */
+void msdag_graph_text_init (MsdagGraphText *source, char *text, const char *path);
+void msdag_graph_text_clear (MsdagGraphText *source);
 
 typedef struct {
   const MsdagGraphText *source;

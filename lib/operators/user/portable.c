@@ -133,6 +133,17 @@ declare_argument (const MsdagStage *stage, guint i, const char *name, GString *t
       after, "#undef msdag_read_%u\n#undef msdag_here_%u\n#undef msdag_there_%u\n", i, i, i);
 }
 
+/* Keeps a compiler's columns right on the body's first line, unless that starts very far in. */
+static int
+indent_of (MsdagPlace place)
+{
+  guint indent = 0;
+
+  while (indent < MIN (place.offset, 200) && place.source->text[place.offset - indent - 1] != '\n')
+    indent++;
+  return (int) indent;
+}
+
 /* All that has the user's names in it, which the generator must not rewrite. */
 static const char *
 wrap_body (MsdagCall *call, const MsdagStage *stage)
@@ -146,8 +157,7 @@ wrap_body (MsdagCall *call, const MsdagStage *stage)
   hide_own_macros (kernel->body, text, after);
   g_string_append (text, "  {");
   msdag_append_line_mark (text, msdag_place_line (kernel->place), kernel->place.source->name);
-  g_string_append_printf (
-      text, "%*s%s}}", (int) MIN (msdag_place_column (kernel->place) - 1, 200), "", kernel->body);
+  g_string_append_printf (text, "%*s%s}}", indent_of (kernel->place), "", kernel->body);
   msdag_append_line_mark (text, 1, "generated code");
   g_string_append (text, after->str);
   return msdag_ir_own (call->ir, g_string_free (text, FALSE), g_free);

@@ -40,6 +40,7 @@ static const Case cases[] = {
   { "lists", "a = [1, 1]; a = [a, a]; a = a * 2; a = [", "a,", 100000, "]; a", "+a",
       "16 million numbers" },
   { "arguments", "def f(", "a@,", 50000, ") = 1; in", "", "250 arguments" },
+  { "kernel-code", "kernel k(a) { return a", "+a", 5000, "; }; in", "|k", "16 MiB of code" },
   { "frame", "mean(in) * [", "[1],", 16385, "]", "", "16,384" },
 };
 
