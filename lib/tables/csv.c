@@ -23,7 +23,9 @@ typedef struct {
   guint first_line, columns, indent; /* of the first row; `indent` counts its empty fields */
   Sighting title;                    /* the last one, if it has a number in it */
   guint title_columns;
-  Sighting point, comma; /* numbers with each decimal mark */
+  gboolean title_has_spare_word; /* it would be a row but for its first word: "about 0.5" */
+  guint empty_line;              /* with only "", which is a missing value in a single column */
+  Sighting point, comma;         /* numbers with each decimal mark */
   gboolean comma_is_decimal;
 } Reader;
 
@@ -67,6 +69,8 @@ clean (char *text)
     gunichar c = g_utf8_get_char (at);
 
     next = g_utf8_next_char (at);
+    if (c >= 0xff01 && c <= 0xff5e) /* full-width forms */
+      c -= 0xff01 - '!';
     comment = c != '\n' && (comment || starts_comment (at, first));
     first = c == '\n' || (first && g_unichar_isspace (c));
     if (comment || c == 0xfeff || c == 0x200b)
@@ -115,15 +119,13 @@ scan_number (const char *text, const char **mark)
   return digits > 0 ? at : NULL;
 }
 
-/* A number, or one such as O.5 whose first digit is mistyped. */
+/* Whether `text` is a number, or ends in one with a decimal point, as O.5 and ~0.5 do. */
 static gboolean
 is_nearly_number (const char *text)
 {
-  const char *mark, *end;
+  const char *mark, *point = strrchr (text, '.');
+  const char *end = scan_number (point != NULL ? point : text, &mark);
 
-  if (text[0] != '\0' && text[1] == '.')
-    text++;
-  end = scan_number (text, &mark);
   return end != NULL && *end == '\0';
 }
 
@@ -280,6 +282,8 @@ take_title (Reader *reader, guint indent)
   for (guint i = indent; i < reader->fields->len; i++)
     if (is_nearly_number (g_ptr_array_index (reader->fields, i)))
       sight (&reader->title, reader->line, first);
+  reader->title_has_spare_word = reader->separator == ' ' && reader->title_columns > 1 &&
+      strpbrk (g_ptr_array_index (reader->fields, indent + 1), ".,") != NULL;
   return TRUE;
 }
 
@@ -363,7 +367,12 @@ check_whole (const Reader *reader, GError **error)
   if (reader->columns == 0)
     return MSDAG_TABLE_REFUSE (
         error, "no line holds numbers alone; remove any column of names, and any units");
-  if (reader->title.line != 0 && reader->title_columns == reader->columns)
+  if (reader->empty_line != 0 && reader->columns == 1)
+    return MSDAG_TABLE_REFUSE (
+        error, "line %u is an empty value; give it a number, or remove it", reader->empty_line);
+  if (reader->title.line != 0 &&
+      (reader->title_columns == reader->columns ||
+          (reader->title_has_spare_word && reader->title_columns == reader->columns + 1)))
     return MSDAG_TABLE_REFUSE (error,
         "line %u: '%s' is not a number, but its line looks like a row; correct it, or start the "
         "line "
@@ -395,6 +404,8 @@ msdag_table_read_text (MsdagTable *table, char *text, GError **error)
   for (char *row = text, *next; row <= end; row = next) {
     next = row + strlen (row) + 1;
     reader.line++;
+    if (strcmp (row, "\"\"") == 0)
+      reader.empty_line = reader.line;
     if (row[strspn (row, PADDING)] != '\0' && !take_row (&reader, row, error))
       return FALSE;
   }

@@ -102,6 +102,13 @@ def test_reductions_of_constant_lists_are_constants():
     assert_close(run_signal(graph, [1]).array(), expected, 1e-7)
 
 
+def test_reductions_of_params_and_tables_need_no_stream():
+    table = np.random.default_rng(4).random((9, 11, 2))
+    graph = f"param g = 3; in * [g, 1] / sum([g, 1], over='c') * amax({table.tolist()})"
+    expected = np.outer([1, 2], [0.75, 0.25] * table.max((0, 1)))
+    assert_close(run_signal(graph, [1, 2], chunk=1).array(), expected, 1e-6)
+
+
 def histograms(items, bins, lo, hi):
     """`items` is (items, channels, anything), and is rounded as the element rounds it."""
     edges = np.linspace(lo, hi, bins + 1).astype(np.float32)

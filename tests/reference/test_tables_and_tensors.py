@@ -48,7 +48,8 @@ def test_lookup_tables():
     graph = f"""v = in * 1.4 - 0.2; rows = {rows.tolist()}
         merge(lut(v, {curve.tolist()}), lut(v, rows), lut(v.r, slice(rows, 1, 3, over='x')))"""
     r, g, b = np.moveaxis(images * 1.4 - 0.2, -1, 0)
-    pairs = [(r, curve), (g, curve), (b, curve), *zip((r, g, b, r, r), rows.T[[0, 1, 2, 1, 2]])]
+    tables = [curve] * 3 + [rows[:, column] for column in (0, 1, 2, 1, 2)]
+    pairs = zip([r, g, b, r, g, b, r, r], tables, strict=True)
     expected = np.stack([interpolated(*pair) for pair in pairs], -1)
     assert_close(run_images(graph, images), expected, 5e-5)
 
@@ -68,8 +69,7 @@ def test_colour_maps():
 
 
 def test_every_kind_of_npy_file_loads(tmp_path):
-    types = ["?", "i1", "u1", *(order + t for order in "<>" for t in "i2 u2 i4 u4 i8 u8".split())]
-    types += [order + t for order in "<>" for t in ("f2", "f4", "f8")]
+    types = ["?", "i1", "u1", *(o + kind + size for o in "<>" for kind in "iuf" for size in "248")]
     rng, arrays = np.random.default_rng(4), []
     for i, name in enumerate(types):
         array = (rng.uniform(0 if "u" in name else -120, 120, (3, 5, 2))).astype(name)
@@ -135,7 +135,8 @@ def test_tensor_layouts():
 def test_reports_hold_the_values_of_the_items_that_meet_their_condition():
     images = random_images(9, 2, 3, 3)
     graph = """level = mean(in.r)
-        report pixels = in when level > 0.5; report level = level; report alarm = 7 when level > 0.5"""
+        report pixels = in when level > 0.5; report level = level
+        report alarm = 7 when level > 0.5"""
     reports = run(graph, *image_input(images)).reports
     values = {
         name: [r["value"] for r in reports if r["name"] == name]

@@ -42,62 +42,63 @@ lower_decimate (MsdagCall *call)
       msdag_stage_at_pace (x, msdag_ratio_multiply (x->pace, msdag_ratio (1, k))));
 }
 
-/* Cuts each `items` of the source into `runs` that are as equal as can be, and sums each. */
-static MsdagStage *
-add_runs (MsdagStage *source, int items, int runs)
+static MsdagRead *
+read_runs (MsdagStage *stage, MsdagStage *source, int items, int runs)
 {
-  MsdagStage *stage = msdag_stage_new (source->ir, MSDAG_STAGE_MAP, "average", source);
   MsdagRatio step = msdag_ratio (items, runs);
-  gint64 longest = msdag_scale_ceil (items, 1, runs);
-  MsdagRead *read =
-      msdag_stage_read_across (stage, source, MSDAG_SCALED (step.n, step.d, 0, longest - 1));
+  MsdagRead *read = msdag_stage_read_across (
+      stage, source, MSDAG_SCALED (step.n, step.d, 0, msdag_scale_ceil (items, 1, runs) - 1));
 
   read->ends_short = TRUE;
-  read->taps = stage->cost = (double) longest;
+  return read;
+}
+
+/* Cuts each `items` of the source into `runs` that are as equal as can be, and sums each. The last
+ * level, with one run, divides by how many of its `k` items of `counted` there are. */
+static MsdagStage *
+add_runs (MsdagStage *source, int items, int runs, MsdagStage *counted, int k)
+{
+  MsdagStage *stage = msdag_stage_new (source->ir, MSDAG_STAGE_MAP, "average", source);
+
+  read_runs (stage, counted, k, runs)->taps = 0;
+  stage->cost = (double) msdag_scale_ceil (items, 1, runs);
+  read_runs (stage, source, items, runs)->taps = stage->cost;
   stage->type = source->type;
   msdag_stage_use (stage, CODE_FILE, "sum_run");
   msdag_stage_define (stage, "REAL", msdag_type_name (stage->type));
-  msdag_stage_define_int (stage, "ITEMS", step.n);
-  msdag_stage_define_int (stage, "RUNS", step.d);
+  msdag_stage_define_int (stage, "ITEMS", items);
+  msdag_stage_define_int (stage, "RUNS", runs);
+  msdag_stage_define_int (stage, "GROUP", k);
   return stage;
 }
 
-/* The size of each group of k. It reads a stand-in that is a byte for each item, since a read of x
- * would keep k whole items in memory. */
+/* A byte for each item of x. To count x itself would keep a whole group of its items in memory. */
 static MsdagStage *
-count_group (MsdagStage *x, int k)
+make_ticks (MsdagStage *x)
 {
-  MsdagStage *ticks = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "tick", x), *size;
+  MsdagStage *ticks = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "tick", x);
 
   ticks->type = MSDAG_TYPE_U8;
   ticks->shape = (MsdagShape){ 0 };
   ticks->code = "return 0;";
-  size = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "group_size", ticks);
-  size->type = MSDAG_TYPE_S32;
-  msdag_stage_read_across (size, ticks, MSDAG_SCALED (k, 1, 0, k - 1))->ends_short = TRUE;
-  msdag_stage_use (size, CODE_FILE, "group_size");
-  msdag_stage_define_int (size, "ITEMS", k);
-  return size;
+  return ticks;
 }
 
 static const MsdagValue *
 lower_average (MsdagCall *call)
 {
-  MsdagStage *x = msdag_call_stream (call, "x"), *sum = x, *mean;
-  int k = msdag_call_int (call, "k", 1, MAX_ITEMS);
+  MsdagStage *x = msdag_call_stream (call, "x"), *sums = x;
+  int k = msdag_call_int (call, "k", 1, MAX_ITEMS), items = k;
 
   if (call->error != NULL)
     return NULL;
   if (k == 1)
     return msdag_value_stage (x);
-  for (int items = k, runs; items > 1; items = runs) {
+  for (int runs; items > LONGEST_RUN; items = runs) {
     runs = (items + LONGEST_RUN - 1) / LONGEST_RUN;
-    sum = add_runs (sum, items, runs);
+    sums = add_runs (sums, items, runs, sums, items);
   }
-  mean = msdag_stage_move (sum, "average", "return in0 () / in1 ();");
-  msdag_stage_read (mean, count_group (x, k));
-  mean->cost = 6;
-  return msdag_value_stage (mean);
+  return msdag_value_stage (add_runs (sums, items, 1, sums == x ? x : make_ticks (x), k));
 }
 
 static const MsdagValue *

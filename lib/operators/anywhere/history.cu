@@ -8,27 +8,26 @@ history_run_start (i64 run, i64 items, i64 runs)
   return run / runs * items + run % runs * items / runs;
 }
 
+/* Read 1 is summed. Read 0 is only counted. */
 STAGE (sum_run)
 {
   const i64 start = history_run_start (t, ITEMS, RUNS),
             stop = history_run_start (t + 1, ITEMS, RUNS);
-  const int length = (int) ((stop < in0_end ? stop : in0_end) - start);
+  const int length = (int) ((stop < in1_end ? stop : in1_end) - start);
   REAL sum = 0;
 
   UNROLL
   for (int i = 0; i < (ITEMS + RUNS - 1) / RUNS; i++) {
-    const REAL value = in0 (t = start + min_int (i, length - 1));
+    const REAL value = in1 (t = start + min_int (i, length - 1));
 
     sum += i < length ? value : 0;
   }
-  return sum;
-}
+  if (RUNS > 1)
+    return sum;
 
-STAGE (group_size)
-{
-  const i64 left = in0_end - t * ITEMS;
+  const i64 left = in0_end - t * GROUP;
 
-  return left < ITEMS ? (int) left : ITEMS;
+  return sum / (left < GROUP ? (int) left : GROUP);
 }
 
 STAGE (ema)

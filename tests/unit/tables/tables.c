@@ -47,6 +47,7 @@ test_lists (void)
   static const char *const texts[] = {
     "0.25\n-1.5\n3\n",
     "0.25,-1.5,3",
+    "Channel 1\n\uff10\uff0e\uff12\uff15\n-1.5\n3",
     "0.25, -1.5, 3,\n",
     "  .25   -15e-1 \t +3.  ",
     "\xef\xbb\xbf"
@@ -104,6 +105,9 @@ test_refused_text (void)
     { "1 2 3\n4 5", "line 2 has 2 numbers, but line 1 has 3" },
     { "1 250\t3", "'1 250' is not a number" },
     { "1\u00a0250", "thousands" },
+    { "about 0.1\n0.2", "line 1: 'about'" },
+    { "~0.1\n0.2", "line 1: '~0.1'" },
+    { "1\n\"\"\n3", "line 2 is an empty value" },
     { "1,,3", "line 1: column 2 is empty" },
     { ",1,2\n3,4,", "line 2 starts in column 1" },
     { "0.1\n0.2 V\n", "line 2: 'V' is not a number" },
