@@ -143,7 +143,8 @@ select_ends (MsdagStage *x, gint64 skipped, gint64 count, MsdagStage *ends[2])
 static const MsdagValue *
 lower_stretch (MsdagCall *call)
 {
-  MsdagStage *x = msdag_call_real (call, msdag_call_stream (call, "x")), *ends[2], *stage;
+  MsdagStage *x = msdag_call_real (call, msdag_call_stream (call, "x")), *stage;
+  MsdagStage *ends[2] = { NULL };
   double clip = msdag_call_number (call, "clip", 0, 0.5);
   gint64 count, skipped;
 

@@ -50,8 +50,7 @@ test_lists (void)
     "Channel 1\n\uff10\uff0e\uff12\uff15\n-1.5\n3",
     "0.25, -1.5, 3,\n",
     "  .25   -15e-1 \t +3.  ",
-    "\xef\xbb\xbf"
-    "0.25\r\n-1.5\r\n3\r\n",
+    "\ufeff0.25\r\n-1.5\r\n3\r\n",
     "0.25\r-1.5\r3",
     "Taps for 48 kHz, Hamming\n\ntap\n0.25\n\n-1.5\n3\n\n",
     "# taps\n% from Octave\n0.25 # first\n-1.5 // second\n3",
