@@ -34,9 +34,11 @@ read_any (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
 MsdagTable *
 msdag_table_parse (const guint8 *bytes, gsize size, GError **error)
 {
-  g_autoptr (MsdagTable) table = g_new0 (MsdagTable, 1);
+  MsdagTable *table = g_new0 (MsdagTable, 1);
 
-  return read_any (table, bytes, size, error) ? g_steal_pointer (&table) : NULL;
+  if (!read_any (table, bytes, size, error))
+    g_clear_pointer (&table, msdag_table_free);
+  return table;
 }
 
 /* A graph is lowered again for each input format, which a pipe would not survive. */

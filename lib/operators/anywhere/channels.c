@@ -129,7 +129,7 @@ check_other_axes (MsdagCall *call, MsdagStage **operands)
 static MsdagStage *
 combine_but_channels (MsdagCall *call, MsdagStage **operands, guint count)
 {
-  g_autofree MsdagStage **singles = g_new0 (MsdagStage *, count + 1);
+  MsdagStage **singles = msdag_ir_alloc0 (call->ir, count * sizeof (MsdagStage *));
   gboolean complex = FALSE;
   MsdagStage *stage;
 

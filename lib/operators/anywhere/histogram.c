@@ -50,7 +50,7 @@ count_bins (MsdagStage *bins, int n_bins, MsdagType type)
 static MsdagStage *
 make_edges (MsdagIr *ir, int bins, double lo, double hi)
 {
-  g_autofree double *edges = g_new (double, (gsize) bins + 1);
+  double *edges = msdag_ir_alloc0 (ir, ((gsize) bins + 1) * sizeof *edges);
 
   for (int i = 0; i < bins; i++)
     edges[i] = lo + i * ((hi - lo) / bins);
