@@ -96,7 +96,7 @@ msdag_stage_to_complex (MsdagStage *stage)
 MsdagStage *
 msdag_stage_columns (MsdagIr *ir, const double *numbers, int rows, int columns)
 {
-  g_autofree double *turned = g_new (double, (gsize) rows *(gsize) columns);
+  double *turned = msdag_ir_alloc0 (ir, (gsize) rows * (gsize) columns * sizeof *turned);
 
   for (gssize row = 0; row < rows; row++)
     for (gssize column = 0; column < columns; column++)
