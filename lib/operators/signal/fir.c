@@ -207,15 +207,16 @@ static MsdagStage *
 build_polyphase (MsdagStage *x, const double *taps, int count, int up, int down)
 {
   const int depth = msdag_signal_parts (count, up);
-  g_autofree double *phases = g_new0 (double, (gsize) depth *up);
+  float *phases = msdag_ir_alloc0 (x->ir, sizeof (float) * depth * up);
 
   for (int a = 0; a < depth; a++)
     for (int place = 0; place < up; place++) {
       const gint64 k = (gint64) a * up + (gint64) place * down % up;
-      phases[a * up + place] = k < count ? up * taps[k] : 0;
+      phases[a * up + place] = k < count ? (float) (up * taps[k]) : 0;
     }
 
-  MsdagStage *table = msdag_stage_table (x->ir, (MsdagShape){ .c = depth, .n = up }, phases);
+  MsdagStage *table =
+      msdag_signal_table (x->ir, (MsdagShape){ .c = depth, .n = up }, MSDAG_TYPE_F32, phases);
   MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "resample", x);
   msdag_stage_read_across (stage, x, MSDAG_SCALED (down, up, 1 - depth, 0))->taps = depth;
   msdag_stage_read (stage, table)->taps = depth;
