@@ -1,0 +1,412 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""A seeded generator of valid graphs, with their input. `make_case(seed)` is all there is to it.
+
+Each step makes one node from earlier ones and works out, apart from the compiler, its shape, its
+rate and how many items it will have. Steps keep values near 1, so that one tolerance suits all.
+"""
+
+import math
+import random
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+import numpy as np
+
+from harness import audio_caps, video_caps, video_layout
+
+RATE = 48000
+COLOUR = "RGB BGR RGBP RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGBA64_LE".split()
+YUV = "NV12 NV21 I420 YV12 Y42B Y444 YUY2 UYVY P010_10LE I420_10LE".split()
+GREY = ["GRAY8", "GRAY16_LE"]
+BAYER = ["bggr", "gbrg", "grbg", "rggb"]
+AUDIO = {"U8": 1, "S8": 1, "S16LE": 2, "S24LE": 3, "S32LE": 4, "F32LE": "<f4", "F64LE": "<f8"}
+BYTES = {"cu8": 1, "ci8": 1, "ci16": 2, "ci16_be": 2, "ru8": 1, "ri16": 2, "cf32": "<f4"}
+
+SMOOTH = """abs(@); tanh(@); sin(@); cos(@); tan(tanh(@)); exp(-abs(@)); sqrt(1 + abs(@)); -@;
+    log(1 + abs(@)); log2(1 + abs(@)); log10(1 + abs(@)); pow(1 + abs(@), 0.3); clamp(@, -0.5, 0.7);
+    db10(1 + abs(@)) / 10; db20(1 + abs(@)) / 20; normalize(@, 0.2, 1.5); gain * @; 1 / (1 + @ ^ 2);
+    @ * sin(90 * time(@)); @ / channels(@); lut(@, [0, 0.1, 0.6, 1]); @ * min(rate(@), 1)"""
+ABRUPT = """floor(4 * @) / 4; ceil(4 * @) / 4; round(4 * @) / 4; sign(@ - 0.4); @ % 0.3;
+    threshold(@, gain / 2); @ > 0.2 && @ <= 0.7; !(@ < 0.5) || @ == 0"""
+LINEAR = "gain * @; 0.3 - @; conj(@)"
+TO_REAL = "real(@); imag(@); abs(@); tanh(power(@))"
+PAIRS = "(@ + $) / 2; @ - $; mix(@, $, gain)"
+REAL_PAIRS = "min(@, $); max(@, $); hypot(@, $) / 2; @ * tanh($); atan2(@, 2 + abs($))"
+STENCILS = """sobel_x(@) / 4; sobel_y(@) / 4; laplacian(@) / 4; unsharp(@, 0.8, gain); flip_x(@);
+    flip_y(@); median(@); @ * xpos(@) / width(@); @ * ypos(@) / height(@); corners(@, gain);
+    undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2)"""
+HEADER = """param gain = 0.75
+kernel corners(src, g) reach=2 { return g * (src(-2, 1) + src(1, -2) + src(2, 2)) / 3; }
+kernel echo(src, g) reach=9 { return g * (src(0) + src(4) - src(9)) / 2; }"""
+
+
+@dataclass(frozen=True)
+class Value:
+    """A node. A length of 0 is a missing axis; `exact` is whether it is promised bit for bit."""
+
+    name: str
+    count: int
+    c: int
+    y: int = 0
+    x: int = 0
+    n: int = 0
+    pace: Fraction = Fraction(1)
+    complex: bool = False
+    exact: bool = True
+    framed: bool = False
+
+    @property
+    def axes(self):
+        return "".join(axis for axis in "yxn" if getattr(self, axis))
+
+
+@dataclass
+class Port:
+    """An output or a report. `items` is None where the generator does not work it out."""
+
+    exact: bool
+    items: int | None
+    item_bytes: int | None = None  # None for a buffer, or a report, for each item
+    floats: bool = True
+    caps: str | None = None
+
+
+@dataclass
+class Case:
+    graph: str = ""
+    caps: str | None = None
+    items: int = 0
+    frames: list | None = None  # video
+    data: bytes = b""  # a signal
+    grain: int = 1  # buffers of `data` are a multiple of this long
+    outputs: dict = field(default_factory=dict)
+    reports: dict = field(default_factory=dict)
+
+
+def ceil_div(a, b):
+    return -(-a // b)
+
+
+class Builder:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.noise = np.random.default_rng(seed)
+        self.pick, self.between = self.random.choice, self.random.randint
+        self.case, self.lines, self.values, self.unread = Case(), [HEADER], [], []
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def one_of(self, *lists):
+        return self.pick([text.strip() for texts in lists for text in texts.split(";")])
+
+    def weights(self, *shape):
+        values = self.noise.uniform(-0.5, 1, shape)
+        return (values / np.abs(values).sum(axis=-1, keepdims=True)).round(4).tolist()
+
+    def node(self, v, text, other=None, **changes):
+        """Adds a node like `v`. In `text`, @ stands for `v` and $ for `other`."""
+        made = replace(v, name=f"v{len(self.values)}", **changes)
+        text = text.replace("@", v.name).replace("$", other.name if other else "")
+        self.lines.append(f"{made.name} = {text}")
+        self.values.append(made)
+        self.unread = [u for u in self.unread if u not in (v, other)] + [made]
+        return made
+
+    def slower(self, v, text, k, **changes):
+        return self.node(v, text, pace=v.pace / k, count=ceil_div(v.count, k), **changes)
+
+    def real(self, v):
+        return self.node(v, self.one_of(TO_REAL), complex=False) if v.complex else v
+
+    def one_channel(self, v):
+        return v if v.c == 1 else self.node(v, f"@[{self.between(0, v.c - 1)}]", c=1)
+
+    # Sources
+
+    def start_video(self):
+        format = self.pick(self.pick([COLOUR, YUV, YUV, GREY, BAYER]))
+        least = 2 if format in BAYER else 1
+        x, y = (self.pick([self.between(least, 6), *[self.between(7, 70)] * 4]) for _ in "xy")
+        case = self.case
+        case.caps, case.items = video_caps(format, x, y), self.between(1, 19)
+        size = (x + 3) // 4 * 4 * y if format in BAYER else video_layout(case.caps).size
+        words = (self.noise.integers(0, 1 << 16, (size + 1) // 2) for _ in range(case.items))
+        mask = {"I420_10LE": 0x3FF, "P010_10LE": 0xFFC0}.get(format, 0xFFFF)
+        case.frames = [(w & mask).astype("<u2").tobytes()[:size] for w in words]
+        v = Value("in", case.items, 1 if format in GREY + BAYER else 3, y, x)
+        if format in BAYER:
+            self.node(v, "demosaic(@)", c=3)
+        else:
+            text, c = self.pick([("@", v.c), ("@", v.c), ("luma(@)", 1), ("rgba(@)", 4)])
+            self.node(v, text, c=c)
+
+    def start_signal(self):
+        case, c = self.case, self.pick([1, 1, 2, 3, 5])
+        case.items = self.pick([self.between(1, 40), *[self.between(300, 3000)] * 7])
+        v, is_audio = Value("in", case.items, c), self.chance(0.5)
+        format, stored = self.pick(list((AUDIO if is_audio else BYTES).items()))
+        numbers = case.items * c * (2 if format[0] == "c" else 1)
+        if isinstance(stored, int):
+            case.data = self.noise.bytes(numbers * stored)
+        else:
+            case.data = self.noise.uniform(-1, 1, numbers).astype(stored).tobytes()
+        if is_audio:
+            case.caps, case.grain = audio_caps(format, RATE, c), len(case.data) // case.items
+            self.node(v, "@")
+        else:
+            self.node(v, f"unpack(@, '{format}', {RATE}, channels={c})", complex=format[0] == "c")
+
+    # Steps for any value
+
+    def pointwise(self, v):
+        if v.complex:
+            return self.node(v, self.one_of(LINEAR)) if self.chance(0.5) else self.angle(v)
+        return self.node(v, self.one_of(SMOOTH, *[ABRUPT] * v.exact))
+
+    def angle(self, v):
+        texts = ["arg(@) / pi", f"fm_demod(@, {float(RATE * v.pace / 2)})"]
+        plain = v.exact and not v.axes
+        return self.node(v, self.pick(texts), complex=False) if plain else self.real(v)
+
+    def channels(self, v):
+        v, rows = self.real(v), self.between(1, 5)
+        choices = [(f"matrix(@, {self.weights(rows, v.c)})", rows), (f"@[{v.c - 1}]", 1)]
+        choices += [(f"slice(@, 1, {v.c}, over='c')", v.c - 1)] * (v.c > 1)
+        choices += [("colormap(@, 'jet')", 3), ("@ * load('gains.csv')", 3)] * (v.c == 1)
+        choices += [("luma(@)", 1)] * (v.c == 3 and v.axes == "yx")
+        text, c = self.pick(choices)
+        return self.node(v, text, c=c)
+
+    def history(self, v):
+        if self.chance(0.3):
+            return self.node(v, "ema(@, gain / 3)", exact=v.exact and v.axes == "yx")
+        return self.node(v, f"delay(@, {self.between(1, 5 if v.axes else self.pick([4, 400]))})")
+
+    def thin(self, v, k=None):
+        k = k or self.between(2, 4 if v.axes else 9)
+        return self.slower(v, f"{self.pick(['average', 'decimate'])}(@, {k})", k)
+
+    def reduce(self, v):
+        over = self.pick([v.axes, v.axes, self.pick(v.axes)])
+        places = math.prod(getattr(v, axis) for axis in over)
+        texts = ["mean(@, #)", "rms(@, #)", "amin(@, #)", "amax(@, #)", f"sum(@, #) / {places}"]
+        text = self.pick(texts + [f"argmax(@, #) / {places}"] * v.exact)
+        return self.node(
+            self.real(v), text.replace("#", f"over='{over}'"), **dict.fromkeys(over, 0)
+        )
+
+    def statistics(self, v):
+        v, bins = self.real(v), self.between(2, 20)
+        if not v.exact or self.chance(0.6):
+            return self.combine(v, self.reduce(v))
+        if v.axes == "yx" and self.chance(0.5):
+            return self.node(v, f"stretch(@, clip={self.pick([0, 0.05])})")
+        return self.node(v, f"tanh(histogram(@, {bins}) / 50)", y=0, x=0, n=bins)
+
+    # Two operands, which reach the same rate by different ways and so with different lags
+
+    def to_pace(self, v, pace):
+        ratio = pace / v.pace
+        if ratio == 1:
+            return v
+        if self.is_samples(v) and (ratio.numerator > 1 or self.chance(0.2)):
+            return self.resample(v, ratio)
+        if self.is_samples(v) and self.chance(0.6):
+            k = ratio.denominator
+            return self.fir(v, k) if self.chance(0.5) else self.reduce(self.frames(v, k))
+        return self.thin(v, ratio.denominator)
+
+    def can_reach(self, v, pace):
+        ratio = pace / v.pace
+        if self.is_samples(v):
+            return ratio.numerator <= 8 and ratio.denominator <= 200
+        return ratio.numerator == 1
+
+    def to_shape(self, v, like):
+        if v.axes == like.axes == "yx" and (v.y, v.x) != (like.y, like.x):
+            v = self.resize(self.real(v), like.x, like.y)
+        while any(getattr(v, axis) != getattr(like, axis) for axis in v.axes):
+            v = self.reduce(v)
+        return v if v.c == like.c else self.one_channel(v)
+
+    def combine(self, v, other=None):
+        other = other or self.pick([u for u in self.values if self.can_reach(u, v.pace)])
+        other = self.to_shape(self.to_pace(other, v.pace), v)
+        both = {"count": min(v.count, other.count), "exact": v.exact and other.exact}
+        both |= {"framed": v.framed or other.framed}
+        if v.complex or other.complex:
+            return self.node(v, self.one_of(PAIRS), other, complex=True, **both)
+        if v.c + other.c <= 6 and self.chance(0.2):
+            return self.node(v, "merge(@, $)", other, c=v.c + other.c, **both)
+        if not self.case.frames and self.chance(0.15):
+            return self.node(v, "complex(@, $)", other, complex=True, **both)
+        choice = ["@ > $ ? @ : -$"] * both["exact"]
+        return self.node(v, self.one_of(PAIRS, REAL_PAIRS, *choice), other, **both)
+
+    # Images
+
+    def stencil(self, v):
+        radius, odd = self.between(1, 4), lambda: self.pick([1, 3, 5])
+        window = np.reshape(self.weights((rows := odd()) * odd()), (rows, -1)).tolist()
+        sized = f"""gaussian(@, {radius / 2}); box(@, {radius}); dilate(@, {radius});
+            erode(@, {radius}); convolve(@, {window})"""
+        return self.node(v, self.one_of(STENCILS, sized, sized))
+
+    def resize(self, v, x=None, y=None):
+        x, y = x or self.between(1, 80), y or self.between(1, 80)
+        method = self.pick(["nearest", "linear", "cubic", "area"])
+        return self.node(v, f"resize(@, {x}, {y}, method='{method}')", x=x, y=y)
+
+    def geometry(self, v):
+        x, y = self.between(1, v.x), self.between(1, v.y)
+        left, top, right, bottom = (self.between(0, 9) for _ in range(4))
+        choices = [
+            (f"crop(@, {self.between(0, v.x - x)}, {self.between(0, v.y - y)}, {x}, {y})", x, y),
+            (
+                f"pad(@, {left}, {top}, {right}, {bottom}, fill=0.3)",
+                v.x + left + right,
+                v.y + top + bottom,
+            ),
+            (f"letterbox(@, {x + left}, {y + top}, fill=0.4)", x + left, y + top),
+            (f"slice(@, {v.y - y}, {v.y}, over='y')", v.x, y),
+            ("transpose(@)", v.y, v.x),
+            ("sample(@, xpos(@) + 3 * sin(ypos(@)), 1.2 * ypos(@) - 4)", v.x, v.y),
+            ("sample(@, xpos(@) - 2.5, ypos(@) + 5 * cos(xpos(@)), fill=0.2)", v.x, v.y),
+        ]
+        text, x, y = self.pick(choices)
+        return self.node(v, text, x=x, y=y)
+
+    # Signals
+
+    def is_samples(self, v):
+        return not v.axes and not self.case.frames
+
+    def hertz(self, v, low=0.05, high=0.45):
+        return round(float(RATE * v.pace) * self.random.uniform(low, high), 6)
+
+    def fir(self, v, k=None):
+        k, taps = k or self.pick([1, 1, 2, 3, 7]), f"taps={2 * self.pick([1, 8, 50, 170]) + 1}"
+        texts = [
+            f"fir(@, {self.weights(self.between(1, 12))}",
+            f"lowpass(@, {self.hertz(v)}, {taps}",
+            f"highpass(@, {self.hertz(v)}, {taps}",
+            f"bandpass(@, {self.hertz(v, high=0.2)}, {self.hertz(v, low=0.3)}, {taps}",
+        ]
+        return self.slower(v, f"{self.pick(texts)}, decimate={k})", k)
+
+    def resample(self, v, ratio=None):
+        ratio = ratio or self.pick([Fraction(r) for r in "2 3/2 2/3 3/4 5/7 1/3".split()])
+        text = f"resample(@, {ratio.numerator}, {ratio.denominator})"
+        return self.node(v, text, pace=v.pace * ratio, count=math.ceil(v.count * ratio))
+
+    def recursive(self, v):
+        butter = f"butter(@, {self.hertz(v)}, {self.between(1, 4)}, '{self.pick(['low', 'high'])}')"
+        return self.node(v, self.one_of(butter, "iir(@, [0.4, 0.2], [1, -0.6, 0.2])"), exact=False)
+
+    def sample_by_sample(self, v):
+        if not v.complex and self.chance(0.5):
+            if v.c % 2 == 0:
+                return self.node(v, "iq(@)", c=v.c // 2, complex=True)
+            return self.node(v, "echo(@, gain)")
+        return self.node(v, f"shift(@, gain * {self.hertz(v, low=-0.4)})", complex=True)
+
+    def frames(self, v, hop=None, text="frames(@, {size}, hop={hop})"):
+        size = self.pick([self.between(2, 40), 16, 64])
+        hop = hop or self.pick([size, self.between(1, size), self.between(size, 2 * size)])
+        count = max(0, (v.count - size) // hop + 1)
+        text = text.format(size=size, hop=hop)
+        return self.node(v, text, n=size, pace=v.pace / hop, count=count, framed=True)
+
+    def psd(self, v):
+        size, hop, k = self.between(4, 40), self.between(1, 4) * 3, self.between(1, 3)
+        hop = min(hop, size)
+        count = ceil_div(max(0, (v.count - size) // hop + 1), k)
+        text = f"tanh(psd(@, {size}, {hop}, average={k}) * rate(@) / {size})"
+        made = {"n": size if v.complex else size // 2 + 1, "pace": v.pace / hop / k, "count": count}
+        return self.node(v, text, complex=False, exact=False, framed=True, **made)
+
+    def transform(self, v):
+        size = self.pick([v.n, self.between(2, 50)])
+        name = self.pick(["fft", "ifft", *["rfft"] * (0 if v.complex else 2)])
+        text = f"{name}(@, {size}) / {1 if name == 'ifft' else round(math.sqrt(size), 2)}"
+        n = size // 2 + 1 if name == "rfft" else size
+        return self.node(v, text, n=n, complex=True, exact=False)
+
+    def along_frame(self, v):
+        n = self.between(1, v.n)
+        choices = [("window(@, 'hamming')", v.n), ("fftshift(@)", v.n), (f"slice(@, 0, {n})", n)]
+        if not v.complex:
+            choices += [(f"matrix(@, {self.weights(3, v.n)}, over='n')", 3)]
+            choices += [("100 * mel(@, 8000, 2)", 2)] * (v.n > 8)
+        text, n = self.pick(choices)
+        return self.node(v, text, n=n)
+
+    def step(self, v):
+        steps = [self.pointwise, self.channels, self.history, self.thin, *[self.combine] * 3]
+        if v.axes:
+            steps += [self.statistics]
+        if v.axes == "yx":
+            steps += [*[self.stencil] * 4, *[self.geometry] * 2, self.resize]
+        if self.is_samples(v):
+            steps += [self.fir, self.fir, self.frames, self.frames, self.psd, self.recursive]
+            steps += [self.sample_by_sample, self.sample_by_sample]
+            steps += [self.resample] * (v.pace <= 2)
+        if v.axes == "n" and v.framed:
+            steps += [self.along_frame, self.reduce, *[self.transform] * 2]
+        self.pick(steps)(v)
+
+    # Outputs
+
+    def video_port(self, v):
+        formats = {1: GREY + YUV, 3: COLOUR + YUV + GREY, 4: COLOUR}[v.c]
+        caps = f"video/x-raw,format={self.pick(formats)}" if self.chance(0.7) else None
+        return v.name, Port(True, v.count, floats=False, caps=caps)
+
+    def sample_port(self, v):
+        kind, numbers = ("c", 2 * v.c) if v.complex else ("r", v.c)
+        if (RATE * v.pace).denominator == 1 and self.chance(0.5):
+            return v.name, Port(v.exact, v.count, 4 * numbers, caps="audio/x-raw,format=F32LE")
+        if v.exact and self.chance(0.4):
+            return f"pack({v.name}, '{kind}i16')", Port(True, v.count, 2 * numbers, floats=False)
+        return f"pack({v.name}, '{kind}f32')", Port(v.exact, v.count, 4 * numbers)
+
+    def port(self, v):
+        if v.axes == "yx" and v.exact and v.c in (1, 3, 4) and self.chance(0.6):
+            return self.video_port(v)
+        if self.is_samples(v) and not v.framed:
+            return self.sample_port(v)
+        if v.axes == "n" and v.framed and v.exact and not v.complex and self.chance(0.4):
+            text = f"waterfall({v.name}, {self.between(2, 9)}, -1, gain, fps=400)"
+            return text, Port(True, None, floats=False)
+        kind = self.pick(["f32", "f32", "f16", "u8", "s16"]) if v.exact else "f32"
+        layout = self.pick(["hwc", "chw"]) if v.axes == "yx" else "hwc"
+        return f"tensor({v.name}, '{kind}', '{layout}')", Port(
+            v.exact, v.count, None, kind == "f32"
+        )
+
+    def finish(self):
+        ends = [
+            self.unread.pop(),
+            *self.unread,
+            *self.random.sample(self.values, self.between(0, 1)),
+        ]
+        for i, v in enumerate(ends):
+            small = not v.axes and not v.complex and (v.framed or self.case.frames)
+            if i > 0 and small and self.chance(0.7):
+                self.case.reports[f"r{i}"] = Port(v.exact, v.count)
+                self.lines.append(f"report r{i} = {v.name}")
+                continue
+            text, self.case.outputs[f"o{i}" if i else "out"] = self.port(v)
+            self.lines.append(f"output o{i} = {text}" if i else f"out = {text}")
+        self.case.graph = "\n".join(self.lines)
+        return self.case
+
+
+def make_case(seed):
+    """The graph may load gains.csv, of three numbers."""
+    builder = Builder(seed)
+    (builder.start_signal if builder.chance(0.5) else builder.start_video)()
+    for _ in range(builder.between(2, 9)):
+        builder.step(builder.pick(builder.values if builder.chance(0.3) else builder.unread))
+    return builder.finish()
