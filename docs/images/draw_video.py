@@ -10,12 +10,13 @@ Each "before" is a synthetic scene, and each "after" is what the element makes o
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 IMAGES = Path(__file__).resolve().parent
 PIPELINES = IMAGES.parents[1] / "pipelines"

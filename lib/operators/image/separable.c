@@ -103,7 +103,7 @@ lower_with_sigma (MsdagCall *call, double sigma)
 
   const int taps = 2 * radius + 1;
   const Tile tile = choose_tile (image, radius);
-  g_autofree double *weights = g_new0 (double, taps);
+  double *weights = msdag_ir_alloc0 (call->ir, taps * sizeof *weights);
   double sum = 0;
 
   for (int k = 0; k < taps; k++) {

@@ -35,6 +35,15 @@ fold_smallest (float so_far, float weight, float value)
 
 STAGE (separable_tiles)
 {
+#define FOLD_EACH_CHANNEL(target, tap)                                                             \
+  UNROLL                                                                                           \
+  for (int c = 0; c < SIZE_C; c++) {                                                               \
+    float result = START;                                                                          \
+    UNROLL                                                                                         \
+    for (int k = 0; k <= 2 * RADIUS; k++)                                                          \
+      result = FOLD (result, weights[k], tap);                                                     \
+    target = result;                                                                               \
+  }
   const float weights[] = { WEIGHTS };
   SHARED float source[SIZE_C][TILE_Y + 2 * RADIUS][TILE_X + 2 * RADIUS];
   SHARED float across[SIZE_C][TILE_Y + 2 * RADIUS][TILE_X];
@@ -69,31 +78,14 @@ STAGE (separable_tiles)
       }
       BARRIER ();
     }
-    EACH_CELL (j, rows, i, 0, width, TILE_X) {
-      UNROLL
-      for (int c = 0; c < SIZE_C; c++) {
-        float result = START;
-
-        UNROLL
-        for (int k = 0; k <= 2 * RADIUS; k++)
-          result = FOLD (result, weights[k], source[c][j][i + k]);
-        across[c][j][i] = result;
-      }
-    }
+    EACH_CELL (j, rows, i, 0, width, TILE_X)
+      FOLD_EACH_CHANNEL (across[c][j][i], source[c][j][i + k]);
     BARRIER ();
-    EACH_CELL (j, height, i, 0, width, TILE_X) {
-      UNROLL
-      for (int c = 0; c < SIZE_C; c++) {
-        float result = START;
-
-        UNROLL
-        for (int k = 0; k <= 2 * RADIUS; k++)
-          result = FOLD (result, weights[k], across[c][j + k][i]);
-        out (y = top + j, x = left + i) = result;
-      }
-    }
+    EACH_CELL (j, height, i, 0, width, TILE_X)
+      FOLD_EACH_CHANNEL (out (y = top + j, x = left + i), across[c][j + k][i]);
     /* The next tile passes a barrier before it writes `across`, so none is needed here. */
   }
+#undef FOLD_EACH_CHANNEL
 }
 
 /* Read 1 has the weights. */
