@@ -4,6 +4,9 @@
 
 #include "passes/plan.h"
 
+/* A kernel that does nothing, to be a launch graph's root. */
+#define MSDAG_FORK_KERNEL "fork_branches"
+
 char *msdag_generate_source (const MsdagPlan *plan, GError **error);
 /* A kernel's name in that text. */
 char *msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel);

@@ -102,7 +102,8 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
   double target = plan->options.backend == MSDAG_BACKEND_CUDA ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
   gboolean on_device = plan->options.device_input;
   double bytes = fmax (fmax (traffic.in, traffic.out), on_device ? 0 : (double) input->item_size);
-  double by_bus = target / fmax (bytes, 1), by_arena = BATCH_ARENA_BYTES / fmax (traffic.arena, 1);
+  double by_bus = round (target / fmax (bytes, 1)),
+         by_arena = BATCH_ARENA_BYTES / fmax (traffic.arena, 1);
   double by_length = input->media == MSDAG_MEDIA_VIDEO
       ? (on_device ? MOST_DEVICE_FRAMES : MOST_FRAMES)
       : fmax (MOST_SECONDS * msdag_ratio_value (input->rate), ENOUGH_SAMPLES);

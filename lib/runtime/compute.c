@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Enough groups to even out a GPU's load; kernels loop over the rest. */
+/* Enough groups to even out the load; kernels loop over the rest. */
 #define GROUPS_PER_MULTIPROCESSOR 16
 /* What pays for waking a CPU thread. */
 #define WORK_PER_THREAD 2e5
@@ -18,8 +18,7 @@ choose_grid (const MsdagCompute *lane, const MsdagStage *stage, gint64 groups)
   double most = (double) info->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
 
   if (info->backend == MSDAG_BACKEND_CPU)
-    most = fmin (
-        info->multiprocessors, ceil (msdag_plan_get_work (lane->plan, stage) / WORK_PER_THREAD));
+    most = fmin (most, ceil (msdag_plan_get_work (lane->plan, stage) / WORK_PER_THREAD));
   return (guint) fmax (fmin ((double) groups, most), 1);
 }
 

@@ -2,20 +2,36 @@
 /* Puts a schedule on the device: as one launch graph, or kernel by kernel on streams and events. */
 #include "runtime/compute-private.h"
 
+#include "codegen/generate.h"
+
 static void
 select_header (MsdagCompute *lane, guint index)
 {
   lane->header = lane->headers.device + index * lane->headers.layout.stride;
 }
 
-/* A graph's edges are the schedule: each stream's order, and the waits. */
-gboolean
-msdag_compute_build_graphs (MsdagCompute *lane, GError **error)
+/* Each stream's first task is a root, unless it waits. */
+static guint
+count_roots (const MsdagSchedule *schedule)
+{
+  gboolean begun[MSDAG_MAX_STREAMS] = { FALSE };
+  guint roots = 0;
+
+  for (guint i = 0; i < schedule->n_tasks; i++) {
+    const MsdagPlacement *place = &schedule->tasks[schedule->order[i]];
+    roots += !begun[place->stream] && place->n_waits == 0;
+    begun[place->stream] = TRUE;
+  }
+  return roots;
+}
+
+/* A graph's edges are the schedule: each stream's order, and the waits. With `forks`, node 0 comes
+ * before them all. `edges` gets the memory. */
+static void
+list_nodes (const MsdagCompute *lane, guint forks, MsdagLaunchNode *nodes, GPtrArray *edges)
 {
   const MsdagSchedule *schedule = lane->plan->schedule;
-  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, schedule->n_tasks);
   g_autofree guint *node_of = g_new (guint, schedule->n_tasks);
-  g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
   const guint *newest[MSDAG_MAX_STREAMS] = { NULL };
 
   for (guint i = 0; i < schedule->n_tasks; i++) {
@@ -27,16 +43,36 @@ msdag_compute_build_graphs (MsdagCompute *lane, GError **error)
       after[n_after++] = *newest[place->stream];
     for (guint k = 0; k < place->n_waits; k++)
       after[n_after++] = node_of[place->waits[k]];
-    node_of[task] = i;
+    if (n_after == 0 && forks)
+      after[n_after++] = 0;
+    node_of[task] = forks + i;
     newest[place->stream] = &node_of[task];
-    nodes[i] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
+    nodes[forks + i] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
     g_ptr_array_add (edges, after);
   }
+}
+
+gboolean
+msdag_compute_build_graphs (MsdagCompute *lane, GError **error)
+{
+  const MsdagSchedule *schedule = lane->plan->schedule;
+  guint forks = count_roots (schedule) > 1, n_nodes = forks + schedule->n_tasks;
+  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, n_nodes);
+  g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
+
+  if (forks) {
+    MsdagFunction *function = msdag_module_get_function (lane->module, MSDAG_FORK_KERNEL, error);
+    if (function == NULL)
+      return FALSE;
+    nodes[0].launch =
+        (MsdagLaunch){ function, "fork", { 1, 1, 1 }, { 1, 1, 1 }, .arguments = lane->arguments };
+  }
+  list_nodes (lane, forks, nodes, edges);
 
   lane->graphs = g_new0 (MsdagLaunchGraph *, lane->headers.count);
   for (guint i = 0; i < lane->headers.count; i++) {
     select_header (lane, i);
-    lane->graphs[i] = msdag_launch_graph_new (lane->device, nodes, schedule->n_tasks, error);
+    lane->graphs[i] = msdag_launch_graph_new (lane->device, nodes, n_nodes, error);
     if (lane->graphs[i] == NULL)
       return FALSE;
   }

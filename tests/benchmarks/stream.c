@@ -8,6 +8,9 @@
 #define RING_BYTES ((gsize) 64 << 20)
 /* Buffer i is a window on one block of noise, this far after buffer i - 1. */
 #define NOISE_STEP 1028
+/* The outputs kept for checking must not make a pool grow while it is timed, so this many of the
+ * first are held and then let go. */
+#define SPARES 8
 
 struct Stream {
   GstElement *pipeline;
@@ -24,6 +27,7 @@ struct Stream {
   GCond changed;
   StreamProgress progress;
   GArray *samples;
+  GPtrArray *spares;
   gboolean keep_next, ended;
   char *failure;
 };
@@ -88,6 +92,10 @@ on_buffer (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     g_array_append_val (stream->samples, sample);
     stream->keep_next = FALSE;
   }
+  if (progress->buffers < SPARES)
+    g_ptr_array_add (stream->spares, gst_buffer_ref (buffer));
+  else if (progress->buffers == 3 * SPARES)
+    g_ptr_array_set_size (stream->spares, 0);
   *progress = (StreamProgress){ progress->buffers + 1, progress->bytes + size, stream_now () };
   g_mutex_unlock (&stream->lock);
   gst_buffer_unref (buffer);
@@ -272,6 +280,7 @@ stream_new (const StreamSetup *setup, GError **error)
   stream->source = pad_new (stream, GST_PAD_SRC, in_caps);
   stream->sink = pad_new (stream, GST_PAD_SINK, setup->out_caps);
   stream->ring = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  stream->spares = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
   stream->samples = g_array_new (FALSE, FALSE, sizeof (StreamSample));
   stream->on_device = setup->on_device;
   stream->size = setup->in_caps && read_input_info (stream, caps) ? stream->in.size : setup->size;
@@ -289,6 +298,7 @@ stream_free (Stream *stream)
   for (guint i = 0; i < stream->samples->len; i++)
     gst_buffer_unref (g_array_index (stream->samples, StreamSample, i).buffer);
   g_array_unref (stream->samples);
+  g_ptr_array_unref (stream->spares);
   g_ptr_array_unref (stream->ring);
   if (stream->pool)
     gst_buffer_pool_set_active (stream->pool, FALSE);

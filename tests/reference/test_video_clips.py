@@ -20,7 +20,7 @@ def decode(path, decoder, video, folder):
     """Returns a Video and its frames: as decoded, or from OpenCV as BGR without the decoder."""
     if "Factory Details" in shell(f"gst-inspect-1.0 {decoder} || true"):
         shell(
-            f"gst-launch-1.0 filesrc location='{path}' ! decodebin"
+            f"gst-launch-1.0 filesrc location='{path}' ! decodebin ! videoconvert"
             f" ! video/x-raw,format={video.format} ! filesink location=raw",
             folder,
         )
