@@ -11,12 +11,24 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
-
 from harness import audio_caps, video_caps, video_layout
 
 RATE = 48000
-COLOUR = "RGB BGR RGBP RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGBA64_LE".split()
-YUV = "NV12 NV21 I420 YV12 Y42B Y444 YUY2 UYVY P010_10LE I420_10LE".split()
+COLOUR = [
+    "RGB",
+    "BGR",
+    "RGBP",
+    "RGBA",
+    "BGRA",
+    "ARGB",
+    "ABGR",
+    "RGBx",
+    "BGRx",
+    "xRGB",
+    "xBGR",
+    "RGBA64_LE",
+]
+YUV = ["NV12", "NV21", "I420", "YV12", "Y42B", "Y444", "YUY2", "UYVY", "P010_10LE", "I420_10LE"]
 GREY = ["GRAY8", "GRAY16_LE"]
 BAYER = ["bggr", "gbrg", "grbg", "rggb"]
 AUDIO = {"U8": 1, "S8": 1, "S16LE": 2, "S24LE": 3, "S32LE": 4, "F32LE": "<f4", "F64LE": "<f8"}
@@ -296,7 +308,7 @@ class Builder:
         return self.slower(v, f"{self.pick(texts)}, decimate={k})", k)
 
     def resample(self, v, ratio=None):
-        ratio = ratio or self.pick([Fraction(r) for r in "2 3/2 2/3 3/4 5/7 1/3".split()])
+        ratio = ratio or self.pick([Fraction(r) for r in ["2", "3/2", "2/3", "3/4", "5/7", "1/3"]])
         text = f"resample(@, {ratio.numerator}, {ratio.denominator})"
         return self.node(v, text, pace=v.pace * ratio, count=math.ceil(v.count * ratio))
 

@@ -11,7 +11,6 @@ import re
 
 import numpy as np
 import pytest
-
 from harness import MSDAG, SECOND, NewStream, run, shell
 from random_graphs import make_case
 
