@@ -45,7 +45,7 @@ line_of (const Checker *checker, guint offset)
 }
 
 static guint
-bind (Scope *scope, const char *name)
+bind_name (Scope *scope, const char *name)
 {
   scope->n_slots++;
   if (name != NULL)
@@ -303,12 +303,12 @@ check_routine (Checker *checker, MsdagRoutine *routine)
   checker->routine = routine;
   for (guint i = 0; i < routine->formals->len && checker->error == NULL; i++) {
     check_code (checker, msdag_routine_formal (routine, i)->fallback);
-    bind (&scope, msdag_routine_formal (routine, i)->name);
+    bind_name (&scope, msdag_routine_formal (routine, i)->name);
   }
   for (guint i = 0; i < routine->body->len && checker->error == NULL; i++) {
     MsdagStatement *statement = msdag_statement_at (routine->body, i);
     check_code (checker, statement->value);
-    statement->slot = bind (&scope, statement->name);
+    statement->slot = bind_name (&scope, statement->name);
   }
   routine->n_slots = scope.n_slots;
   routine->effects = scope.effects;
@@ -339,7 +339,7 @@ check_output (Checker *checker, MsdagStatement *statement)
         "'out' is the main output; write 'out = ...' alone, or choose another name");
   /* `report m = 100 * m` must not change what m means further down. */
   statement->slot =
-      bind (&checker->top, is_bound (checker, statement->name) ? NULL : statement->name);
+      bind_name (&checker->top, is_bound (checker, statement->name) ? NULL : statement->name);
   return declare (checker, checker->outputs, statement, "an output or a report") &&
       check_code (checker, statement->condition);
 }
@@ -358,7 +358,7 @@ check_statement (Checker *checker, MsdagStatement *statement)
       !(declare (checker, checker->params, statement, "a param") &&
           check_code (checker, statement->low) && check_code (checker, statement->high)))
     return FALSE;
-  statement->slot = bind (&checker->top, statement->name);
+  statement->slot = bind_name (&checker->top, statement->name);
   return TRUE;
 }
 
@@ -419,8 +419,8 @@ start_checker (Checker *checker, MsdagProgram *program, GHashTable *library)
   checker->outputs = g_hash_table_new (g_str_hash, g_str_equal);
   checker->params = g_hash_table_new (g_str_hash, g_str_equal);
   checker->top.names = g_hash_table_new (g_str_hash, g_str_equal);
-  bind (&checker->top, "in");
-  bind (&checker->top, "pi");
+  bind_name (&checker->top, "in");
+  bind_name (&checker->top, "pi");
 }
 
 static gboolean

@@ -50,7 +50,7 @@ run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
   evaluator->operators_running--;
   if (result == NULL)
     msdag_call_fail_as (&call, MSDAG_ERROR_INTERNAL, NULL, "'%s' gave no result", call.op->name);
-  if (call.error != NULL) {
+  if (result == NULL || call.error != NULL) {
     evaluator->error = call.error;
     return NULL;
   }

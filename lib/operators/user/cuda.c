@@ -46,8 +46,8 @@ const MsdagOperator msdag_shape_operator = { "shape", .lower = lower_shape };
 typedef struct {
   MsdagCall *call;
   MsdagCudaCall *data;
-  MsdagStage **given; /* for each parameter */
-  MsdagStage *model;  /* the first stream */
+  MsdagStage *given[MSDAG_MAX_FORMALS]; /* for each parameter */
+  MsdagStage *model;                    /* the first stream */
   MsdagStage *opaque;
   MsdagStage *result;
 } Lowering;
@@ -242,8 +242,7 @@ const MsdagValue *
 msdag_cuda_kernel_lower (MsdagCall *call)
 {
   const MsdagCudaKernel *kernel = call->op->data;
-  g_autofree MsdagStage **given = g_new0 (MsdagStage *, kernel->n_parameters);
-  Lowering self = { call, msdag_ir_alloc0 (call->ir, sizeof (MsdagCudaCall)), given };
+  Lowering self = { call, msdag_ir_alloc0 (call->ir, sizeof (MsdagCudaCall)) };
 
   self.data->kernel = kernel;
   self.data->arguments =
@@ -257,9 +256,10 @@ msdag_cuda_kernel_lower (MsdagCall *call)
   self.opaque->data = self.data;
   self.opaque->no_array = TRUE;
   for (guint i = 0; i < kernel->n_parameters; i++)
-    if (given[i] != NULL)
+    if (self.given[i] != NULL)
       pass_operand (&self, i);
   for (guint i = 0; i < kernel->n_parameters; i++)
-    take_result (&self, i);
+    if (self.given[i] != NULL)
+      take_result (&self, i);
   return msdag_value_stage (self.result);
 }
