@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs the commands of the README and the tutorial as they are written, and follows their links.
+
+The indented commands, which build the project and set up a shell, are what `.ci/run` itself runs.
+"""
+
+import re
+import wave
+
+import cv2
+import numpy as np
+import pytest
+from harness import BACKEND, ROOT, ElementError, run_images, shell
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+def run_page(page, folder):
+    """Returns what each block printed. Windows and speakers become files, numbered by block."""
+    printed = []
+    for number, block in enumerate(blocks(page, "sh")):
+        block = re.sub(r"auto(video|audio)sink", f"filesink location=played-{number}", block)
+        printed.append(shell(block.replace("! msdagbin", f"! msdagbin backend={BACKEND}"), folder))
+    return printed
+
+
+def test_the_readme(tmp_path):
+    clip = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 30, (64, 48))
+    frame = np.zeros((48, 64, 3), np.uint8)
+    frame[:, 32:] = 255
+    for _ in range(5):
+        clip.write(frame)
+    clip.release()
+    (tmp_path / "clip.avi").rename(tmp_path / "clip.mp4")
+    # A carrier 37.5 kHz off centre, which is half of the deviation.
+    carrier = np.exp(2j * np.pi * 37.5e3 * np.arange(240_000) / 2.4e6)
+    np.rint(127.5 + 120 * carrier.view(float)).astype(np.uint8).tofile(tmp_path / "capture.cu8")
+
+    assert len(run_page("README.md", tmp_path)) == 2
+    luma = np.fromfile(tmp_path / "played-0", np.uint8).reshape(5, -1)[:, : 48 * 64]
+    white = luma.reshape(5, 48, 64) > 128
+    assert white[:, :, 30:34].all() and not white[:, :, :28].any() and not white[:, :, 36:].any()
+    sound = np.fromfile(tmp_path / "played-1", np.float32)
+    assert len(sound) == 4800
+    np.testing.assert_allclose(sound[100:], 0.5, atol=0.005)
+
+
+def test_the_tutorial(tmp_path):
+    printed = "".join(run_page("docs/tutorial.md", tmp_path))
+
+    assert (tmp_path / "played-1").stat().st_size == 60 * 160 * 120 * 4
+    assert (tmp_path / "tensors.f32").stat().st_size == 3 * 3 * 64 * 64 * 4
+    assert printed.count("name=(string)brightness") == 3
+    with wave.open(str(tmp_path / "phone.wav")) as phone:
+        assert phone.getframerate() == 8000
+    assert "soft: gaussian" in (tmp_path / "timeline.svg").read_text()
+    assert all(path.stat().st_size for path in tmp_path.glob("played-*"))
+
+
+def test_the_tutorial_quotes_the_real_error():
+    with pytest.raises(ElementError) as failure:
+        run_images("in | gausian(1)", np.zeros((1, 2, 2, 1)))
+    assert blocks("docs/tutorial.md", "text")[0].strip() in str(failure.value)
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / target
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text())
+    ]
+    assert links and [link for link in links if not link.exists()] == []
