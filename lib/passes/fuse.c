@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Decides which stages are kept in memory. The other maps are inlined into their readers. */
 #include "passes/passes.h"
+#include "passes/ready.h"
 
 #include <math.h>
 
@@ -10,8 +11,8 @@
 #define COST_OF_A_LOAD 1
 /* No dearer than loading the float that it would store. */
 #define TRIVIAL_WORK 4
-/* Compilers share the work of a pixel's channels only in short, straight code. */
-#define SHARED_BETWEEN_CHANNELS 48
+/* Compilers compute a value once for all its uses at one place only in short, straight code. */
+#define MOST_SHARED_WORK 48
 /* Bounds a kernel's text after inlining, and so the time to compile it. */
 #define MOST_CALLS 160
 
@@ -23,6 +24,8 @@ typedef struct {
   double elements;        /* the same, channel by channel */
   gboolean has_stencil;   /* with what is inlined into it */
   double calls;
+  /* The stage in which all its uses meet, each at that stage's own place; or itself. */
+  const MsdagStage *meeting;
 } Uses;
 
 static double
@@ -49,6 +52,28 @@ count_uses (const MsdagPlan *plan, const MsdagStage *stage, const gboolean *over
     use->elements += items * read->taps * volume (stage, FALSE) / volume (source, FALSE);
     /* Inlined into a later kernel, it would see the update. */
     uses[stage->id].must_keep |= overwritten[source->id];
+  }
+}
+
+/* Called for readers before their sources. */
+static void
+find_meetings (const MsdagStage *stage, Uses *uses)
+{
+  Uses *own = &uses[stage->id];
+
+  if (own->meeting == NULL || own->crossed || own->must_keep || stage->keep ||
+      stage->kind != MSDAG_STAGE_MAP)
+    own->meeting = stage;
+  for (guint k = 0; k < stage->n_reads; k++) {
+    const MsdagRead *read = stage->reads[k];
+    Uses *use = &uses[read->source->id];
+    gboolean in_place = stage->kind == MSDAG_STAGE_MAP && read->taps <= 1 &&
+        msdag_footprint_is_own_index (read->y) && msdag_footprint_is_own_index (read->x) &&
+        volume (stage, TRUE) == volume (read->source, TRUE) && msdag_stage_has_time (read->source);
+
+    use->meeting = in_place && (use->meeting == NULL || use->meeting == own->meeting)
+        ? own->meeting
+        : read->source;
   }
 }
 
@@ -88,10 +113,11 @@ add_up_work (MsdagPlan *plan, const MsdagStage *stage, Uses *uses)
 }
 
 static gboolean
-is_worth_inlining (const Uses *use, double work)
+is_worth_inlining (const MsdagStage *stage, const Uses *use, double work)
 {
-  double evaluations =
-      work > SHARED_BETWEEN_CHANNELS ? fmax (use->places, use->elements) : use->places;
+  double evaluations = work > MOST_SHARED_WORK ? fmax (use->places, use->elements)
+      : use->meeting != stage                  ? 1
+                                               : use->places;
 
   if (use->calls > MOST_CALLS || (use->has_stencil && use->under_stencil))
     return FALSE;
@@ -134,7 +160,7 @@ decide (MsdagPlan *plan, const MsdagStage *stage, const Uses *use)
     case MSDAG_STAGE_MAP:
       if (info->array != NULL ||
           (plan->options.fuse && !stage->keep && !use->crossed && !use->must_keep &&
-              is_worth_inlining (use, info->work)))
+              is_worth_inlining (stage, use, info->work)))
         break;
       G_GNUC_FALLTHROUGH;
     case MSDAG_STAGE_GROUP:
@@ -182,6 +208,8 @@ msdag_pass_fuse (MsdagPlan *plan)
 
   for (guint id = 0; id < count; id++)
     count_uses (plan, msdag_plan_stage (plan, id), overwritten, uses);
+  for (guint id = count; id-- > 0;)
+    find_meetings (msdag_plan_stage (plan, id), uses);
   add_output_arrays (plan);
   for (guint id = 0; id < count; id++) {
     add_up_work (plan, msdag_plan_stage (plan, id), uses);

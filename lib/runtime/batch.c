@@ -7,6 +7,8 @@
 /* With this many on the device, a batch that is not full loses nothing by gathering more: its own
  * upload has begun, and the others cover the compute and download lanes. */
 #define BUSY 2
+/* A smaller batch costs the host more than the device, so it waits for an idle one. */
+#define FEW_BYTES ((gint64) 256 << 10)
 
 /* Until a frame says otherwise, the kernels find everything in the slot. */
 static void
@@ -74,7 +76,8 @@ msdag_batch_is_due (const MsdagEngine *engine)
     return TRUE;
   if (engine->timeout > 0 && g_get_monotonic_time () < engine->deadline)
     return FALSE;
-  return msdag_engine_in_flight (engine) < BUSY;
+  gint64 bytes = engine->open->count * (gint64) engine->plan->ir->input.item_size;
+  return msdag_engine_in_flight (engine) < (bytes < FEW_BYTES ? 1 : BUSY);
 }
 
 static gboolean

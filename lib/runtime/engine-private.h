@@ -18,7 +18,7 @@
 struct MsdagJob {
   gatomicrefcount references;
   MsdagEngine *engine;
-  gint64 last_batch; /* it is complete when this one is retired */
+  _Atomic gint64 last_batch; /* it is complete when this one is retired */
   gint64 first, count;
   gboolean has_blocks; /* it spans batches, so its results have blocks of their own */
   GDestroyNotify release;

@@ -24,6 +24,14 @@ test_pointwise_work_is_one_kernel (void)
 }
 
 static void
+test_a_value_used_twice_at_one_place_is_inlined (void)
+{
+  const char *graph = "u = (in - 0.3) * (in + 0.2) * 3 - 1; r = u * u; r * (1 + r) + u";
+
+  g_assert_cmpuint (count_kernels (graph, "GRAY8:64x48", FUSED), ==, 1);
+}
+
+static void
 test_stencils_do_not_fuse_into_stencils (void)
 {
   g_assert_cmpuint (count_kernels (SMOOTH "1 - smooth(in)", "GRAY8:64x48", FUSED), ==, 1);
@@ -130,6 +138,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/fusion/pointwise-work-is-one-kernel", test_pointwise_work_is_one_kernel);
+  g_test_add_func ("/fusion/twice-at-one-place", test_a_value_used_twice_at_one_place_is_inlined);
   g_test_add_func ("/fusion/no-stencil-in-a-stencil", test_stencils_do_not_fuse_into_stencils);
   g_test_add_func ("/fusion/equal-and-dead-nodes", test_equal_nodes_merge_and_dead_ones_go);
   g_test_add_func ("/fusion/unused-planes", test_unused_planes_stay_on_the_host);
