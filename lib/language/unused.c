@@ -47,7 +47,7 @@ walk_statement (Walk *walk, MsdagStatement *statement, guint8 *used)
 static void
 walk_routine (Walk *walk, const MsdagRoutine *routine)
 {
-  g_autofree guint8 *locals = g_new0 (guint8, routine->n_slots + 1);
+  guint8 *locals = g_new0 (guint8, routine->n_slots + 1);
 
   for (guint i = routine->body->len; i-- > 0;) {
     MsdagStatement *statement = msdag_statement_at (routine->body, i);
@@ -56,6 +56,7 @@ walk_routine (Walk *walk, const MsdagRoutine *routine)
   }
   for (guint i = 0; i < routine->formals->len; i++)
     use_code (walk, msdag_routine_formal (routine, i)->fallback, locals);
+  g_free (locals);
 }
 
 static void
@@ -72,7 +73,7 @@ warn (MsdagProgram *program, const MsdagStatement *statement)
 void
 msdag_program_find_unused (MsdagProgram *program)
 {
-  g_autofree guint8 *globals = g_new0 (guint8, program->n_slots);
+  guint8 *globals = g_new0 (guint8, program->n_slots);
   g_autoptr (GHashTable) called = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) unused = g_ptr_array_new ();
   Walk walk = { program, globals, called, unused };
@@ -90,4 +91,5 @@ msdag_program_find_unused (MsdagProgram *program)
   }
   for (guint i = unused->len; i-- > 0;)
     warn (program, unused->pdata[i]);
+  g_free (globals);
 }
