@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs the groups of tests that are named on the command line, or all. GST_CHECKS picks tests. */
+#include "support.h"
+
+static const struct {
+  const char *name;
+  void (*add) (TCase *tests);
+} groups[] = {
+  { "duties", add_duties },
+  { "field-cases", add_field_cases },
+  { "formats", add_formats },
+  { "timing", add_timing },
+  { "control", add_control },
+  { "outputs", add_outputs },
+  { "messages", add_messages },
+  { "cuda", add_cuda },
+};
+
+int
+main (int argc, char **argv)
+{
+  /* CUDA does not survive a fork. */
+  g_setenv ("CK_FORK", "no", FALSE);
+  gst_check_init (&argc, &argv);
+
+  Suite *suite = suite_create ("msdagbin");
+  int chosen = 0;
+  for (guint i = 0; i < G_N_ELEMENTS (groups); i++) {
+    if (argc > 1 && !g_strv_contains ((const char *const *) argv + 1, groups[i].name))
+      continue;
+    TCase *tests = tcase_create (groups[i].name);
+    tcase_set_timeout (tests, 300);
+    groups[i].add (tests);
+    suite_add_tcase (suite, tests);
+    chosen++;
+  }
+  if (chosen < argc - 1) {
+    g_printerr ("There is no such group of tests.\n");
+    return 2;
+  }
+  return gst_check_run_suite (suite, "msdagbin", __FILE__) != 0;
+}

@@ -1,0 +1,455 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the element's tests share. */
+#include "support.h"
+
+const char *
+test_backend (void)
+{
+  const char *backend = g_getenv ("MSDAG_TEST_BACKEND");
+
+  return backend && *backend ? backend : "cpu";
+}
+
+gboolean
+test_on_gpu (void)
+{
+  return g_str_equal (test_backend (), "cuda");
+}
+
+gboolean
+test_skip_if (const char *test, gboolean condition, const char *reason)
+{
+  if (condition)
+    g_print ("SKIP %s: %s\n", test, reason);
+  return condition;
+}
+
+static GstElement *
+launch (const char *line)
+{
+  g_autoptr (GString) text = g_string_new (line);
+  g_autofree char *element = g_strconcat ("msdagbin backend=", test_backend (), NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_string_replace (text, "msdagbin", element, 0);
+  GstElement *made = gst_parse_launch (text->str, &error);
+  if (error)
+    ck_abort_msg ("%s: %s", text->str, error->message);
+  return gst_object_ref_sink (made);
+}
+
+GstElement *
+test_element (const char *properties)
+{
+  g_autofree char *line = g_strconcat ("msdagbin ", properties, NULL);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  GstElement *element = launch (line);
+
+  gst_element_set_bus (element, bus);
+  return element;
+}
+
+static void
+empty_bus (gpointer bus)
+{
+  gst_bus_set_flushing (bus, TRUE);
+  gst_object_unref (bus);
+}
+
+GstHarness *
+test_harness_for (GstElement *element, const char *caps)
+{
+  GstHarness *harness = gst_harness_new_with_element (element, "sink", "src");
+
+  /* Messages that nobody read would keep the element alive. */
+  g_object_set_data_full (
+      G_OBJECT (harness->sinkpad), "bus", gst_element_get_bus (element), empty_bus);
+  gst_object_unref (element);
+  if (caps)
+    gst_harness_set_src_caps_str (harness, caps);
+  return harness;
+}
+
+GstHarness *
+test_harness (const char *properties, const char *caps)
+{
+  return test_harness_for (test_element (properties), caps);
+}
+
+GstElement *
+test_pipeline (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *line = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  return launch (line);
+}
+
+static char *
+text_of (GstMessage *message)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else
+    gst_message_parse_warning (message, &error, NULL);
+  return g_strdup (error->message);
+}
+
+void
+test_play (GstElement *pipeline)
+{
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+
+  g_autoptr (GstMessage) message = test_message (pipeline, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    ck_abort_msg ("%s: %s", GST_MESSAGE_SRC_NAME (message), text_of (message));
+}
+
+void
+test_free (GstElement *element)
+{
+  fail_unless_equals_int (
+      gst_element_set_state (element, GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
+  empty_bus (gst_element_get_bus (element));
+  gst_object_unref (element);
+}
+
+GstElement *
+test_child (GstElement *pipeline, const char *name)
+{
+  GstElement *child = gst_bin_get_by_name (GST_BIN (pipeline), name);
+
+  gst_object_unref (child);
+  return child;
+}
+
+guint64
+test_stat (GstElement *element, const char *name)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value = 0;
+
+  g_object_get (element, "stats", &stats, NULL);
+  if (!gst_structure_get_uint64 (stats, name, &value))
+    ck_abort_msg ("stats has no %s", name);
+  return value;
+}
+
+GstMessage *
+test_message (GstElement *element, GstMessageType types)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (element);
+  GstMessage *message = gst_bus_timed_pop_filtered (bus, PATIENCE, types);
+
+  fail_unless (message, "no message came");
+  return message;
+}
+
+void
+test_expect (GstElement *element, GstMessageType type, const char *words)
+{
+  g_autoptr (GstMessage) message = test_message (element, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  g_autofree char *text = text_of (message);
+
+  fail_unless (GST_MESSAGE_TYPE (message) == type && strstr (text, words),
+      "expected '%s', got the %s: %s", words, GST_MESSAGE_TYPE_NAME (message), text);
+}
+
+void
+test_expect_no_complaint (GstElement *element)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (element);
+  GstMessage *message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+
+  if (message)
+    ck_abort_msg ("unexpected: %s", text_of (message));
+}
+
+guint8
+test_pixel (guint number, guint index)
+{
+  return (guint8) (index < 4 ? number >> (8 * index) : number * 7 + index * 13);
+}
+
+static GstBuffer *
+wrap_frame (guint8 *pixels, guint number)
+{
+  GstBuffer *buffer = gst_buffer_new_memdup (pixels, FRAME_SIZE);
+
+  GST_BUFFER_PTS (buffer) = number * FRAME_TIME;
+  GST_BUFFER_DURATION (buffer) = FRAME_TIME;
+  return buffer;
+}
+
+GstBuffer *
+test_frame (guint number)
+{
+  guint8 pixels[FRAME_SIZE];
+
+  for (guint i = 0; i < FRAME_SIZE; i++)
+    pixels[i] = test_pixel (number, i);
+  return wrap_frame (pixels, number);
+}
+
+GstBuffer *
+test_flat_frame (guint number, guint8 level)
+{
+  guint8 pixels[FRAME_SIZE];
+
+  memset (pixels, level, sizeof pixels);
+  return wrap_frame (pixels, number);
+}
+
+guint8
+test_level (GstBuffer *buffer)
+{
+  guint8 level = 0;
+
+  if (!buffer)
+    ck_abort_msg ("no buffer came");
+  gst_buffer_extract (buffer, 0, &level, 1);
+  gst_buffer_unref (buffer);
+  return level;
+}
+
+void
+test_push_frames (GstHarness *harness, guint first, guint count)
+{
+  for (guint i = first; i < first + count; i++) {
+    GstFlowReturn flow = gst_harness_push (harness, test_frame (i));
+    if (flow != GST_FLOW_OK) {
+      test_expect_no_complaint (harness->element);
+      ck_abort_msg ("frame %u got %s", i, gst_flow_get_name (flow));
+    }
+  }
+}
+
+void
+test_check_bytes (GstBuffer *buffer, gconstpointer expected, gsize size)
+{
+  const guint8 *bytes = expected;
+  GstMapInfo map = GST_MAP_INFO_INIT;
+
+  if (!buffer || !gst_buffer_map (buffer, &map, GST_MAP_READ))
+    ck_abort_msg ("no buffer came");
+  if (map.size != size)
+    ck_abort_msg ("%zu bytes, not %zu", map.size, size);
+  for (gsize i = 0; i < map.size; i++)
+    if (map.data[i] != bytes[i])
+      ck_abort_msg ("byte %zu is %u, not %u", i, map.data[i], bytes[i]);
+  gst_buffer_unmap (buffer, &map);
+  gst_buffer_unref (buffer);
+}
+
+void
+test_check_frame (GstBuffer *buffer, guint number, gboolean inverted)
+{
+  guint8 pixels[FRAME_SIZE];
+
+  for (guint i = 0; i < FRAME_SIZE; i++)
+    pixels[i] = inverted ? 255 - test_pixel (number, i) : test_pixel (number, i);
+  test_check_bytes (buffer, pixels, sizeof pixels);
+}
+
+void
+test_pull_frames (GstHarness *harness, guint first, guint count, gboolean inverted)
+{
+  for (guint i = first; i < first + count; i++)
+    test_check_frame (gst_harness_pull (harness), i, inverted);
+}
+
+GstBuffer *
+test_noise (gsize size, guint seed)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  guint8 *bytes = g_malloc (size);
+
+  for (gsize i = 0; i < size; i++)
+    bytes[i] = (guint8) g_rand_int (random);
+  return gst_buffer_new_wrapped (bytes, size);
+}
+
+GstBuffer *
+test_ramp (guint first, guint count)
+{
+  gint16 *samples = g_new (gint16, count);
+
+  for (guint i = 0; i < count; i++)
+    samples[i] = (gint16) (first + i);
+
+  GstBuffer *buffer = gst_buffer_new_wrapped (samples, count * sizeof *samples);
+  GST_BUFFER_PTS (buffer) = first * SAMPLE_TIME;
+  GST_BUFFER_DURATION (buffer) = count * SAMPLE_TIME;
+  return buffer;
+}
+
+void
+test_send (GstHarness *harness, GstEvent *event)
+{
+  const char *name = GST_EVENT_TYPE_NAME (event);
+
+  fail_unless (gst_harness_push_event (harness, event), "%s was refused", name);
+}
+
+GstEvent *
+test_segment (GstClockTime start)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = segment.time = segment.position = start;
+  return gst_event_new_segment (&segment);
+}
+
+GstEvent *
+test_mark (void)
+{
+  return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark"));
+}
+
+void
+test_finish (GstHarness *harness)
+{
+  test_send (harness, gst_event_new_eos ());
+  for (;;) {
+    g_autoptr (GstEvent) event = gst_harness_pull_event (harness);
+    fail_unless (event, "EOS did not come out");
+    if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+      return;
+  }
+}
+
+void
+test_flush (GstHarness *harness)
+{
+  test_send (harness, gst_event_new_flush_start ());
+  test_send (harness, gst_event_new_flush_stop (TRUE));
+  test_send (harness, test_segment (0));
+}
+
+void
+test_new_stream (GstHarness *harness, const char *id)
+{
+  test_send (harness, gst_event_new_stream_start (id));
+  test_send (harness, test_segment (0));
+}
+
+void
+test_drain (GstHarness *harness)
+{
+  g_autoptr (GstQuery) query = gst_query_new_drain ();
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+}
+
+GstBufferPool *
+test_offered_pool (GstHarness *harness, guint most_buffers)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->srcpad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool = NULL;
+  guint size;
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+  fail_unless (gst_query_get_n_allocation_pools (query) > 0);
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, NULL, NULL);
+
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, size, 0, most_buffers);
+  fail_unless (
+      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+static GstPadProbeReturn
+write_log (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GString *log = data;
+
+  if (log->len > 0)
+    g_string_append_c (log, ' ');
+  if (GST_IS_BUFFER (info->data))
+    g_string_append_printf (log, "%u", (guint) (GST_BUFFER_PTS (info->data) / FRAME_TIME));
+  else
+    g_string_append (
+        log, gst_event_has_name (info->data, "mark") ? "mark" : GST_EVENT_TYPE_NAME (info->data));
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+free_log (gpointer log)
+{
+  g_string_free (log, TRUE);
+}
+
+GString *
+test_log (GstHarness *harness)
+{
+  GString *log = g_string_new (NULL);
+
+  test_drain (harness);
+  gst_pad_add_probe (harness->sinkpad,
+      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, write_log, log, free_log);
+  return log;
+}
+
+static GstPadProbeReturn
+stay_blocked (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_PAD_PROBE_OK;
+}
+
+gulong
+test_block (GstHarness *harness)
+{
+  return gst_pad_add_probe (harness->sinkpad, GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER,
+      stay_blocked, NULL, NULL);
+}
+
+void
+test_unblock (GstHarness *harness, gulong id)
+{
+  gst_pad_remove_probe (harness->sinkpad, id);
+}
+
+static gpointer
+push_until_refused (gpointer data)
+{
+  TestPusher *pusher = data;
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  while (pusher->pushed < pusher->count &&
+      (flow = gst_pad_push (
+           pusher->harness->srcpad, test_frame (pusher->first + pusher->pushed))) == GST_FLOW_OK)
+    pusher->pushed++;
+  return GINT_TO_POINTER (flow);
+}
+
+void
+test_pusher_start (TestPusher *pusher, GstHarness *harness, guint first, guint count)
+{
+  *pusher = (TestPusher){ harness, first, count };
+  pusher->thread = g_thread_new ("pusher", push_until_refused, pusher);
+}
+
+void
+test_pusher_await_stall (TestPusher *pusher, guint least)
+{
+  guint before;
+
+  TEST_AWAIT (pusher->pushed >= least);
+  do {
+    before = pusher->pushed;
+    g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  } while (pusher->pushed != before);
+}
+
+GstFlowReturn
+test_pusher_join (TestPusher *pusher)
+{
+  return (GstFlowReturn) GPOINTER_TO_INT (g_thread_join (pusher->thread));
+}
