@@ -99,13 +99,26 @@ run_job (MsdagBin *self, MsdagInput *input, MsdagEntry *entry)
   return flow;
 }
 
+/* A pool with few buffers could not fill a batch that held on to them, so they are staged. */
+static gboolean
+is_scarce (MsdagFeed *feed, const GstBuffer *buffer)
+{
+  if (buffer->pool && buffer->pool != feed->pool) {
+    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
+    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &feed->pool_limit);
+    feed->pool = buffer->pool;
+  }
+  return buffer->pool && feed->pool_limit > 0;
+}
+
 static void
-explain_staging (MsdagBin *self, const MsdagInput *input)
+explain_staging (MsdagBin *self, const MsdagInput *input, gboolean scarce)
 {
   if (gst_debug_category_get_threshold (msdag_memory_debug) < GST_LEVEL_INFO)
     return;
 
-  const char *reason = msdag_input_explain (input, self->setup);
+  const char *reason = scarce ? "input is staged: its pool is limited, and batch-timeout is set"
+                              : msdag_input_explain (input, self->setup);
   if (reason != self->feed.reason)
     GST_CAT_INFO_OBJECT (msdag_memory_debug, self, "%s", reason);
   self->feed.reason = reason;
@@ -136,6 +149,7 @@ submit (MsdagBin *self, GstBuffer *buffer)
         self);
   input.params = feed->reading.values;
   input.time = is_video ? msdag_timeline_get_seconds (&feed->timeline, time) : 0;
+  gboolean scarce = setup->batch_timeout > 0 && is_scarce (feed, buffer);
   entry.stamp.metas = msdag_metas_take (buffer);
   entry.buffer = setup->passes_through ? gst_buffer_ref (buffer) : NULL;
   if (!msdag_input_map (&input, buffer, setup, &error)) {
@@ -144,12 +158,17 @@ submit (MsdagBin *self, GstBuffer *buffer)
     return msdag_bin_fail (self, error);
   }
 
-  explain_staging (self, &input);
+  for (int i = 0; scarce && i < MSDAG_MAX_PLANES; i++)
+    input.planes[i].block = NULL;
+  explain_staging (self, &input, scarce);
   if (!is_video)
     feed->partial = (feed->partial + input.size) % setup->input.spec.item_size;
   feed->fed = TRUE;
   atomic_fetch_add_explicit (&self->totals.buffers, 1, memory_order_relaxed);
-  return run_job (self, &input, &entry);
+  GstFlowReturn flow = run_job (self, &input, &entry);
+  if (scarce && setup->passes_through)
+    msdag_engine_close_batch (setup->engine);
+  return flow;
 }
 
 static void

@@ -13,6 +13,8 @@ typedef struct {
   gboolean refused;   /* the last caps could not be used */
   gsize partial;      /* bytes that it has of an unfinished sample */
   const char *reason; /* the last that was logged for staging or not */
+  gconstpointer pool; /* the last input's, only to compare with */
+  guint pool_limit;
 } MsdagFeed;
 
 void msdag_feed_start (MsdagBin *self);

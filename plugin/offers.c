@@ -136,6 +136,7 @@ msdag_offer_allocation (MsdagBin *self, GstQuery *query)
   MsdagFormat format = { 0 };
   GstCaps *caps;
 
+  self->feed.pool = NULL;
   gst_query_parse_allocation (query, &caps, NULL);
   if (!as_bytes && msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO && gst_caps_is_fixed (caps) &&
       msdag_format_read (&format, caps, MSDAG_MEDIA_VIDEO, NULL))
