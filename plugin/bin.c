@@ -206,8 +206,9 @@ msdag_bin_class_init (MsdagBinClass *klass)
   klass->set_context = set_context;
 
   add_template (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS);
-  add_template (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS);
+  /* When `src` is taken, a link without a pad's name tries only the first template. */
   add_template (klass, MSDAG_PAD_PREFIX "%s", GST_PAD_SRC, GST_PAD_REQUEST);
+  add_template (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS);
   gst_element_class_set_static_metadata (klass, "Kernel graph", "Filter/Effect/Video/Audio",
       "Runs a graph of image and signal operators on a GPU or on the CPU", "The msdagbin project");
 }
