@@ -8,6 +8,10 @@
 #include <gst/video/video.h>
 #include <stdatomic.h>
 
+/* gst-check's own waits for all tasks, so without a fork it would hang after a test that failed. */
+#undef GST_END_TEST
+#define GST_END_TEST END_TEST
+
 /* Only ever waited out by a test that fails. */
 #define PATIENCE (60 * GST_SECOND)
 /* A batch timeout that no test waits for. */
