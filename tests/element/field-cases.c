@@ -176,7 +176,8 @@ GST_START_TEST (flushes_with_every_slot_full_leave_nothing_behind)
         test_stat (h->element, "buffers") == before + 4 && gst_pad_is_blocking (h->sinkpad));
     test_send (h, gst_event_new_flush_start ());
     fail_unless_equals_int (test_pusher_join (&pusher), GST_FLOW_FLUSHING);
-    test_flush (h);
+    test_send (h, gst_event_new_flush_stop (TRUE));
+    test_send (h, test_segment (0));
     test_unblock (h, block);
 
     test_push_frames (h, round, 1);

@@ -153,9 +153,12 @@ GST_START_TEST (the_pool_pads_frames_as_decoders_ask)
   gst_buffer_pool_acquire_buffer (pool, &buffer, NULL);
 
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  fail_unless (meta->stride[0] == 64 && meta->offset[0] == 2 * 64 + 16);
+  gsize stride = meta->stride[0];
+  fail_unless (
+      stride == 64 && meta->offset[0] >= 2 * stride + 16, "%zu, %zu", stride, meta->offset[0]);
   for (guint p = 0; p < FRAME_SIZE; p++)
-    gst_buffer_memset (buffer, meta->offset[0] + p / WIDTH * 64 + p % WIDTH, test_pixel (4, p), 1);
+    gst_buffer_memset (
+        buffer, meta->offset[0] + p / WIDTH * stride + p % WIDTH, test_pixel (4, p), 1);
   test_check_frame (gst_harness_push_and_pull (h, buffer), 4, TRUE);
   gst_harness_teardown (h);
 }

@@ -38,5 +38,9 @@ main (int argc, char **argv)
     g_printerr ("There is no such group of tests.\n");
     return 2;
   }
-  return gst_check_run_suite (suite, "msdagbin", __FILE__) != 0;
+  if (gst_check_run_suite (suite, "msdagbin", __FILE__) == 0)
+    return 0;
+  /* A test that failed has left its tasks running, and GStreamer's exit handler would wait. */
+  fflush (NULL);
+  _Exit (1);
 }
