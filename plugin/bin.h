@@ -57,5 +57,5 @@ MsdagProcessor *msdag_bin_get_processor (MsdagBin *self);
 
 /* Launches what is being gathered, so that no task waits for `batch-timeout`. Any thread. */
 void msdag_bin_close_batch (MsdagBin *self);
-/* Posts the error, unless one has been since the last flush. Returns the flow that it means. */
+/* Posts the error, unless one has been already. Returns the flow that it means. */
 GstFlowReturn msdag_bin_fail (MsdagBin *self, const GError *error);

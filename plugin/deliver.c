@@ -134,7 +134,7 @@ end_stream (MsdagOutlet *outlet, const MsdagEntry *entry)
   GstFlowReturn failure = msdag_queues_take_failure (&self->queues);
 
   /* Upstream has sent all that it had, so it will never see this flow. */
-  if (failure != GST_FLOW_OK && !atomic_exchange (&self->failed, TRUE))
+  if (failure != GST_FLOW_OK && !self->failed)
     GST_ELEMENT_FLOW_ERROR (self, failure);
   if (entry->setup && outlet == self->src)
     msdag_processor_write_trace (entry->setup->processor, self);

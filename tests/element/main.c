@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs the groups of tests that are named on the command line, or all. GST_CHECKS picks tests. */
+#include <stdio.h>
+
 #include "support.h"
 
 static const struct {
