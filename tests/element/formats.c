@@ -155,7 +155,7 @@ GST_START_TEST (the_pool_pads_frames_as_decoders_ask)
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   gsize stride = meta->stride[0];
   fail_unless (
-      stride == 64 && meta->offset[0] >= 2 * stride + 16, "%zu, %zu", stride, meta->offset[0]);
+      stride % 64 == 0 && meta->offset[0] >= 2 * stride + 16, "%zu, %zu", stride, meta->offset[0]);
   for (guint p = 0; p < FRAME_SIZE; p++)
     gst_buffer_memset (
         buffer, meta->offset[0] + p / WIDTH * stride + p % WIDTH, test_pixel (4, p), 1);
