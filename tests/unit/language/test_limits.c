@@ -4,7 +4,12 @@
 
 #include <pthread.h>
 
+/* ThreadSanitizer keeps most of a megabyte of its own on each thread's stack. */
+#ifdef __SANITIZE_THREAD__
+#define STACK_BYTES ((size_t) 2 << 20)
+#else
 #define STACK_BYTES ((size_t) 512 << 10)
+#endif
 
 /* The graph is `first`, then `piece` so many times, then `last`, then `closing` as many times. In
  * `piece`, `@` stands for its number and `$` for the one before. */
