@@ -72,6 +72,38 @@ find_room (MsdagEngine *engine, guint index, gint64 first, gint64 count, GError 
   return data;
 }
 
+static gsize
+end_of_plane (const MsdagSpec *spec, int plane)
+{
+  return plane + 1 < spec->n_planes ? spec->planes[plane + 1].offset : spec->item_size;
+}
+
+/* Kernels that write straight into a used block leave other data between the rows. */
+static void
+clear_padding (const MsdagSpec *spec, guint8 *frame)
+{
+  for (int i = 0; i < spec->n_planes; i++) {
+    const MsdagPlaneLayout *layout = &spec->planes[i];
+    gsize padding = layout->stride - layout->row_bytes;
+    gsize end = layout->offset + layout->rows * layout->stride;
+
+    for (int row = 1; padding > 0 && row <= layout->rows; row++)
+      memset (frame + layout->offset + row * layout->stride - padding, 0, padding);
+    memset (frame + end, 0, end_of_plane (spec, i) - end);
+  }
+}
+
+static void
+write_in_place (MsdagEngine *engine, guint index, guint8 *room, gint64 count)
+{
+  const MsdagSpec *spec = &msdag_plan_get_output (engine->plan, index)->spec;
+
+  for (gint64 frame = 0; frame < MIN (count, engine->n_frames); frame++)
+    msdag_download_bind (engine, index, frame, room + frame * spec->item_size, NULL);
+  for (gint64 frame = 0; spec->media == MSDAG_MEDIA_VIDEO && frame < count; frame++)
+    clear_padding (spec, room + frame * spec->item_size);
+}
+
 gboolean
 msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error)
 {
@@ -89,10 +121,10 @@ msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error)
     guint8 *room = find_room (engine, i, first, count, error);
     if (room == NULL)
       return FALSE;
-    if (!engine->shares_memory)
+    if (engine->shares_memory)
+      write_in_place (engine, i, room, count);
+    else
       slot->downloads[i] = room;
-    for (gint64 frame = 0; engine->shares_memory && frame < MIN (count, engine->n_frames); frame++)
-      msdag_download_bind (engine, i, frame, room + frame * output->spec.item_size, NULL);
     msdag_count (&engine->bytes_downloaded, count * output->spec.item_size);
   }
   return TRUE;
@@ -117,7 +149,7 @@ finished_bytes (const MsdagEngine *engine, const MsdagOutput *output, int plane,
   int rows = msdag_compute_get_rows (engine->compute, output->planes[plane], bands_done);
 
   if (rows == MAX (output->planes[plane]->shape.y, 1))
-    return plane + 1 < spec->n_planes ? spec->planes[plane + 1].offset : spec->item_size;
+    return end_of_plane (spec, plane);
   return spec->planes[plane].offset +
       (spec->media == MSDAG_MEDIA_VIDEO ? rows * spec->planes[plane].stride : 0);
 }
