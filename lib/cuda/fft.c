@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Transforms over cuFFT. A plan's count is fixed, so there is one for each power of two, and one
  * for the capacity. Only one runs at a time, so they share a work area. */
+#include "base/ratio.h"
 #include "cuda/driver.h"
 #include "cuda/tools.h"
 
@@ -23,7 +24,7 @@ typedef struct {
 } Cufft;
 
 typedef struct {
-  MsdagFftKind kind;
+  MsdagFftShape shape;
   CUdeviceptr work;
   guint n_plans;
   cufftHandle plans[64]; /* plan i does 2^i groups, or the capacity */
@@ -130,7 +131,7 @@ msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
     return NULL;
   g_autofree char *action = g_strdup_printf ("Planning transforms of %d points", shape->size);
   Fft *fft = g_new0 (Fft, 1);
-  fft->kind = shape->kind;
+  fft->shape = *shape;
   if (!check (make_plans (fft, shape), action, ((MsdagCuda *) self)->own_stream, error))
     g_clear_pointer (&fft, msdag_cuda_fft_free);
   return fft;
@@ -148,6 +149,21 @@ msdag_cuda_fft_free (gpointer handle)
   g_free (fft);
 }
 
+/* For some lengths cuFFT does two real transforms as one complex one. Whatever lies past the last
+ * group, a NaN perhaps, would then reach the transform that it is paired with. */
+static gboolean
+clear_spare_input (const Fft *fft, CUstream queue, gconstpointer from, gint64 count, GError **error)
+{
+  const MsdagFftShape *shape = &fft->shape;
+  const gint64 spare = MIN (msdag_power_of_two (count), shape->capacity) - count;
+  const gsize bytes = sizeof (float) * shape->size * shape->group;
+
+  return shape->kind != MSDAG_FFT_REAL || spare == 0 ||
+      msdag_driver_check (
+          msdag_cu.cuMemsetD8Async ((CUdeviceptr) from + count * bytes, 0, spare * bytes, queue),
+          "Clearing memory", error);
+}
+
 gboolean
 msdag_cuda_fft (
     gpointer stream, gpointer handle, gconstpointer from, gpointer to, gint64 count, GError **error)
@@ -155,13 +171,15 @@ msdag_cuda_fft (
   const Fft *fft = handle;
   const cufftHandle plan = fft->plans[count == 1 ? 0 : g_bit_storage (count - 1)];
   CUstream queue = ((MsdagCudaStream *) stream)->stream;
-  cufftResult result = cufft.cufftSetStream (plan, queue);
 
+  if (!clear_spare_input (fft, queue, from, count, error))
+    return FALSE;
+  cufftResult result = cufft.cufftSetStream (plan, queue);
   if (result == CUFFT_SUCCESS)
-    result = fft->kind == MSDAG_FFT_REAL
+    result = fft->shape.kind == MSDAG_FFT_REAL
         ? cufft.cufftExecR2C (plan, (cufftReal *) from, to)
         : cufft.cufftExecC2C (plan, (cufftComplex *) from, to,
-              fft->kind == MSDAG_FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD);
+              fft->shape.kind == MSDAG_FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD);
   return check (result, "Queueing a transform", queue, error);
 }
 

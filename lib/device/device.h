@@ -149,8 +149,9 @@ typedef enum {
 } MsdagFftKind;
 
 /* Dense float32 transforms of any size, out of place; the input is kept. A run does `count` groups
- * of `group` transforms, and may round `count` up to a power of two, at most `capacity`. Both
- * arrays are aligned to 8 bytes, and runs of one MsdagFft do not overlap. */
+ * of `group` transforms, and may round `count` up to a power of two, at most `capacity`, and
+ * then zero the input past `count`. Both arrays are aligned to 8 bytes, and runs of one MsdagFft do
+ * not overlap. */
 MsdagFft *msdag_fft_new (
     MsdagDevice *device, MsdagFftKind kind, int size, int group, gint64 capacity, GError **error);
 void msdag_fft_free (MsdagFft *fft);

@@ -43,6 +43,7 @@ check_transform (MsdagDevice *device, MsdagFftKind kind, gsize size, gint64 coun
   const gboolean real = kind == MSDAG_FFT_REAL;
   const Shape shape = { kind, size, real ? size : 2 * size, real ? size / 2 + 1 : size };
   const gsize floats = shape.floats * GROUP * CAPACITY, in_bytes = floats * sizeof (float);
+  const gsize used = shape.floats * GROUP * count;
   const gsize out_bytes = shape.bins * GROUP * CAPACITY * sizeof (float complex) + GUARD;
   MsdagStream *stream = new_stream (device, "compute");
   MsdagFft *fft =
@@ -51,8 +52,9 @@ check_transform (MsdagDevice *device, MsdagFftKind kind, gsize size, gint64 coun
   float complex *output = memset (new_pinned (device, out_bytes), 0xa5, out_bytes);
   gpointer from = new_memory (device, in_bytes), to = new_memory (device, out_bytes);
 
+  /* What lies past the count must reach no result. */
   for (gsize i = 0; i < floats; i++)
-    input[i] = (float) g_test_rand_double_range (-1, 1);
+    input[i] = i < used ? (float) g_test_rand_double_range (-1, 1) : NAN;
   copy_bytes (stream, MSDAG_COPY_UP, from, input, in_bytes);
   copy_bytes (stream, MSDAG_COPY_UP, to, output, out_bytes);
   OK (msdag_stream_fft (stream, fft, "fft", from, to, count, &failure));
@@ -62,7 +64,7 @@ check_transform (MsdagDevice *device, MsdagFftKind kind, gsize size, gint64 coun
 
   for (gsize i = 0; i < (gsize) count * GROUP; i++)
     check_bins (&shape, input + i * shape.floats, output + i * shape.bins);
-  g_assert_cmpmem (input_after, in_bytes, input, in_bytes);
+  g_assert_cmpmem (input_after, used * sizeof *input, input, used * sizeof *input);
   for (gsize i = out_bytes - GUARD; i < out_bytes; i++)
     g_assert_cmpint (((guint8 *) output)[i], ==, 0xa5);
   FAILS (msdag_stream_fft (stream, fft, "fft", from, to, CAPACITY + 1, &failure),
