@@ -270,7 +270,7 @@ compile_wanted (MsdagBin *self, GstCaps *caps, GError **error)
 {
   for (;;) {
     g_autoptr (MsdagRecipe) recipe = msdag_recipes_get (self);
-    MsdagSetup *setup = msdag_setup_new (self, recipe, caps, error);
+    MsdagSetup *setup = msdag_setup_new (self, recipe, caps, FALSE, error);
     if (setup)
       return setup;
 
@@ -293,6 +293,7 @@ rebuild (MsdagBin *self, GstCaps *caps)
     return GST_FLOW_FLUSHING;
   if (self->setup) {
     replace_setup (self, NULL);
+    msdag_swap_cancel (self);
     msdag_block_pool_trim (self->processor->blocks);
   }
 

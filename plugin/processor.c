@@ -3,6 +3,7 @@
 #include "processor.h"
 
 #include "bin.h"
+#include "device/host.h"
 #include "gpu.h"
 
 static void
@@ -34,12 +35,14 @@ msdag_processor_is_cuda (const MsdagProcessor *processor)
   return msdag_device_get_info (processor->device)->backend == MSDAG_BACKEND_CUDA;
 }
 
+/* On the CPU both kinds of memory are the host's, and Linux kills a process that takes it all. */
 static guint64
 default_memory_limit (const MsdagDeviceInfo *info)
 {
-  if (info->backend == MSDAG_BACKEND_CUDA)
-    return MIN (MSDAG_DEFAULT_MEMORY_LIMIT, info->memory / 4 * 3);
-  return MSDAG_DEFAULT_MEMORY_LIMIT;
+  guint64 host = msdag_host_get_memory ();
+  guint64 most = info->backend == MSDAG_BACKEND_CUDA ? MIN (info->memory, host) : host / 2;
+
+  return MIN (MSDAG_DEFAULT_MEMORY_LIMIT, most / 4 * 3);
 }
 
 static MsdagProcessor *

@@ -9,6 +9,7 @@ struct MsdagProcessor {
   MsdagDevice *device;
   MsdagBlockPool *blocks;
   guint64 memory_limit;    /* with 0 replaced by the default */
+  _Atomic guint64 planned; /* device bytes of all its setups */
   GstObject *cuda_context; /* the GstCudaContext that the device works in, or NULL */
 };
 

@@ -11,8 +11,10 @@ static void
 clear_setup (gpointer data)
 {
   MsdagSetup *setup = data;
+  guint64 device_bytes = setup->plan ? setup->plan->device_bytes : 0;
 
   g_clear_pointer (&setup->engine, msdag_engine_free);
+  setup->processor->planned -= device_bytes;
   for (guint i = 0; i < setup->n_products; i++) {
     MsdagProduct *product = &setup->products[i];
     gst_clear_caps (&product->format.caps);
@@ -173,10 +175,11 @@ prepare_cuda_memory (MsdagSetup *setup, MsdagBin *self, GError **error)
 
 /* Takes `ir`. */
 static gboolean
-compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, GError **error)
+compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, gboolean is_swap, GError **error)
 {
   MsdagSettings settings = msdag_settings_get (self);
-  const MsdagProcessor *processor = setup->processor;
+  MsdagProcessor *processor = setup->processor;
+  guint64 held = is_swap ? MIN (processor->planned, processor->memory_limit - 1) : 0;
   MsdagPlanOptions plan_options = {
     .backend = msdag_device_get_info (processor->device)->backend,
     .scheduler = settings.scheduler,
@@ -185,11 +188,17 @@ compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, GError **error)
     .batch_size = settings.batch_size,
     .slices = settings.slices,
     .fuse = settings.fuse,
-    .memory_limit = processor->memory_limit,
+    .memory_limit = processor->memory_limit - held,
     .device_input = setup->input.on_device && msdag_processor_is_cuda (processor),
     .device_outputs = setup->on_device,
   };
   MsdagPlan *plan = msdag_plan_new (ir, &plan_options, error);
+  if (!plan && held > 0)
+    g_prefix_error (error,
+        "The running graph keeps %" G_GUINT64_FORMAT
+        " bytes of memory-limit until the new one takes "
+        "over, which leaves less for that one.\n",
+        held);
   if (!plan)
     return FALSE;
   for (guint i = 0; i < plan->notes->len; i++)
@@ -201,13 +210,16 @@ compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, GError **error)
   setup->fills_batches = settings.batch_size > 0 || settings.batch_timeout > 0;
   MsdagEngineOptions options = { settings.cuda_graph, setup->batch_timeout };
   setup->engine = msdag_engine_new (processor->device, processor->blocks, plan, &options, error);
-  if (setup->engine)
-    setup->plan = msdag_engine_get_plan (setup->engine);
-  return setup->engine != NULL;
+  if (!setup->engine)
+    return FALSE;
+  setup->plan = msdag_engine_get_plan (setup->engine);
+  processor->planned += setup->plan->device_bytes;
+  return TRUE;
 }
 
 MsdagSetup *
-msdag_setup_new (MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, GError **error)
+msdag_setup_new (
+    MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, gboolean is_swap, GError **error)
 {
   g_autoptr (MsdagSetup) setup = g_atomic_rc_box_new0 (MsdagSetup);
 
@@ -216,7 +228,7 @@ msdag_setup_new (MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, GError **er
   setup->processor = msdag_bin_get_processor (self);
   g_autoptr (MsdagIr) ir = lower (setup, self, caps, error);
   if (!ir || !prepare_cuda_memory (setup, self, error) ||
-      !compile (setup, self, g_steal_pointer (&ir), error))
+      !compile (setup, self, g_steal_pointer (&ir), is_swap, error))
     return NULL;
   msdag_recipes_prove (self, recipe);
   return g_steal_pointer (&setup);

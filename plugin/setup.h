@@ -35,8 +35,10 @@ struct MsdagSetup {
   gboolean fills_batches; /* the user set batch-size or batch-timeout */
 };
 
-/* Negotiates with downstream and compiles, so it is slow. Any thread; `caps` may be NULL. */
-MsdagSetup *msdag_setup_new (MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, GError **error);
+/* Negotiates with downstream and compiles, so it is slow. Any thread; `caps` may be NULL. A swap
+ * makes do with the memory that other setups leave. */
+MsdagSetup *msdag_setup_new (
+    MsdagBin *self, MsdagRecipe *recipe, GstCaps *caps, gboolean is_swap, GError **error);
 MsdagSetup *msdag_setup_ref (MsdagSetup *setup);
 void msdag_setup_unref (MsdagSetup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagSetup, msdag_setup_unref)

@@ -122,6 +122,9 @@ msdag_stats_collect (MsdagBin *self)
   set_count (
       stats, "pinned-bytes", processor ? msdag_block_pool_get_pinned (processor->blocks) : 0);
   set_count (stats, "device-bytes", setup ? setup->plan->device_bytes : 0);
+  MsdagMemoryUse process = msdag_device_get_memory_use ();
+  set_count (stats, "process-pinned-bytes", process.pinned);
+  set_count (stats, "process-device-bytes", process.device);
   set_latencies (stats, &self->queues);
   return stats;
 }

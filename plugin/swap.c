@@ -23,7 +23,7 @@ compile_wanted (MsdagBin *self)
 
   g_autoptr (GstCaps) caps = current->input.caps ? gst_caps_ref (current->input.caps) : NULL;
   g_clear_pointer (&current, msdag_setup_unref);
-  MsdagSetup *setup = msdag_setup_new (self, recipe, caps, &error);
+  MsdagSetup *setup = msdag_setup_new (self, recipe, caps, TRUE, &error);
   if (!setup)
     msdag_recipes_retreat (self, recipe, error);
   return setup;
@@ -83,14 +83,27 @@ msdag_swap_request (MsdagBin *self)
   GST_OBJECT_UNLOCK (self);
 }
 
-MsdagSetup *
-msdag_swap_take (MsdagBin *self, gboolean wait)
+static MsdagSetup *
+take_ready (MsdagBin *self, gboolean wait)
 {
   GST_OBJECT_LOCK (self);
   while (wait && self->swap.requests > 0)
     g_cond_wait (&self->swap.idle, GST_OBJECT_GET_LOCK (self));
-  g_autoptr (MsdagSetup) next = g_steal_pointer (&self->swap.ready);
+  MsdagSetup *ready = g_steal_pointer (&self->swap.ready);
   GST_OBJECT_UNLOCK (self);
+  return ready;
+}
+
+void
+msdag_swap_cancel (MsdagBin *self)
+{
+  msdag_setup_unref (take_ready (self, TRUE));
+}
+
+MsdagSetup *
+msdag_swap_take (MsdagBin *self, gboolean wait)
+{
+  g_autoptr (MsdagSetup) next = take_ready (self, wait);
 
   if (!next || next->recipe->serial <= self->setup->recipe->serial)
     return NULL;

@@ -18,6 +18,8 @@ void msdag_swap_stop (MsdagBin *self);
 
 /* Has the wanted graph compiled for the current caps, unless it is the one that runs. */
 void msdag_swap_request (MsdagBin *self);
+/* For the streaming thread: frees what has been, or is being, compiled for the former caps. */
+void msdag_swap_cancel (MsdagBin *self);
 /* For the streaming thread: the setup that should take over, or NULL. With `wait`, a graph that
  * is being compiled counts. */
 MsdagSetup *msdag_swap_take (MsdagBin *self, gboolean wait);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+static guint64 host_memory;
 static char *model, *features;
 static pthread_once_t processor_once = PTHREAD_ONCE_INIT;
 
@@ -31,10 +32,27 @@ msdag_host_count_cores (void)
   return CPU_COUNT (&allowed);
 }
 
+static void
+read_memory (void)
+{
+  static const char *const container_limits[] = { "/sys/fs/cgroup/memory.max",
+    "/sys/fs/cgroup/memory/memory.limit_in_bytes" };
+
+  host_memory = (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+  for (gsize i = 0; i < G_N_ELEMENTS (container_limits); i++) {
+    g_autofree char *text = NULL;
+    if (g_file_get_contents (container_limits[i], &text, NULL, NULL) && g_ascii_isdigit (*text))
+      host_memory = MIN (host_memory, g_ascii_strtoull (text, NULL, 10));
+  }
+}
+
 guint64
 msdag_host_get_memory (void)
 {
-  return (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, read_memory);
+  return host_memory;
 }
 
 static void

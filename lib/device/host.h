@@ -8,6 +8,7 @@
 gint64 msdag_clock_now (void);
 /* The cores that this process may run on. */
 guint msdag_host_count_cores (void);
+/* The machine's bytes, or its container's limit. */
 guint64 msdag_host_get_memory (void);
 /* The processor's model; and that with all else that -march=native depends on. */
 const char *msdag_host_get_model (void);

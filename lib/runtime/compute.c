@@ -91,7 +91,7 @@ fill_arena (MsdagCompute *lane, GError **error)
 }
 
 static gboolean
-set_up (MsdagCompute *lane, gboolean as_graph, GError **error)
+set_up (MsdagCompute *lane, MsdagBlockPool *blocks, gboolean as_graph, GError **error)
 {
   const MsdagPlan *plan = lane->plan;
   MsdagDevice *device = lane->device;
@@ -100,7 +100,7 @@ set_up (MsdagCompute *lane, gboolean as_graph, GError **error)
   if (source == NULL || (lane->module = msdag_module_new (device, source, NULL, error)) == NULL)
     return FALSE;
   if ((lane->arena = msdag_device_alloc (device, MAX (plan->arena_size, 1), error)) == NULL ||
-      !msdag_headers_init (&lane->headers, device, plan, error) ||
+      !msdag_headers_init (&lane->headers, device, blocks, plan, error) ||
       (lane->streams[0] = msdag_stream_new (device, "compute 0", error)) == NULL ||
       !fill_arena (lane, error))
     return FALSE;
@@ -116,7 +116,8 @@ set_up (MsdagCompute *lane, gboolean as_graph, GError **error)
 }
 
 MsdagCompute *
-msdag_compute_new (MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph, GError **error)
+msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan *plan,
+    gboolean as_graph, GError **error)
 {
   MsdagCompute *lane = g_new0 (MsdagCompute, 1);
 
@@ -126,7 +127,7 @@ msdag_compute_new (MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph
   lane->arguments[1] = &lane->header;
   lane->steps = g_new0 (MsdagStep, plan->kernels->len);
   lane->n_streams = 1;
-  if (!set_up (lane, as_graph, error))
+  if (!set_up (lane, blocks, as_graph, error))
     g_clear_pointer (&lane, msdag_compute_free);
   return lane;
 }

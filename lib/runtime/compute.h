@@ -4,6 +4,7 @@
 #pragma once
 
 #include "codegen/header.h"
+#include "device/blocks.h"
 
 typedef struct MsdagCompute MsdagCompute;
 
@@ -17,8 +18,8 @@ typedef struct {
 } MsdagWork;
 
 /* `plan` must outlive the lane. */
-MsdagCompute *msdag_compute_new (
-    MsdagDevice *device, const MsdagPlan *plan, gboolean as_graph, GError **error);
+MsdagCompute *msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan *plan,
+    gboolean as_graph, GError **error);
 /* Waits for its streams. */
 void msdag_compute_free (MsdagCompute *lane);
 

@@ -39,7 +39,8 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
   g_free (slot->downloads);
 }
 
-/* Pins what the slot's downloads will need, so that a shortage shows now. */
+/* Pins what the slot's downloads will need, so that a shortage shows now. The plan fits the limit,
+ * so if that is reached, others hold buffers: ordinary memory serves until those come back. */
 static gboolean
 reserve_blocks (MsdagEngine *engine, GPtrArray *reserved, GError **error)
 {
@@ -51,10 +52,14 @@ reserve_blocks (MsdagEngine *engine, GPtrArray *reserved, GError **error)
 
     if (plan->options.device_outputs >> i & 1)
       continue;
-    MsdagBlock *block = msdag_block_new (engine->blocks, size, TRUE, error);
-    if (block == NULL)
+    g_autoptr (GError) failure = NULL;
+    MsdagBlock *block = msdag_block_new (engine->blocks, size, TRUE, &failure);
+    if (block != NULL) {
+      g_ptr_array_add (reserved, block);
+    } else if (failure->code != MSDAG_ERROR_LIMIT) {
+      g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
-    g_ptr_array_add (reserved, block);
+    }
   }
   return TRUE;
 }
@@ -98,8 +103,7 @@ make_slots (MsdagEngine *engine, GError **error)
   if (failure == NULL)
     return TRUE;
 
-  if (engine->depth == 0 ||
-      (failure->code != MSDAG_ERROR_MEMORY && failure->code != MSDAG_ERROR_LIMIT)) {
+  if (engine->depth == 0 || failure->code != MSDAG_ERROR_MEMORY) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
@@ -113,7 +117,8 @@ set_up (MsdagEngine *engine, gboolean as_graph, GError **error)
 {
   MsdagDevice *device = engine->device;
 
-  return (engine->compute = msdag_compute_new (device, engine->plan, as_graph, error)) != NULL &&
+  return (engine->compute = msdag_compute_new (
+              device, engine->blocks, engine->plan, as_graph, error)) != NULL &&
       (engine->upload = msdag_stream_new (device, "upload", error)) != NULL &&
       (engine->download = msdag_stream_new (device, "download", error)) != NULL &&
       (engine->uploaded = msdag_event_new (device, FALSE, error)) != NULL &&

@@ -28,8 +28,8 @@ tabulate_rows (const MsdagPlan *plan)
 }
 
 gboolean
-msdag_headers_init (
-    MsdagHeaders *headers, MsdagDevice *device, const MsdagPlan *plan, GError **error)
+msdag_headers_init (MsdagHeaders *headers, MsdagDevice *device, MsdagBlockPool *blocks,
+    const MsdagPlan *plan, GError **error)
 {
   *headers = (MsdagHeaders){
     .plan = plan,
@@ -48,17 +48,17 @@ msdag_headers_init (
 
   gsize size = headers->count * headers->layout.stride;
   if ((headers->device = msdag_device_alloc (device, size, error)) == NULL ||
-      (headers->sent = msdag_device_alloc_pinned (device, size, error)) == NULL)
+      (headers->sent = msdag_block_new (blocks, size, FALSE, error)) == NULL)
     return FALSE;
   /* No real header looks like this, so each is sent before its first use. */
-  memset (headers->sent, 0xff, size);
+  memset (headers->sent->data, 0xff, size);
   return TRUE;
 }
 
 void
 msdag_headers_clear (MsdagHeaders *headers, MsdagDevice *device)
 {
-  msdag_device_free_pinned (device, headers->sent);
+  msdag_block_unref (headers->sent);
   msdag_device_free (device, headers->device);
   g_free (headers->newest);
   g_free (headers->uniforms);
@@ -148,12 +148,12 @@ msdag_headers_send (
 {
   gsize size = headers->layout.size,
         offset = msdag_headers_find (headers, work) * headers->layout.stride;
-  MsdagCopy copy = { headers->device + offset, headers->sent + offset, size, 1, size,
+  MsdagCopy copy = { headers->device + offset, headers->sent->data + offset, size, 1, size,
     (gssize) size };
 
   write_newest (headers, work);
-  if (memcmp (headers->sent + offset, headers->newest, size) == 0)
+  if (memcmp (headers->sent->data + offset, headers->newest, size) == 0)
     return TRUE;
-  memcpy (headers->sent + offset, headers->newest, size);
+  memcpy (headers->sent->data + offset, headers->newest, size);
   return msdag_stream_copy (stream, MSDAG_COPY_UP, &copy, error);
 }

@@ -9,15 +9,15 @@ typedef struct {
   MsdagHeaderLayout layout;
   guint count;
   guint8 *device;
-  guint8 *sent;       /* pinned: what the device has */
+  MsdagBlock *sent;   /* what the device has */
   guint8 *newest;     /* one header */
   gboolean stateless; /* no kernel cares which frame this is, so every batch can begin at 0 */
   const MsdagStage **uniforms;
   int *rows; /* for each band, each kernel's ready rows; NULL if frames are never sliced */
 } MsdagHeaders;
 
-gboolean msdag_headers_init (
-    MsdagHeaders *headers, MsdagDevice *device, const MsdagPlan *plan, GError **error);
+gboolean msdag_headers_init (MsdagHeaders *headers, MsdagDevice *device, MsdagBlockPool *blocks,
+    const MsdagPlan *plan, GError **error);
 void msdag_headers_clear (MsdagHeaders *headers, MsdagDevice *device);
 
 /* Which of the `count` headers is the work's. */
