@@ -61,9 +61,9 @@ test_harness_for (GstElement *element, const char *caps)
 {
   GstHarness *harness = gst_harness_new_with_element (element, "sink", "src");
 
-  /* Messages that nobody read would keep the element alive. */
+  /* Messages that nobody read would keep the element alive, and the sink pad too. */
   g_object_set_data_full (
-      G_OBJECT (harness->sinkpad), "bus", gst_element_get_bus (element), empty_bus);
+      G_OBJECT (harness->srcpad), "bus", gst_element_get_bus (element), empty_bus);
   gst_object_unref (element);
   if (caps)
     gst_harness_set_src_caps_str (harness, caps);
