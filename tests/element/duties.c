@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The duties of an element that has work in flight. */
-#include <gmodule.h>
 #include <time.h>
 
-#include "support.h"
+#include "neighbour.h"
 
 #define GATHERING INVERT " batch-size=8 " FOR_EVER
 
@@ -320,71 +319,18 @@ GST_START_TEST (pinned_buffers_outlive_the_element)
 }
 GST_END_TEST;
 
-/* The few driver calls that an application of our own would make. */
-typedef struct {
-  int (*init) (unsigned flags);
-  int (*create) (gpointer *context, unsigned flags, int device);
-  int (*destroy) (gpointer context);
-  int (*get_current) (gpointer *context);
-  int (*retain_primary) (gpointer *context, int device);
-  int (*release_primary) (int device);
-  int (*set_current) (gpointer context);
-  int (*synchronize) (void);
-  atomic_bool stop;
-} Driver;
-
-static void
-load_driver (Driver *driver)
-{
-  GModule *library = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
-
-  fail_unless (library && g_module_symbol (library, "cuInit", (gpointer *) &driver->init) &&
-      g_module_symbol (library, "cuCtxCreate_v2", (gpointer *) &driver->create) &&
-      g_module_symbol (library, "cuCtxDestroy_v2", (gpointer *) &driver->destroy) &&
-      g_module_symbol (library, "cuCtxGetCurrent", (gpointer *) &driver->get_current) &&
-      g_module_symbol (library, "cuDevicePrimaryCtxRetain", (gpointer *) &driver->retain_primary) &&
-      g_module_symbol (
-          library, "cuDevicePrimaryCtxRelease_v2", (gpointer *) &driver->release_primary) &&
-      g_module_symbol (library, "cuCtxSetCurrent", (gpointer *) &driver->set_current) &&
-      g_module_symbol (library, "cuCtxSynchronize", (gpointer *) &driver->synchronize));
-  fail_unless_equals_int (driver->init (0), 0);
-}
-
-static gpointer
-keep_synchronizing (gpointer data)
-{
-  Driver *driver = data;
-  gpointer primary;
-  int failures = driver->retain_primary (&primary, 0) != 0 || driver->set_current (primary) != 0;
-
-  for (; !driver->stop; g_usleep (50))
-    failures += driver->synchronize () != 0;
-  driver->set_current (NULL);
-  driver->release_primary (0);
-  return GINT_TO_POINTER (failures);
-}
-
 GST_START_TEST (the_applications_cuda_work_is_left_alone)
 {
-  static Driver driver;
-  gpointer mine, current;
-
   if (test_skip_if (__func__, !test_on_gpu (), "needs a GPU"))
     return;
-  load_driver (&driver);
-  fail_unless_equals_int (driver.create (&mine, 0, 0), 0);
-  GThread *neighbour = g_thread_new ("neighbour", keep_synchronizing, &driver);
 
+  TestNeighbour *neighbour = test_neighbour_start ();
   GstHarness *h = test_harness (INVERT, GREY);
   test_push_frames (h, 0, 500);
-  fail_unless (driver.get_current (&current) == 0 && current == mine);
+  test_neighbour_check (neighbour);
   test_pull_frames (h, 0, 500, TRUE);
   gst_harness_teardown (h);
-  fail_unless (driver.get_current (&current) == 0 && current == mine);
-
-  driver.stop = TRUE;
-  fail_unless (g_thread_join (neighbour) == NULL);
-  driver.destroy (mine);
+  test_neighbour_stop (neighbour);
 }
 GST_END_TEST;
 

@@ -15,6 +15,10 @@ static const struct {
   { "control", add_control },
   { "outputs", add_outputs },
   { "messages", add_messages },
+  { "races", add_races },
+  { "faults", add_faults },
+  { "limits", add_limits },
+  { "soak", add_soak },
   { "cuda", add_cuda },
 };
 

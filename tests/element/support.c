@@ -16,6 +16,14 @@ test_on_gpu (void)
   return g_str_equal (test_backend (), "cuda");
 }
 
+double
+test_setting (const char *name, double fallback)
+{
+  const char *text = g_getenv (name);
+
+  return text && *text ? g_ascii_strtod (text, NULL) : fallback;
+}
+
 gboolean
 test_skip_if (const char *test, gboolean condition, const char *reason)
 {

@@ -36,11 +36,17 @@ void add_timing (TCase *tests);
 void add_control (TCase *tests);
 void add_outputs (TCase *tests);
 void add_messages (TCase *tests);
+void add_races (TCase *tests);
+void add_faults (TCase *tests);
+void add_limits (TCase *tests);
+void add_soak (TCase *tests);
 void add_cuda (TCase *tests);
 
 /* "cpu" or "cuda", from MSDAG_TEST_BACKEND. */
 const char *test_backend (void);
 gboolean test_on_gpu (void);
+/* A number from the environment. */
+double test_setting (const char *name, double fallback);
 /* Prints the reason and returns TRUE if `condition` holds. */
 gboolean test_skip_if (const char *test, gboolean condition, const char *reason);
 
