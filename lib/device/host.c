@@ -164,12 +164,12 @@ msdag_host_with_scratch (MsdagScratchFunc attempt, gconstpointer data, GError **
 {
   g_autofree char *cache = msdag_cache_get_folder ();
   const char *parents[] = { g_getenv ("TMPDIR"), "/tmp", "/dev/shm", cache };
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (GError) first = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (parents); i++) {
     if (!parents[i] || !g_path_is_absolute (parents[i]))
       continue;
-    g_clear_error (&failure);
+    g_autoptr (GError) failure = NULL;
     gpointer result = attempt_under (parents[i], attempt, data, &failure);
     if (result)
       return result;
@@ -177,10 +177,12 @@ msdag_host_with_scratch (MsdagScratchFunc attempt, gconstpointer data, GError **
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
+    if (!first)
+      first = g_steal_pointer (&failure);
   }
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
       "No folder can hold the compiled code; set TMPDIR to one that has room and allows programs. "
       "%s",
-      failure->message);
+      first->message);
   return NULL;
 }

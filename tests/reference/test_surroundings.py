@@ -2,6 +2,7 @@
 """Whole processes in poor surroundings: full disks, damaged caches, no tools, other locales."""
 
 import base64
+import re
 import subprocess
 
 import numpy as np
@@ -39,7 +40,8 @@ def complaints(elements, setting=""):
 
 
 def assert_one_error(text, words):
-    assert text.count("ERROR: from element") == 1 and words in text, text
+    """The source may add GStreamer's usual "Internal data stream error"."""
+    assert len(re.findall(r"ERROR: from element \S*msdagbin", text)) == 1 and words in text, text
 
 
 def inverted():
@@ -84,7 +86,9 @@ def test_with_no_room_for_any_file_it_runs_or_says_why(folder):
     if BACKEND == "cuda":
         assert launch(element(), no_room) == inverted()
     else:
-        assert_one_error(complaints(element(), no_room), "set TMPDIR to one that has room")
+        text = complaints(element(), no_room)
+        assert_one_error(text, "set TMPDIR to one that has room")
+        assert "File too large" in text
     assert not list(folder.glob("cache/*"))
 
 
