@@ -32,6 +32,22 @@ test_skip_if (const char *test, gboolean condition, const char *reason)
   return condition;
 }
 
+/* GStreamer 1.22's parser leaks the child that `child::property=` names; 1.28's does not. Leak
+ * checkers pass over an object that has this flag and is still pointed to. */
+static void
+excuse_children (GstElement *element)
+{
+  static GSList *volatile excused;
+
+  if (GST_CHECK_VERSION (1, 28, 0) || GST_IS_BIN (element) || !GST_IS_CHILD_PROXY (element))
+    return;
+  for (guint i = 0; i < gst_child_proxy_get_children_count (GST_CHILD_PROXY (element)); i++) {
+    g_autoptr (GObject) child = gst_child_proxy_get_child_by_index (GST_CHILD_PROXY (element), i);
+    GST_OBJECT_FLAG_SET (child, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+    excused = g_slist_prepend (excused, child);
+  }
+}
+
 static GstElement *
 launch (const char *line)
 {
@@ -43,6 +59,8 @@ launch (const char *line)
   GstElement *made = gst_parse_launch (text->str, &error);
   if (error)
     ck_abort_msg ("%s: %s", text->str, error->message);
+  if (strstr (line, "::"))
+    excuse_children (made);
   return gst_object_ref_sink (made);
 }
 
