@@ -1,2 +1,2 @@
-lib_sources += files('branches.c', 'dag.c', 'heap.c', 'heft.c', 'json.c', 'read.c', 'read_json.c',
-  'read_stg.c', 'schedule.c', 'tasks.c', 'verify.c', 'waits.c')
+lib_sources += files('branches.c', 'dag.c', 'heap.c', 'heft.c', 'json.c', 'read.c', 'read-json.c',
+  'read-stg.c', 'schedule.c', 'tasks.c', 'verify.c', 'waits.c')

@@ -1,9 +1,9 @@
 foreach name : ['graph', 'params', 'table', 'tasks']
-  test('replay-' + name, executable('replay_' + name, name + '.c', 'replay.c', dependencies: msdag_dep),
+  test('replay-' + name, executable('replay-' + name, name + '.c', 'replay.c', dependencies: msdag_dep),
     args: meson.current_source_dir() / 'inputs' / name, workdir: meson.current_source_dir() / 'files',
     env: test_env, suite: 'unit', protocol: 'tap', timeout: 120)
 
   # Built by ./run, with clang.
-  executable('fuzz_' + name, name + '.c', dependencies: msdag_dep,
+  executable('fuzz-' + name, name + '.c', dependencies: msdag_dep,
     link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Runs a fuzz target over kept inputs, without libFuzzer. Usage: replay_TARGET FOLDER */
+/* Runs a fuzz target over kept inputs, without libFuzzer. Usage: replay-TARGET FOLDER */
 #include "target.h"
 
 static void

@@ -5,7 +5,7 @@ if cuda_found
 endif
 
 test('device',
-  executable('test_device', 'blocks.c', 'cache.c', 'common.c', 'driver.c', 'faults.c', 'fft.c',
+  executable('test-device', 'blocks.c', 'cache.c', 'common.c', 'driver.c', 'faults.c', 'fft.c',
     'streams.c', 'trace.c', 'workers.c',
     import('gnome').compile_resources('kernels', 'kernels.xml'), dependencies: msdag_dep),
   depends: mock_driver, env: test_env, suite: 'unit', protocol: 'tap', timeout: 300)

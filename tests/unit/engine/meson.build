@@ -1,5 +1,5 @@
 foreach name : ['plan', 'engine']
   test(name,
-    executable('test_' + name, 'test_' + name + '.c', 'common.c', dependencies: msdag_dep),
+    executable('test-' + name, name + '.c', 'common.c', dependencies: msdag_dep),
     env: test_env, protocol: 'tap', suite: 'unit', timeout: 300)
 endforeach

@@ -1,5 +1,5 @@
 foreach name : ['grammar', 'errors', 'limits', 'files']
   test('language-' + name,
-    executable('test_' + name, 'test_' + name + '.c', 'common.c', dependencies: msdag_dep),
+    executable('test-' + name, name + '.c', 'common.c', dependencies: msdag_dep),
     env: test_env, suite: 'unit', protocol: 'tap', timeout: 120)
 endforeach
