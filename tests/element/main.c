@@ -22,12 +22,24 @@ static const struct {
   { "cuda", add_cuda },
 };
 
+/* GLib's first table of quarks and the scan for plugins leak on purpose, so LeakSanitizer passes
+ * over all that is allocated from before the libraries start until GStreamer is ready. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+__attribute__ ((used, section (".preinit_array"))) static void (*const early) (
+    void) = __lsan_disable;
+#define watch_leaks __lsan_enable
+#else
+#define watch_leaks()
+#endif
+
 int
 main (int argc, char **argv)
 {
   /* CUDA does not survive a fork. */
   g_setenv ("CK_FORK", "no", FALSE);
   gst_check_init (&argc, &argv);
+  watch_leaks ();
 
   Suite *suite = suite_create ("msdagbin");
   int chosen = 0;
