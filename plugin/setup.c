@@ -109,6 +109,9 @@ choose_product (MsdagSetup *setup, MsdagBin *self, guint index, MsdagOutput *out
     .pace = output->value->pace,
     .period = period_of (output->spec.rate),
   };
+  /* The planner refuses so many, and the masks have no bit for them. */
+  if (index >= MSDAG_MAX_OUTPUTS)
+    return TRUE;
   if (output->is_report) {
     setup->reports |= (guint64) 1 << index;
     return TRUE;
