@@ -27,8 +27,9 @@ msdag_room_count (MsdagQueue *queue, GstClockTime now)
   queue->taken++;
 }
 
-gboolean
-msdag_room_is_starved (const MsdagQueue *queue)
+/* Whether it has nothing to do, though downstream would take more. */
+static gboolean
+is_starved (const MsdagQueue *queue)
 {
   return queue->jobs == 0 && queue->open && !queue->stopped && queue->flow == GST_FLOW_OK;
 }
@@ -80,7 +81,7 @@ starves_another (const MsdagQueues *queues, const MsdagQueue *full, const MsdagS
 {
   for (guint i = 0; i < queues->outlets->len; i++) {
     const MsdagQueue *other = msdag_queue_at (queues, i);
-    if (msdag_room_is_starved (other) && must_yield (queues, full, other, setup))
+    if (is_starved (other) && must_yield (queues, full, other, setup))
       return TRUE;
   }
   return FALSE;

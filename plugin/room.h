@@ -6,7 +6,5 @@
 
 /* Notes that downstream took a job at `now`. */
 void msdag_room_count (MsdagQueue *queue, GstClockTime now);
-/* Whether it has nothing to do, though downstream would take more. */
-gboolean msdag_room_is_starved (const MsdagQueue *queue);
 /* A queue that upstream must wait for, or NULL. */
 MsdagQueue *msdag_room_find_full (const MsdagQueues *queues, const MsdagSetup *setup);

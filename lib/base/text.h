@@ -13,6 +13,13 @@ char *msdag_text_decode (const guint8 *bytes, gsize size, GError **error);
  * MSDAG_ERROR_LIMIT. Messages name the file. */
 char *msdag_text_load (const char *path, gsize limit, GError **error);
 
+/* Whether it can be part of a name, in a graph as in C. */
+static inline gboolean
+msdag_is_name_character (char c)
+{
+  return g_ascii_isalnum (c) || c == '_';
+}
+
 /* Finds what a mistyped word meant: set `word`, offer each candidate, and read `best`, which stays
  * NULL unless one is close. */
 typedef struct {

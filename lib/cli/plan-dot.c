@@ -18,7 +18,7 @@ add_line (GString *out, const char *text)
 static void
 add_kernel (GString *out, const MsdagPlan *plan, guint k)
 {
-  const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, k);
+  const MsdagKernel *kernel = msdag_plan_get_kernel (plan, k);
   const MsdagPlacement *place = &plan->schedule->tasks[k];
   g_autofree char *shape = msdag_shape_to_string (kernel->stage->shape);
 
@@ -107,7 +107,7 @@ msdag_view_plan_dot (GString *out, const MsdagPlan *plan)
   }
   for (guint k = 0; k < plan->kernels->len; k++) {
     add_kernel (out, plan, k);
-    add_port_edges (out, g_ptr_array_index (plan->kernels, k), k);
+    add_port_edges (out, msdag_plan_get_kernel (plan, k), k);
   }
   for (guint i = 0; i < n_edges; i++)
     add_dependence (out, &edges[i], &plan->schedule->tasks[edges[i].to]);

@@ -161,7 +161,7 @@ msdag_view_plan_json (GString *out, const MsdagPlan *plan, const char *const *wa
 
   msdag_json_begin_array (json, "kernels");
   for (guint k = 0; k < plan->kernels->len; k++)
-    add_kernel (json, g_ptr_array_index (plan->kernels, k), &plan->schedule->tasks[k]);
+    add_kernel (json, msdag_plan_get_kernel (plan, k), &plan->schedule->tasks[k]);
   json_builder_end_array (json);
   add_dependences (json, plan);
 

@@ -112,7 +112,7 @@ list_kernels (GString *rows, const MsdagPlan *plan)
 {
   g_string_append (rows, "kernel\tname\tshape\treads\twrites\tfused into it\n");
   for (guint k = 0; k < plan->kernels->len; k++) {
-    const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, k);
+    const MsdagKernel *kernel = msdag_plan_get_kernel (plan, k);
 
     g_string_append_printf (rows, "k%u\t", k);
     add_cell (rows, kernel->label);

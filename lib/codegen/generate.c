@@ -12,17 +12,11 @@
 /* A tile of more work than this for each place would run out of registers. */
 #define MOST_TILED_WORK 96
 
-static const MsdagStage *
-stage_of_kernel (const MsdagPlan *plan, guint kernel)
-{
-  return ((const MsdagKernel *) g_ptr_array_index (plan->kernels, kernel))->stage;
-}
-
 char *
 msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel)
 {
   GString *name = g_string_new ("run_");
-  msdag_append_stage_name (name, stage_of_kernel (plan, kernel));
+  msdag_append_stage_name (name, msdag_plan_get_kernel (plan, kernel)->stage);
   return g_string_free (name, FALSE);
 }
 
@@ -61,7 +55,7 @@ is_tiled (const MsdagPlan *plan, const MsdagStage *stage)
 void
 msdag_generate_extent (const MsdagPlan *plan, guint kernel, gint64 *groups, guint *threads)
 {
-  const MsdagStage *stage = stage_of_kernel (plan, kernel);
+  const MsdagStage *stage = msdag_plan_get_kernel (plan, kernel)->stage;
   double items =
       stage->kind == MSDAG_STAGE_SCAN ? 1 : (double) msdag_plan_get_clock (plan, stage)->capacity;
   double places = (double) row_length (stage) *

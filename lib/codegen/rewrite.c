@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns stage code into plain C: reads, `out`, sizes and defined names. */
+#include "base/text.h"
 #include "codegen/writer.h"
 #include "passes/ready.h"
 
@@ -17,12 +18,6 @@ fail (Rewriter *self, const char *problem)
   if (self->writer->error == NULL)
     g_set_error (&self->writer->error, MSDAG_ERROR, MSDAG_ERROR_INTERNAL, "The code of %s %s.",
         self->stage->role, problem);
-}
-
-static gboolean
-is_word_part (char c)
-{
-  return g_ascii_isalnum (c) || c == '_';
 }
 
 /* Line splices count, since reads may stand in a macro. */
@@ -210,8 +205,8 @@ rewrite (Rewriter *self, const char *code, const char *end, GString *text)
     if (code[0] == '/' && code[1] == '*' && (after = strstr (code, "*/")) != NULL) {
       g_string_append_len (text, code, after - code);
       code = after;
-    } else if (is_word_part (*code)) {
-      for (after = code; is_word_part (*after);)
+    } else if (msdag_is_name_character (*code)) {
+      for (after = code; msdag_is_name_character (*after);)
         after++;
       g_autofree char *word = g_strndup (code, after - code);
       code = rewrite_word (self, word, after, text);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Loads compiled code onto the GPU, and launches it alone or as a CUDA graph. */
+#include "base/text.h"
 #include "cuda/driver.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ find_mangled (const Module *module, const char *name, CUfunction *function)
 
   while (result == CUDA_ERROR_NOT_FOUND && (at = memmem (at, end - at, prefix, strlen (prefix)))) {
     const char *start = at;
-    while (at < end && (g_ascii_isalnum (*at) || *at == '_'))
+    while (at < end && msdag_is_name_character (*at))
       at++;
     g_autofree char *symbol = g_strndup (start, at - start);
     result = msdag_cu.cuModuleGetFunction (function, module->module, symbol);

@@ -233,6 +233,9 @@ MsdagStage *msdag_stage_new (MsdagIr *ir, MsdagStageKind kind, const char *role,
 /* A map like `source`, with `source` as read 0. */
 MsdagStage *msdag_stage_map (MsdagStage *source, const char *role, const char *code);
 MsdagStage *msdag_stage_constant (MsdagIr *ir, double number);
+/* `data` must last as long as the IR. */
+MsdagStage *msdag_stage_typed_table (
+    MsdagIr *ir, MsdagShape shape, MsdagType type, gconstpointer data);
 /* Copies `values` into a float32 table. */
 MsdagStage *msdag_stage_table (MsdagIr *ir, MsdagShape shape, const double *values);
 /* Makes ir->ports[plane]. Its rows lie a stride apart; the other axes are dense. */

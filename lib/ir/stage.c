@@ -68,17 +68,24 @@ msdag_stage_constant (MsdagIr *ir, double number)
 }
 
 MsdagStage *
+msdag_stage_typed_table (MsdagIr *ir, MsdagShape shape, MsdagType type, gconstpointer data)
+{
+  MsdagStage *table = msdag_stage_new (ir, MSDAG_STAGE_TABLE, "table", NULL);
+  table->shape = shape;
+  table->type = type;
+  table->data = data;
+  return table;
+}
+
+MsdagStage *
 msdag_stage_table (MsdagIr *ir, MsdagShape shape, const double *values)
 {
-  MsdagStage *stage = msdag_stage_new (ir, MSDAG_STAGE_TABLE, "table", NULL);
   gint64 count = msdag_shape_elements (shape);
   float *elements = msdag_ir_alloc0 (ir, count * sizeof *elements);
 
   for (gint64 i = 0; i < count; i++)
     elements[i] = (float) values[i];
-  stage->shape = shape;
-  stage->data = elements;
-  return stage;
+  return msdag_stage_typed_table (ir, shape, MSDAG_TYPE_F32, elements);
 }
 
 MsdagStage *

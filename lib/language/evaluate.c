@@ -18,8 +18,9 @@ typedef struct {
 
 static MsdagOperand run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code);
 
-const MsdagValue *
-msdag_value_latest (const MsdagValue *value)
+/* What a value has become through updates in place. */
+static const MsdagValue *
+latest_value (const MsdagValue *value)
 {
   MsdagStage *stage = value ? value->stage : NULL;
 
@@ -44,7 +45,7 @@ run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
   const MsdagValue *result;
 
   for (guint i = 0; i < site->n_operands; i++)
-    site->operands[i].value = msdag_value_latest (site->operands[i].value);
+    site->operands[i].value = latest_value (site->operands[i].value);
   evaluator->operators_running++;
   result = call.op->lower (&call);
   evaluator->operators_running--;
@@ -281,8 +282,8 @@ run_statement (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStateme
   if (statement->kind == MSDAG_STATEMENT_NODE || statement->kind == MSDAG_STATEMENT_BARE)
     return;
   condition = run_code (evaluator, frame, statement->condition);
-  slot->value = msdag_value_latest (slot->value);
-  condition.value = msdag_value_latest (condition.value);
+  slot->value = latest_value (slot->value);
+  condition.value = latest_value (condition.value);
   if (evaluator->error == NULL)
     msdag_evaluator_add_output (
         evaluator, statement, *slot, condition, place_in (frame, statement->offset));

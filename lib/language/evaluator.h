@@ -33,5 +33,3 @@ gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagState
 
 /* The stream as it is now, whatever a later kernel does to it in place. */
 MsdagStage *msdag_stage_snapshot (MsdagStage *source);
-/* What a value has become through updates in place. */
-const MsdagValue *msdag_value_latest (const MsdagValue *value);

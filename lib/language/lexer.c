@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Cuts a graph's text into tokens. */
+#include "base/text.h"
 #include "language/lexer.h"
 
 #include <math.h>
@@ -33,12 +34,6 @@ skip_blanks (const char *text, gboolean newlines_too)
   }
 }
 
-static gboolean
-is_name_character (char c)
-{
-  return g_ascii_isalnum (c) || c == '_';
-}
-
 static const char *
 skip_digits (const char *text)
 {
@@ -62,7 +57,7 @@ read_number (const MsdagLexer *lexer, MsdagToken *token)
   digits = g_strndup (start, end - start);
   token->number = g_ascii_strtod (digits, NULL);
 
-  if (is_name_character (*end))
+  if (msdag_is_name_character (*end))
     token->problem = "a number takes no unit or suffix; write it like 0.5 or 100e3, and put '*' "
                      "before a name";
   else if (isinf (token->number))
@@ -143,10 +138,10 @@ read_token (const MsdagLexer *lexer, MsdagToken *token)
     return read_number (lexer, token);
   if (quote_of (text) != 0)
     return read_string (token);
-  if (!is_name_character (*text))
+  if (!msdag_is_name_character (*text))
     return read_sign (token);
   token->kind = MSDAG_TOKEN_NAME;
-  while (is_name_character (*text))
+  while (msdag_is_name_character (*text))
     text++;
   return text;
 }

@@ -40,6 +40,8 @@ MsdagStage *msdag_value_to_stage (MsdagIr *ir, const MsdagValue *value);
 /* For messages: "the number 3", "a list", "an image (y=2 x=2 c=3)". It lasts as long as the IR. */
 const char *msdag_value_describe (MsdagIr *ir, const MsdagValue *value);
 gsize msdag_list_length (const MsdagList *list);
+/* The axes that a list lies along. */
+MsdagShape msdag_list_shape (const MsdagList *list);
 
 typedef struct MsdagCall MsdagCall;
 

@@ -46,8 +46,8 @@ msdag_list_length (const MsdagList *list)
   return length;
 }
 
-static MsdagShape
-list_shape (const MsdagList *list)
+MsdagShape
+msdag_list_shape (const MsdagList *list)
 {
   MsdagShape shape = { 0 };
 
@@ -62,7 +62,7 @@ msdag_value_to_stage (MsdagIr *ir, const MsdagValue *value)
   if (value->kind == MSDAG_VALUE_NUMBER)
     return msdag_stage_constant (ir, value->number);
   if (value->kind == MSDAG_VALUE_LIST)
-    return msdag_stage_table (ir, list_shape (&value->list), value->list.numbers);
+    return msdag_stage_table (ir, msdag_list_shape (&value->list), value->list.numbers);
   return value->stage;
 }
 

@@ -129,13 +129,13 @@ share_batch_arrays (MsdagPlan *plan)
   Sharing self = { plan, before, last_use, uses_left, unused };
 
   for (guint i = 0; i < plan->kernels->len; i++) {
-    const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, i);
+    const MsdagKernel *kernel = msdag_plan_get_kernel (plan, i);
     count_uses (uses_left, kernel->reads);
     count_uses (uses_left, kernel->writes);
   }
   for (guint i = 0; i < plan->kernels->len; i++) {
     guint task = plan->schedule->order[i];
-    const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, task);
+    const MsdagKernel *kernel = msdag_plan_get_kernel (plan, task);
     MsdagArray *own = plan->info[kernel->stage->id].array;
 
     if (own != NULL && own->kind == MSDAG_ARRAY_BATCH)

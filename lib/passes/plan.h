@@ -117,6 +117,12 @@ msdag_plan_get_output (const MsdagPlan *plan, guint output)
   return g_ptr_array_index (plan->ir->outputs, output);
 }
 
+static inline const MsdagKernel *
+msdag_plan_get_kernel (const MsdagPlan *plan, guint kernel)
+{
+  return g_ptr_array_index (plan->kernels, kernel);
+}
+
 static inline const MsdagClock *
 msdag_plan_get_clock (const MsdagPlan *plan, const MsdagStage *stage)
 {

@@ -76,7 +76,7 @@ msdag_plan_verify (const MsdagPlan *plan, GError **error)
   g_autofree const char **names = g_new (const char *, plan->kernels->len);
 
   for (guint i = 0; i < plan->kernels->len; i++) {
-    const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, i);
+    const MsdagKernel *kernel = msdag_plan_get_kernel (plan, i);
     names[i] = kernel->label;
     list_bytes (plan, i, kernel->reads, FALSE, accesses);
     list_bytes (plan, i, kernel->writes, TRUE, accesses);

@@ -48,7 +48,7 @@ prepare_opaque (MsdagCompute *lane, MsdagStep *step, GError **error)
 static gboolean
 prepare_step (MsdagCompute *lane, guint index, GError **error)
 {
-  const MsdagKernel *kernel = g_ptr_array_index (lane->plan->kernels, index);
+  const MsdagKernel *kernel = msdag_plan_get_kernel (lane->plan, index);
   MsdagStep *step = &lane->steps[index];
   gint64 groups;
 

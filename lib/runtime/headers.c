@@ -6,12 +6,6 @@
 /* Operators that fold have few operands; more than this go on the heap. */
 #define FEW_OPERANDS 8
 
-static const MsdagStage *
-stage_of_kernel (const MsdagPlan *plan, guint kernel)
-{
-  return ((const MsdagKernel *) g_ptr_array_index (plan->kernels, kernel))->stage;
-}
-
 static int *
 tabulate_rows (const MsdagPlan *plan)
 {
@@ -22,7 +16,7 @@ tabulate_rows (const MsdagPlan *plan)
   for (guint band = 0; band < bands; band++) {
     msdag_ready_rows (plan, band, bands, by_stage);
     for (guint i = 0; i < n_kernels; i++)
-      rows[band * n_kernels + i] = by_stage[stage_of_kernel (plan, i)->id];
+      rows[band * n_kernels + i] = by_stage[msdag_plan_get_kernel (plan, i)->stage->id];
   }
   return rows;
 }
@@ -108,7 +102,7 @@ fold (const MsdagHeaders *headers, const MsdagStage *stage)
 static MsdagHeaderSpan
 span_of (const MsdagHeaders *headers, const MsdagWork *work, guint kernel)
 {
-  const MsdagStage *stage = stage_of_kernel (headers->plan, kernel);
+  const MsdagStage *stage = msdag_plan_get_kernel (headers->plan, kernel)->stage;
   guint clock = headers->plan->info[stage->id].clock;
   gboolean sliced = work->bands > 1;
 

@@ -18,34 +18,10 @@ static const MsdagOperator *const tables[] = {
 
 const MsdagOperatorGroup msdag_anywhere_operators = { "Anywhere", tables };
 
-MsdagShape
-msdag_list_shape (const MsdagList *list)
-{
-  MsdagShape shape = { 0 };
-
-  if (list->rank == 1)
-    shape.size[list->axis] = list->size[0];
-  else
-    for (int i = 0; i < list->rank; i++)
-      shape.size[i] = list->size[i];
-  return shape;
-}
-
 const char *
 msdag_stage_shape_text (const MsdagStage *stage)
 {
   return msdag_ir_own (stage->ir, msdag_shape_to_string (stage->shape), g_free);
-}
-
-static MsdagStage *
-wide_table (MsdagIr *ir, const MsdagList *list)
-{
-  MsdagStage *table = msdag_stage_new (ir, MSDAG_STAGE_TABLE, "table", NULL);
-
-  table->type = MSDAG_TYPE_F64;
-  table->shape = msdag_list_shape (list);
-  table->data = list->numbers;
-  return table;
 }
 
 MsdagStage **
@@ -65,7 +41,8 @@ msdag_call_operands (MsdagCall *call, gboolean *wide)
     const MsdagValue *value = msdag_call_nth (call, i);
 
     if (*wide && value != NULL && value->kind == MSDAG_VALUE_LIST)
-      operands[i] = wide_table (call->ir, &value->list);
+      operands[i] = msdag_stage_typed_table (
+          call->ir, msdag_list_shape (&value->list), MSDAG_TYPE_F64, value->list.numbers);
     else
       operands[i] = msdag_call_nth_stage (call, i);
   }

@@ -35,8 +35,5 @@ MsdagStage *msdag_stage_to_complex (MsdagStage *stage);
 /* A map like `source` that only moves its elements, and so keeps their type. */
 MsdagStage *msdag_stage_move (MsdagStage *source, const char *role, const char *code);
 
-/* The axes that a list lies along. */
-MsdagShape msdag_list_shape (const MsdagList *list);
-
 /* msdag_shape_to_string() in memory that the IR owns. */
 const char *msdag_stage_shape_text (const MsdagStage *stage);

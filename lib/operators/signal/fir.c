@@ -216,7 +216,7 @@ build_polyphase (MsdagStage *x, const double *taps, int count, int up, int down)
     }
 
   MsdagStage *table =
-      msdag_signal_table (x->ir, (MsdagShape){ .c = depth, .n = up }, MSDAG_TYPE_F32, phases);
+      msdag_stage_typed_table (x->ir, (MsdagShape){ .c = depth, .n = up }, MSDAG_TYPE_F32, phases);
   MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "resample", x);
   msdag_stage_read_across (stage, x, MSDAG_SCALED (down, up, 1 - depth, 0))->taps = depth;
   msdag_stage_read (stage, table)->taps = depth;

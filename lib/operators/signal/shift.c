@@ -63,7 +63,7 @@ get_frequency (MsdagCall *call)
 
   if (call->error || value->kind != MSDAG_VALUE_LIST)
     return hz;
-  return msdag_signal_table (call->ir, hz->shape, MSDAG_TYPE_F64, value->list.numbers);
+  return msdag_stage_typed_table (call->ir, hz->shape, MSDAG_TYPE_F64, value->list.numbers);
 }
 
 static const MsdagValue *

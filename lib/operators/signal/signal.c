@@ -74,16 +74,6 @@ msdag_signal_combine (MsdagCall *call, MsdagStage *x, const char *argument, Msda
   return stage;
 }
 
-MsdagStage *
-msdag_signal_table (MsdagIr *ir, MsdagShape shape, MsdagType type, gconstpointer data)
-{
-  MsdagStage *table = msdag_stage_new (ir, MSDAG_STAGE_TABLE, "table", NULL);
-  table->shape = shape;
-  table->type = type;
-  table->data = data;
-  return table;
-}
-
 int
 msdag_signal_share (int total, int most)
 {

@@ -22,9 +22,6 @@ gboolean msdag_signal_check_size (MsdagCall *call, const char *argument, MsdagSh
 MsdagStage *msdag_signal_combine (
     MsdagCall *call, MsdagStage *x, const char *argument, MsdagStage *other);
 
-/* A table of any type. `data` must last as long as the IR. */
-MsdagStage *msdag_signal_table (MsdagIr *ir, MsdagShape shape, MsdagType type, gconstpointer data);
-
 /* The size of each part when `total` is cut into as few equal parts of at most `most` as can be. */
 int msdag_signal_share (int total, int most);
 

@@ -72,7 +72,7 @@ build_mel (MsdagStage *power, const double *edges, int bands, double bin_hz)
   const MsdagShape rows_shape = { .c = 3, .n = bands };
   const MsdagShape weights_shape = { .n = (int) weights->len + 1 };
   MsdagStage *stage = msdag_stage_map (power, "mel", NULL);
-  msdag_stage_read (stage, msdag_signal_table (ir, rows_shape, MSDAG_TYPE_S32, firsts));
+  msdag_stage_read (stage, msdag_stage_typed_table (ir, rows_shape, MSDAG_TYPE_S32, firsts));
   msdag_stage_read (
       stage, msdag_stage_table (ir, weights_shape, &g_array_index (weights, double, 0)));
   msdag_stage_use (stage, MSDAG_FRAMES_CODE, "mel");

@@ -89,8 +89,9 @@ append_parameter_check (GString *text, const MsdagCudaCall *call, guint i)
           i + 1, kernel->name, channels, own->name));
 }
 
-char *
-msdag_cuda_call_source (const MsdagCudaCall *call)
+/* What NVRTC compiles: a prelude, the user's file, and checks of the declaration against it. */
+static char *
+make_source (const MsdagCudaCall *call)
 {
   const MsdagCudaKernel *kernel = call->kernel;
   GString *text = g_string_new (msdag_resource_text ("operators/user/headers.cu"));
@@ -139,7 +140,7 @@ prepare (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError *
 {
   const MsdagCudaCall *call = stage->data;
   const MsdagCudaKernel *kernel = call->kernel;
-  g_autofree char *text = msdag_cuda_call_source (call);
+  g_autofree char *text = make_source (call);
   g_autofree char *folder = g_path_get_dirname (kernel->path);
   Prepared *self;
 

@@ -97,8 +97,6 @@ typedef struct {
 } MsdagCudaCall;
 
 extern const MsdagOpaque msdag_cuda_call_opaque;
-/* What NVRTC compiles: a prelude, the user's file, and checks of the declaration against it. */
-char *msdag_cuda_call_source (const MsdagCudaCall *call);
 
 /* Makes a compiler count from this line of this file. */
 void msdag_append_line_mark (GString *text, guint line, const char *file);

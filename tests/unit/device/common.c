@@ -114,13 +114,6 @@ is_in_child (void)
   return FALSE;
 }
 
-MsdagBackend
-tested_backend (void)
-{
-  return g_strcmp0 (g_getenv ("MSDAG_TEST_BACKEND"), "cuda") == 0 ? MSDAG_BACKEND_CUDA
-                                                                  : MSDAG_BACKEND_CPU;
-}
-
 gboolean
 needs_backend (MsdagBackend backend)
 {

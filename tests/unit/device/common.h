@@ -3,6 +3,7 @@
  * device or pinned memory behind. */
 #pragma once
 
+#include "../backend.h"
 #include "device/blocks.h"
 
 #include <string.h>
@@ -44,7 +45,6 @@ const char *write_scratch (const char *name, const char *text);
 /* FALSE in the parent, once the child has run the same test and passed. */
 gboolean is_in_child (void);
 
-MsdagBackend tested_backend (void);
 /* Marks the test as skipped when it returns FALSE. */
 gboolean needs_backend (MsdagBackend backend);
 

@@ -2,6 +2,7 @@
 /* The engine without GStreamer: gathering, and what a missing wait does. */
 #include "common.h"
 
+#include "../backend.h"
 #include "runtime/engine.h"
 
 #define SIDE 16
@@ -89,13 +90,6 @@ plan_branches (MsdagBackend backend, guint batch_size)
 {
   MsdagPlanOptions options = { backend, .streams = 2, .batch_size = batch_size };
   return make_plan (branches, INPUT, options);
-}
-
-static MsdagBackend
-tested_backend (void)
-{
-  return g_strcmp0 (g_getenv ("MSDAG_TEST_BACKEND"), "cuda") == 0 ? MSDAG_BACKEND_CUDA
-                                                                  : MSDAG_BACKEND_CPU;
 }
 
 static void
