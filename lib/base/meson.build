@@ -1,1 +1,1 @@
-lib_sources += files('error.c', 'ratio.c', 'resource.c', 'text.c')
+lib_sources += files('error.c', 'ratio.c', 'resource.c', 'suggestion.c', 'text.c')

@@ -19,13 +19,3 @@ msdag_is_name_character (char c)
 {
   return g_ascii_isalnum (c) || c == '_';
 }
-
-/* Finds what a mistyped word meant: set `word`, offer each candidate, and read `best`, which stays
- * NULL unless one is close. */
-typedef struct {
-  const char *word;
-  const char *best;
-  guint distance;
-} MsdagSuggestion;
-
-void msdag_suggestion_offer (MsdagSuggestion *suggestion, const char *candidate);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* msdag ops: the operator reference, from the operators' own descriptors. */
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "cli/command.h"
-#include "cli/print.h"
+#include "cli/print-json.h"
 #include "language/reference.h"
 
 #include <string.h>

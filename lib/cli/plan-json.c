@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A plan for scripts to read. Kernels and arrays refer to each other by their places. */
-#include "cli/print.h"
+#include "cli/print-json.h"
 #include "cli/views.h"
 
 static void

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Safe text, tables and JSON. */
+/* Safe text, tables and counts. */
 #include "cli/print.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MAX_COLUMNS 12
@@ -93,70 +92,4 @@ msdag_print_colour (guint number)
     "#f5ee9e", "#a5ded3", "#d9d9d9" };
 
   return colours[number % G_N_ELEMENTS (colours)];
-}
-
-static JsonBuilder *
-name_member (JsonBuilder *json, const char *key)
-{
-  return key ? json_builder_set_member_name (json, key) : json;
-}
-
-void
-msdag_json_add_string (JsonBuilder *json, const char *key, const char *value)
-{
-  g_autofree char *valid = g_utf8_make_valid (value, -1);
-
-  json_builder_add_string_value (name_member (json, key), valid);
-}
-
-void
-msdag_json_add_number (JsonBuilder *json, const char *key, double value)
-{
-  if (value == floor (value) && fabs (value) < 0x1p63)
-    json_builder_add_int_value (name_member (json, key), (gint64) value);
-  else
-    json_builder_add_double_value (name_member (json, key), value);
-}
-
-void
-msdag_json_add_boolean (JsonBuilder *json, const char *key, gboolean value)
-{
-  json_builder_add_boolean_value (name_member (json, key), value);
-}
-
-void
-msdag_json_begin_array (JsonBuilder *json, const char *key)
-{
-  json_builder_begin_array (name_member (json, key));
-}
-
-void
-msdag_json_begin_object (JsonBuilder *json, const char *key)
-{
-  json_builder_begin_object (name_member (json, key));
-}
-
-void
-msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place)
-{
-  msdag_json_add_number (json, "stream", place->stream);
-  msdag_json_add_number (json, "start", place->start);
-  msdag_json_add_number (json, "end", place->end);
-  msdag_json_add_number (json, "layer", place->layer);
-  msdag_json_add_number (json, "branch", place->branch);
-  msdag_json_begin_array (json, "waits");
-  for (guint i = 0; i < place->n_waits; i++)
-    msdag_json_add_number (json, NULL, place->waits[i]);
-  json_builder_end_array (json);
-}
-
-void
-msdag_print_json (GString *out, JsonBuilder *json)
-{
-  g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *text = json_to_string (root, TRUE);
-
-  g_string_append_printf (out, "%s\n", text);
-  /* The one control character that JSON-GLib 1.6 leaves unescaped. */
-  g_string_replace (out, "\x1f", "\\u001f", 0);
 }

@@ -4,8 +4,6 @@
 
 #include "schedule/schedule.h"
 
-#include <json-glib/json-glib.h>
-
 /* Appends a user's text with control characters and invalid UTF-8 replaced, so that it stays on one
  * line and in one cell; for XML, with markup escaped too. */
 void msdag_print_text (GString *out, const char *text);
@@ -18,13 +16,3 @@ void msdag_print_count (GString *out, guint64 count, const char *noun);
 void msdag_print_totals (GString *out, const MsdagSchedule *schedule);
 /* A pale colour, as #rrggbb, that differs from its neighbours'. */
 const char *msdag_print_colour (guint number);
-
-/* Each adds a member, or with `key` NULL an element. Whole numbers have no decimal point. */
-void msdag_json_add_string (JsonBuilder *json, const char *key, const char *value);
-void msdag_json_add_number (JsonBuilder *json, const char *key, double value);
-void msdag_json_add_boolean (JsonBuilder *json, const char *key, gboolean value);
-void msdag_json_begin_array (JsonBuilder *json, const char *key);
-void msdag_json_begin_object (JsonBuilder *json, const char *key);
-/* The members stream, start, end, layer, branch and waits. */
-void msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place);
-void msdag_print_json (GString *out, JsonBuilder *json);

@@ -2,6 +2,7 @@
 /* msdag simulate: schedules a task graph with the element's own schedulers. */
 #include "cli/command.h"
 #include "cli/gantt.h"
+#include "cli/print-json.h"
 #include "cli/print.h"
 #include "schedule/read.h"
 

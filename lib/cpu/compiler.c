@@ -2,6 +2,7 @@
 /* Finds the system's C compiler, and has it turn a source into a shared object. */
 #include "cpu/cpu.h"
 #include "device/host.h"
+#include "device/scratch.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -87,7 +88,7 @@ compile_in (const char *folder, gconstpointer data, GError **error)
     g_strv_builder_add_many (builder, "-iquote", source->include_dir, NULL);
   g_strv_builder_add_many (builder, "-o", object, input, "-lm", NULL);
   g_auto (GStrv) arguments = g_strv_builder_end (builder);
-  if (!msdag_host_write_file (input, source->text, strlen (source->text), error) ||
+  if (!msdag_write_file (input, source->text, strlen (source->text), error) ||
       !spawn (request->compiler, (const char *const *) arguments, folder, &output, &status, error))
     return NULL;
   if (status == 0 && g_file_get_contents (object, &code, &size, NULL))
@@ -100,7 +101,7 @@ static GBytes *
 compile (const MsdagCompiler *compiler, const MsdagSource *source, GError **error)
 {
   const Request request = { (const Compiler *) compiler, source };
-  return msdag_host_with_scratch (compile_in, &request, error);
+  return msdag_scratch_run (compile_in, &request, error);
 }
 
 /* The words of `line`, the first as a full path; NULL if there is no such program. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Loads compiled code into the process, and runs its kernels on the worker threads. */
 #include "cpu/cpu.h"
-#include "device/host.h"
+#include "device/scratch.h"
 #include "device/workers.h"
 
 #include <dlfcn.h>
@@ -33,7 +33,7 @@ typedef struct {
 static Module *
 load (const char *path, int fd, GBytes *code, GError **error)
 {
-  if (!msdag_host_write_file (path, g_bytes_get_data (code, NULL), g_bytes_get_size (code), error))
+  if (!msdag_write_file (path, g_bytes_get_data (code, NULL), g_bytes_get_size (code), error))
     return NULL;
   Module module = { dlopen (path, RTLD_NOW | RTLD_LOCAL), NULL, fd };
   if (!module.library) {
@@ -67,7 +67,7 @@ msdag_cpu_module_new (gpointer self, GBytes *code, GError **error)
       return module;
     close (fd);
   }
-  return msdag_host_with_scratch (load_from_folder, code, error);
+  return msdag_scratch_run (load_from_folder, code, error);
 }
 
 void

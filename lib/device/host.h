@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What this machine offers: a clock, cores, memory and room for temporary files. */
+/* What this machine offers: a clock, cores and memory. */
 #pragma once
 
 #include "base/error.h"
@@ -19,10 +19,3 @@ gpointer msdag_host_alloc (gsize size, GError **error);
 
 /* What tells one build of a program or library from another, without reading it. */
 char *msdag_host_identify_file (const char *path);
-
-/* Runs `attempt` in a new private folder, which is then removed. If it fails with MSDAG_ERROR_FILE,
- * the folder is to blame (full, or noexec), and other file systems are tried. */
-typedef gpointer (*MsdagScratchFunc) (const char *folder, gconstpointer data, GError **error);
-gpointer msdag_host_with_scratch (MsdagScratchFunc attempt, gconstpointer data, GError **error);
-/* Fails with MSDAG_ERROR_FILE. */
-gboolean msdag_host_write_file (const char *path, gconstpointer data, gsize size, GError **error);

@@ -5,6 +5,7 @@
 
 #include "cuda/tools.h"
 #include "device/host.h"
+#include "device/scratch.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -202,7 +203,7 @@ write_file (MsdagTrace *trace, gboolean always, GError **error)
   collect (trace);
   if (always || trace->n_written != trace->n_intervals) {
     g_autoptr (GString) text = render (trace);
-    written = msdag_host_write_file (trace->path, text->str, text->len, error);
+    written = msdag_write_file (trace->path, text->str, text->len, error);
     trace->n_written = trace->n_intervals;
   }
   pthread_mutex_unlock (&trace->lock);

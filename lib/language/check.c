@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Resolves names and calls, and finds every mistake that does not depend on the input. */
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "language/program.h"
 
 #include <string.h>

@@ -24,6 +24,8 @@ typedef struct MsdagEvaluator {
 /* Counts what a built-in operator has made against the limits. */
 gboolean msdag_evaluator_admit (
     MsdagEvaluator *evaluator, const MsdagOperator *op, const MsdagValue *value, MsdagPlace place);
+/* Likewise, `count` more numbers in lists and tables. */
+gboolean msdag_evaluator_add_constants (MsdagEvaluator *evaluator, gint64 count, MsdagPlace place);
 /* The list of `members`, which are numbers or lists. */
 const MsdagValue *msdag_evaluator_join (
     MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Builds constant lists, and holds what a graph makes within the stated limits. */
+/* Holds what a graph makes within the stated limits. */
 #include "language/evaluator.h"
 
 #include <string.h>
@@ -9,8 +9,8 @@
 /* A loaded map may be as large as a frame, and is worked on a few times. */
 #define USES_OF_A_FILE 16
 
-static gboolean
-add_constants (MsdagEvaluator *evaluator, gint64 count, MsdagPlace place)
+gboolean
+msdag_evaluator_add_constants (MsdagEvaluator *evaluator, gint64 count, MsdagPlace place)
 {
   evaluator->constants += count;
   return evaluator->constants <= MAX_CONSTANTS ||
@@ -38,7 +38,8 @@ admit_stage (MsdagEvaluator *evaluator, const MsdagStage *stage, MsdagPlace plac
         "the calls of portable kernels are over the limit of 16 MiB of code in all");
   if (elements > MSDAG_MAX_ITEM_ELEMENTS)
     return reject_shape (evaluator, stage->shape, "2^30 elements in an item", place);
-  return stage->kind != MSDAG_STAGE_TABLE || add_constants (evaluator, elements, place);
+  return stage->kind != MSDAG_STAGE_TABLE ||
+      msdag_evaluator_add_constants (evaluator, elements, place);
 }
 
 gboolean
@@ -55,59 +56,9 @@ msdag_evaluator_admit (
     if (!admit_stage (evaluator, stages->pdata[evaluator->counted_stages++], place))
       return FALSE;
   if (value->kind == MSDAG_VALUE_LIST)
-    return add_constants (evaluator,
+    return msdag_evaluator_add_constants (evaluator,
         (gint64) msdag_list_length (&value->list) * (op->reads_files ? -USES_OF_A_FILE : 1), place);
   if (stage && evaluator->operators_running == 0 && ++evaluator->nodes > MSDAG_MAX_NODES)
     return msdag_place_fail (place, &evaluator->error, MSDAG_ERROR_LIMIT, MSDAG_TOO_MANY_NODES);
   return TRUE;
-}
-
-static MsdagList
-as_list (const MsdagValue *value)
-{
-  return value->kind == MSDAG_VALUE_LIST ? value->list : (MsdagList){ .numbers = &value->number };
-}
-
-static gboolean
-check_members (MsdagEvaluator *evaluator, const MsdagOperand *members, guint count)
-{
-  MsdagList first = as_list (members[0].value);
-
-  if (first.rank == G_N_ELEMENTS (first.size))
-    return msdag_place_fail (
-        members[0].place, &evaluator->error, MSDAG_ERROR_GRAPH, "lists go at most three deep");
-  for (guint i = 1; i < count; i++) {
-    MsdagList member = as_list (members[i].value);
-
-    if (member.rank != first.rank)
-      return msdag_place_fail (members[i].place, &evaluator->error, MSDAG_ERROR_GRAPH,
-          "the members of a list must be alike, but the first is %s and this is %s",
-          msdag_value_describe (evaluator->ir, members[0].value),
-          msdag_value_describe (evaluator->ir, members[i].value));
-    for (int axis = 0; axis < first.rank; axis++)
-      if (member.size[axis] != first.size[axis])
-        return msdag_place_fail (members[i].place, &evaluator->error, MSDAG_ERROR_GRAPH,
-            "rows must be equally long, but the first has %d and this has %d", first.size[axis],
-            member.size[axis]);
-  }
-  return TRUE;
-}
-
-const MsdagValue *
-msdag_evaluator_join (
-    MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place)
-{
-  MsdagList row = as_list (members[0].value);
-  gsize length = msdag_list_length (&row);
-  double *numbers;
-
-  if (!check_members (evaluator, members, count) ||
-      !add_constants (evaluator, (gint64) (length * count), place))
-    return NULL;
-  numbers = msdag_ir_alloc0 (evaluator->ir, length * count * sizeof *numbers);
-  for (guint i = 0; i < count; i++)
-    memcpy (numbers + i * length, as_list (members[i].value).numbers, length * sizeof *numbers);
-  return msdag_value_list (evaluator->ir,
-      (MsdagList){
-          row.rank + 1, { (int) count, row.size[0], row.size[1] }, MSDAG_AXIS_C, numbers });
 }

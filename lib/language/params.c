@@ -2,6 +2,7 @@
 /* Reads params: their declarations in a graph, and their values in "level=0.3, gain=2". */
 #include "language/params.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "language/parser.h"
 
