@@ -58,8 +58,8 @@ finish_engine (MsdagBin *self, const MsdagInput *input, GError **error)
 
   if (leftover > 0)
     msdag_post_warning (self,
-        "The stream ended inside a sample: its last %zu byte%s left over, of the %zu that a sample "
-        "has.",
+        "The stream ended inside a sample: its last %zu byte%s left over, "
+        "of the %zu that a sample has.",
         leftover, leftover == 1 ? " is" : "s are", self->setup->input.spec.item_size);
   return job;
 }

@@ -192,8 +192,8 @@ msdag_input_explain (const MsdagInput *input, const MsdagSetup *setup)
   if (msdag_device_get_info (device)->shares_memory)
     return "input is in memory that the CPU back end can read";
   if (!block)
-    return "input is staged: upstream did not take it from the pool or allocator that it was "
-           "offered";
+    return "input is staged: upstream did not take it from the pool or "
+           "allocator that it was offered";
   if (!msdag_block_is_pinned_for (block, device))
     return "input is staged: its block is past memory-limit, or pinned for another device";
   return "input is pinned, and needs no staging";

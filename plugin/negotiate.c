@@ -132,8 +132,7 @@ prefer (GstCaps **matches, const GstStructure *wishes)
   }
 }
 
-/* Only the matrix and the range are ever converted, so the rest of the input's colorimetry holds.
- */
+/* Only the matrix and the range are converted, so the rest of the input's colorimetry holds. */
 static char *
 choose_colorimetry (const MsdagSpec *spec, const char *format, const MsdagFormat *input)
 {

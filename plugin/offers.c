@@ -30,8 +30,7 @@ takes_cuda (MsdagBin *self, const MsdagRecipe *recipe)
       (!recipe || msdag_graph_has_out (recipe->graph) || downstream_names_cuda (self));
 }
 
-/* A graph that does not parse takes anything, so that the user sees its error and no failed link.
- */
+/* A graph that does not parse takes anything, so the user sees its error and no failed link. */
 static GstCaps *
 list_caps (MsdagBin *self, const MsdagRecipe *recipe)
 {

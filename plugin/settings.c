@@ -177,8 +177,8 @@ install_device (GObjectClass *klass)
           MAX_THREADS, 0, WHEN_STOPPED));
   g_object_class_install_property (klass, FIELD (memory_limit),
       g_param_spec_uint64 ("memory-limit", "Memory limit",
-          "Most bytes of pinned memory, and of device memory (0 = 16 GiB, or less where memory is "
-          "small)",
+          "Most bytes of pinned memory, and of device memory (0 = 16 GiB, "
+          "or less where memory is small)",
           0, G_MAXUINT64, 0, WHEN_STOPPED));
 }
 

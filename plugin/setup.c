@@ -198,9 +198,8 @@ compile (MsdagSetup *setup, MsdagBin *self, MsdagIr *ir, gboolean is_swap, GErro
   MsdagPlan *plan = msdag_plan_new (ir, &plan_options, error);
   if (!plan && held > 0)
     g_prefix_error (error,
-        "The running graph keeps %" G_GUINT64_FORMAT
-        " bytes of memory-limit until the new one takes "
-        "over, which leaves less for that one.\n",
+        "The running graph keeps %" G_GUINT64_FORMAT " bytes of memory-limit "
+        "until the new one takes over, which leaves less for that one.\n",
         held);
   if (!plan)
     return FALSE;

@@ -36,8 +36,7 @@ void msdag_segment_to_time (GstSegment *segment, const GstSegment *given, const 
 
 void msdag_timeline_init (MsdagTimeline *timeline, gint64 start_item);
 void msdag_timeline_set_segment (MsdagTimeline *timeline, const GstSegment *segment);
-/* Counts items from the start again. Time carries on from `setup`'s last item, if there is one.
- */
+/* Counts items from the start again. Time carries on from `setup`'s last item, if any. */
 void msdag_timeline_restart (MsdagTimeline *timeline, const MsdagSetup *setup);
 /* Notes all but `count` and `metas`. `buffer` is NULL for the end of the stream. */
 void msdag_timeline_stamp (

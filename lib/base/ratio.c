@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Arithmetic on exact rates. */
 #include "base/ratio.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds built-in text files. */
 #include "base/resource.h"
 
 #include "msdag-resources.h"

@@ -17,11 +17,10 @@ typedef struct {
 
 static const MsdagUsage usage = { NULL, "Check what the back ends need, and measure the bus.",
   "Tries the NVIDIA driver, NVRTC, cuFFT, each GPU, the C compiler and the cache, and gives the\n"
-  "remedy for whatever is missing. The status is 1 when no back end works, or not the one asked "
-  "for." };
+  "remedy for whatever is missing. The status is 1 when no back end works, "
+  "or not the one asked for." };
 
-/* Adds a line with `found`, or else with the error, and frees both. Returns whether it was found.
- */
+/* Adds a line with `found`, or else with the error, and frees both. Returns whether found. */
 static gboolean
 report (GString *text, const char *subject, char *found, GError **error)
 {
@@ -34,8 +33,7 @@ report (GString *text, const char *subject, char *found, GError **error)
   return ok;
 }
 
-/* A compiler can be there and still lack its headers, its linker or a driver that takes its code.
- */
+/* A compiler can be there yet lack its headers, its linker or a driver that takes its code. */
 static gboolean
 load_code (MsdagDevice *device, const char *source, GError **error)
 {

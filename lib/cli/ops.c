@@ -82,10 +82,10 @@ print_markdown_index (GString *out, const Entry *entries, guint n_entries)
   g_string_append (out,
       "# Operators\n\n"
       "<!-- Generated: msdag ops --format markdown > docs/operators.md -->\n\n"
-      "`x | f(a)` is `f(x, a)`. Arguments go by position or by name, and one shown as `name=...` "
-      "may\n"
-      "be left out. [The language](language.md) has the rest; `msdag ops NAME` prints one "
-      "entry.\n\n"
+      "`x | f(a)` is `f(x, a)`. Arguments go by position or by name, "
+      "and one shown as `name=...` may\n"
+      "be left out. [The language](language.md) has the rest; "
+      "`msdag ops NAME` prints one entry.\n\n"
       "| Group | Operators |\n|---|---");
   for (guint i = 0; i < n_entries; i++) {
     if (begins_group (entries, i))

@@ -197,9 +197,8 @@ write_opening (MsdagWriter *writer)
   g_autoptr (GHashTable) files = g_hash_table_new (g_str_hash, g_str_equal);
 
   g_string_append_printf (writer->text,
-      "%s\n#define N_FRAMES %u\n#define N_PLANES %u\n#define N_UNIFORMS %u\n#define N_SPANS "
-      "%u\n#define N_TIMES "
-      "%u\n\n%s\n",
+      "%s\n#define N_FRAMES %u\n#define N_PLANES %u\n#define N_UNIFORMS %u\n"
+      "#define N_SPANS %u\n#define N_TIMES %u\n\n%s\n",
       msdag_resource_text ("codegen/prelude.cu"), header.n_frames, header.n_planes,
       header.n_uniforms, header.n_spans, header.n_times, msdag_resource_text ("codegen/kernel.cu"));
   for (guint id = 0; id < plan->ir->stages->len; id++) {

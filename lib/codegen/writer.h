@@ -27,8 +27,7 @@ msdag_stage_has_index (const MsdagStage *stage, int index)
 void msdag_append_stage_name (GString *text, const MsdagStage *stage);
 /* " (const Batch *batch_, i64 t, int y ...)" */
 void msdag_append_parameters (GString *text, const MsdagStage *stage);
-/* The call that computes an element of a map or a scan. A NULL index is the variable of its name.
- */
+/* The call that computes a map's or a scan's element. A NULL index is the variable of its name. */
 void msdag_append_compute (GString *text, const MsdagStage *stage, const char *const *indices);
 /* The element wherever it comes from: an array (then an lvalue), the header or inlined code. */
 void msdag_append_element (

@@ -138,8 +138,8 @@ find_command (GError **error)
     command = resolve (usual[i]);
   if (!command)
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
-        "The CPU back end needs a C compiler, and none of cc, gcc and clang is on the "
-        "PATH. " REMEDY);
+        "The CPU back end needs a C compiler, "
+        "and none of cc, gcc and clang is on the PATH. " REMEDY);
   return command;
 }
 

@@ -129,8 +129,7 @@ msdag_cpu_fft_free (gpointer handle)
   g_free (fft);
 }
 
-/* From `a` to `b`. The inverse in the convolution is a forward transform between two conjugations.
- */
+/* From `a` to `b`. The convolution's inverse is a forward transform between two conjugations. */
 static void
 run_bluestein (const Fft *fft, Complex *a, Complex *b)
 {

@@ -7,8 +7,8 @@ static gpointer
 refuse (GError **error)
 {
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
-      "This build has no CUDA back end. Install the CUDA toolkit (12 or 13), and build again with "
-      "-Dcuda=enabled.");
+      "This build has no CUDA back end. Install the CUDA toolkit (12 or 13), "
+      "and build again with -Dcuda=enabled.");
   return NULL;
 }
 

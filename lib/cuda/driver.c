@@ -41,8 +41,8 @@ suggest_remedy (CUresult result)
     case CUDA_ERROR_NO_DEVICE:
       return " Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it.";
     case CUDA_ERROR_STUB_LIBRARY:
-      return " Take the toolkit's stubs folder out of LD_LIBRARY_PATH, and install the NVIDIA "
-             "driver.";
+      return " Take the toolkit's stubs folder out of LD_LIBRARY_PATH, "
+             "and install the NVIDIA driver.";
     case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
       return " Restart the machine if the NVIDIA driver was updated.";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
@@ -86,8 +86,8 @@ check_version (void *library, GError **error)
       msdag_cu.version >= OLDEST_VERSION)
     return TRUE;
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
-      "The NVIDIA driver is too old: it runs CUDA %d.%d, and 12.0 is needed. Install driver 525 or "
-      "later.",
+      "The NVIDIA driver is too old: it runs CUDA %d.%d, and 12.0 is needed. "
+      "Install driver 525 or later.",
       msdag_cu.version / 1000, msdag_cu.version % 1000 / 10);
   return FALSE;
 }

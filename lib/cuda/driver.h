@@ -79,8 +79,7 @@ gboolean msdag_cuda_query (gpointer event, gboolean *done, GError **error);
 gboolean msdag_cuda_sleep (gpointer event, GError **error);
 gboolean msdag_cuda_event_time (gpointer self, gpointer event, gint64 *time, GError **error);
 
-/* compiler.c: NVRTC, found now and loaded when first needed. `architecture` is like 90 for sm_90.
- */
+/* compiler.c: NVRTC, found now and loaded when first needed. `architecture` is 90 for sm_90. */
 MsdagCompiler *msdag_cuda_compiler_new (int architecture, int driver_version, GError **error);
 void msdag_cuda_compiler_free (MsdagCompiler *compiler);
 

@@ -44,8 +44,7 @@ load_once (void)
   if (!cufft.path && !(cufft.path = msdag_library_find ("libcufft.so.11")))
     g_set_error (&cufft.error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
         "Fourier transforms on the GPU need cuFFT, which was not found (%s). Install it with the "
-        "CUDA "
-        "toolkit, and set CUDA_HOME or LD_LIBRARY_PATH if that is not in /usr/local/cuda.",
+        "CUDA toolkit, and set CUDA_HOME or LD_LIBRARY_PATH if that is not in /usr/local/cuda.",
         only_11 ? "libcufft.so.11, for this driver" : "libcufft.so.12 or libcufft.so.11");
   else if ((library = msdag_library_open (cufft.path, &cufft.error)))
     msdag_library_bind (library, symbols, &cufft, &cufft.error);

@@ -84,8 +84,8 @@ msdag_cuda_get_function (gpointer handle, const char *name, GError **error)
     return function;
   if (result == CUDA_ERROR_NOT_FOUND)
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_COMPILE,
-        "The code has no kernel named '%s'. It must be a __global__ function outside any "
-        "namespace.",
+        "The code has no kernel named '%s'. "
+        "It must be a __global__ function outside any namespace.",
         name);
   else
     msdag_driver_fail (result, error, "Loading the kernel '%s'", name);

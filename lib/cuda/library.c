@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Looks for a toolkit library where the user says, where toolkits go, and where the loader looks.
- */
+/* Looks for a toolkit library where the user says, where toolkits go, and on the loader's path. */
 #include "cuda/library.h"
 
 #include <dlfcn.h>

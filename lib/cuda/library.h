@@ -9,8 +9,7 @@ typedef struct {
   gsize offset; /* in a structure of function pointers */
 } MsdagSymbol;
 
-/* For lists of functions. The headers rename many (cuMemAlloc is cuMemAlloc_v2), and these follow.
- */
+/* For function lists. The headers rename many (cuMemAlloc is cuMemAlloc_v2), and these follow. */
 #define MSDAG_DECLARE_POINTER(name) __typeof__ (name) *name;
 #define MSDAG_SYMBOL(type, name) { G_STRINGIFY (name), offsetof (type, name) },
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the rest of the library may ask about CUDA, with or without its headers, a driver or a GPU.
- */
+/* What the library may ask about CUDA, with or without its headers, a driver or a GPU. */
 #pragma once
 
 #include "device/cache.h"

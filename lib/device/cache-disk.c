@@ -39,8 +39,8 @@ msdag_cache_check_folder (const char *folder, GError **error)
   if (g_mkdir_with_parents (folder, 0700) == 0 && g_access (folder, W_OK | X_OK) == 0)
     return TRUE;
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
-      "Cannot write to '%s' (%s), so every start compiles. Set MSDAG_CACHE_DIR to a folder of "
-      "your own.",
+      "Cannot write to '%s' (%s), so every start compiles. "
+      "Set MSDAG_CACHE_DIR to a folder of your own.",
       folder, g_strerror (errno));
   return FALSE;
 }

@@ -50,8 +50,7 @@ digest_file (Digest *digest, const char *folder, const char *name)
   digest_text (digest, text, parent);
 }
 
-/* Follows every #include, in a comment or a dead branch too, into every place where it might look.
- */
+/* Follows every #include, in a comment or a dead branch too, into every place it might look. */
 static void
 digest_text (Digest *digest, const char *text, const char *folder)
 {

@@ -71,8 +71,8 @@ msdag_scratch_run (MsdagScratchFunc attempt, gconstpointer data, GError **error)
       first = g_steal_pointer (&failure);
   }
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
-      "No folder can hold the compiled code; set TMPDIR to one that has room and allows programs. "
-      "%s",
+      "No folder can hold the compiled code; "
+      "set TMPDIR to one that has room and allows programs. %s",
       first->message);
   return NULL;
 }

@@ -189,8 +189,7 @@ draw_heading (Picture *picture, guint kinds)
   }
 }
 
-/* The lanes in use, in the order that data passes them. Sets a bit in `kinds` for each work shown.
- */
+/* The lanes in use, in the order that data takes. Sets a bit in `kinds` for each work shown. */
 static GArray *
 order_lanes (const Picture *picture, guint *kinds)
 {

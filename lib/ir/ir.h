@@ -3,10 +3,11 @@
  *
  * A stage is a stream of items, each an array over the axes y, x, c, n and z, stored in that order
  * (z is the real and the imaginary part of a complex value). `t` counts items from the start of the
- * stream. Operators and formats build stages; passes decide which of them get an array and a
- * kernel.
+ * stream, but for video with no history and one rate, where each batch counts from 0.
  *
- * STAGE CODE is C that both back ends compile, after codegen/prelude.cu. The generator rewrites:
+ * Operators and formats build stages; passes decide which of them get an array and a kernel.
+ *
+ * STAGE CODE is C that both back ends compile, after codegen/prelude.cu. It may also use:
  *
  *   in0 ()                  read 0 at the current t, y, x, c, n, z. Axes that the source lacks, or
  *                           has at length 1, are dropped, which is how operands stretch.
@@ -19,6 +20,7 @@
  *   FIRST, COUNT            this batch computes items FIRST to FIRST + COUNT - 1 of this stage
  *   ROW_BEGIN, ROW_END      and of each, these rows
  *   SIZE_Y ... SIZE_Z       the stage's own lengths, 1 for a missing axis; in0_SIZE_X and so on
+ *   HALVED (x, k)           x >> k, in a form that vectorises on the CPU (codegen/kernel.cu)
  *   NAME                    whatever msdag_stage_define() gave that name
  *   VERBATIM                the stage's `verbatim` text, which is not rewritten
  *
@@ -76,8 +78,8 @@ typedef enum {
    * the item, so for large items. */
   MSDAG_STAGE_SCAN,
   /* Code is a whole kernel of cooperating threads, which assigns to `out (...)`: see EACH_GROUP in
-   * the prelude. It declares the indices that its reads do not replace. It runs only when COUNT >
-   * 0. Its reads are still fused. */
+   * the prelude. It declares the indices that its reads do not replace. It is not run when COUNT
+   * is 0. Its reads are still fused. */
   MSDAG_STAGE_GROUP,
   /* Work that the host launches: see MsdagOpaque. */
   MSDAG_STAGE_OPAQUE,
@@ -113,8 +115,7 @@ typedef struct {
   MsdagStage *source;
   MsdagFootprint t, y, x;
   /* How often the code evaluates this read for each element that it makes; 1 by default. Reads of
-   * other channels or parts at the same place count as one. Fusion and the cost model rely on it.
-   */
+   * other channels or parts at the same place count as one. Fusion and costs rely on it. */
   double taps;
   gboolean ends_short; /* when the stream ends, an item whose t footprint has begun is made too */
   gboolean wide;       /* keep float64 */
@@ -243,8 +244,7 @@ MsdagStage *msdag_stage_port (MsdagIr *ir, guint plane, MsdagType type, MsdagSha
 /* `source` at a slower `pace`: item t is the first item of `source` that it covers. */
 MsdagStage *msdag_stage_at_pace (MsdagStage *source, MsdagRatio pace);
 
-/* Adds the next read: in0, in1 ... A stage without t takes the pace of the first source with one.
- */
+/* Adds the next read: in0, in1 ... A stage without t takes its first timed source's pace. */
 MsdagRead *msdag_stage_read (MsdagStage *stage, MsdagStage *source);
 /* The same across time. The stage's pace becomes the source's times q / p. */
 MsdagRead *msdag_stage_read_across (MsdagStage *stage, MsdagStage *source, MsdagFootprint t);

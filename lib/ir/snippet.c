@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds the stages of a built-in file, and the code between them. */
 #include "ir/snippet.h"
 
 #include "base/resource.h"

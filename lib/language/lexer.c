@@ -58,8 +58,8 @@ read_number (const MsdagLexer *lexer, MsdagToken *token)
   token->number = g_ascii_strtod (digits, NULL);
 
   if (msdag_is_name_character (*end))
-    token->problem = "a number takes no unit or suffix; write it like 0.5 or 100e3, and put '*' "
-                     "before a name";
+    token->problem = "a number takes no unit or suffix; write it like 0.5 or 100e3, "
+                     "and put '*' before a name";
   else if (isinf (token->number))
     token->problem = "this number is too large; the largest is about 1.8e308";
   else if (start[0] == '0' && g_ascii_isdigit (start[1]) && start > lexer->text && start[-1] == ',')

@@ -42,8 +42,8 @@ add_condition (MsdagEvaluator *evaluator, MsdagOutput *output, MsdagOperand cond
         msdag_value_describe (evaluator->ir, condition.value));
   if (msdag_stage_has_time (stage) && !msdag_ratio_equal (stage->pace, output->value->pace))
     return msdag_place_fail (condition.place, &evaluator->error, MSDAG_ERROR_GRAPH,
-        "the condition has another rate than the value; bring them to one with decimate or "
-        "average");
+        "the condition has another rate than the value; "
+        "bring them to one with decimate or average");
   output->condition = msdag_stage_has_time (stage) ? msdag_stage_snapshot (stage) : stage;
   return TRUE;
 }

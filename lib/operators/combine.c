@@ -18,8 +18,8 @@ msdag_call_check_rates (MsdagCall *call, const MsdagStage *stream, const MsdagSt
   if (!msdag_stage_has_time (other) || msdag_ratio_equal (stream->pace, other->pace))
     return TRUE;
   msdag_call_fail (call, NULL,
-      "the operands have different rates, %s and %s; bring them to one with decimate, average or "
-      "resample",
+      "the operands have different rates, %s and %s; "
+      "bring them to one with decimate, average or resample",
       describe_rate (stream), describe_rate (other));
   return FALSE;
 }
@@ -37,8 +37,8 @@ stretch (MsdagCall *call, MsdagShape *shape, MsdagShape other)
       g_autofree char *first = msdag_shape_to_string (before);
       g_autofree char *second = msdag_shape_to_string (other);
       msdag_call_fail (call, NULL,
-          "the shapes (%s) and (%s) do not line up along %c; lengths must be equal, or one must be "
-          "1",
+          "the shapes (%s) and (%s) do not line up along %c; "
+          "lengths must be equal, or one must be 1",
           first, second, MSDAG_AXIS_NAMES[axis]);
       return FALSE;
     }

@@ -79,9 +79,8 @@ refuse_size (const MsdagPlan *plan, gboolean sized, GError **error)
   else
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "The graph needs %" G_GUINT64_FORMAT " bytes even with depth=1 and batch-size=1, but "
-        "memory-limit is %" G_GUINT64_FORMAT
-        ". Raise memory-limit, or make the frames, the history "
-        "or the graph smaller.",
+        "memory-limit is %" G_GUINT64_FORMAT ". Raise memory-limit, or make the frames, "
+        "the history or the graph smaller.",
         MAX (plan->device_bytes, plan->pinned_bytes), plan->options.memory_limit);
   return FALSE;
 }

@@ -10,10 +10,10 @@
 #define MSDAG_MAX_DEPTH 64
 #define MSDAG_MAX_SLICES 64
 #define MSDAG_MAX_OUTPUTS 64
-/* For device and for pinned memory each, when memory-limit is 0. */
+/* For device and for pinned memory each, when memory_limit is 0. The element may pass less. */
 #define MSDAG_DEFAULT_MEMORY_LIMIT ((guint64) 16 << 30)
 
-/* The element's properties of the same names; 0 chooses. */
+/* Up to memory_limit, the element's properties of the same names; 0 chooses. */
 typedef struct {
   MsdagBackend backend;
   MsdagScheduler scheduler;
@@ -25,7 +25,7 @@ typedef struct {
   guint64 device_outputs;
 } MsdagPlanOptions;
 
-/* Stages that always have the same items ready share a clock. Clock 0 is the input's. */
+/* Stages that always have the same items ready share a clock. ready.h names the first two. */
 typedef struct {
   guint source; /* an earlier clock */
   MsdagFootprint footprint;
@@ -79,7 +79,7 @@ typedef struct {
 
 typedef struct {
   MsdagIr *ir; /* live stages only; of an output, only `planes` are sure to be among them */
-  MsdagPlanOptions options; /* with every 0 replaced by the choice */
+  MsdagPlanOptions options; /* as chosen, and shrunk to fit */
   MsdagStageInfo *info;     /* by stage id */
   GArray *clocks;           /* MsdagClock */
   GPtrArray *arrays;        /* MsdagArray */
@@ -98,7 +98,7 @@ typedef struct {
   gsize *output_offsets;
   guint64 device_bytes, pinned_bytes; /* in all, at full depth */
   GPtrArray *notes;                   /* strings: the reason for each choice */
-  gboolean shrunk;                    /* depth or batch size gave way to memory_limit */
+  gboolean shrunk;                    /* batch size, depth or slices gave way to memory_limit */
 } MsdagPlan;
 
 /* Takes `ir`, on failure too. The plan has passed the verifier. */

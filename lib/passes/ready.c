@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Follows footprints from the input, along time and along y. */
 #include "passes/ready.h"
 
 #include "passes/passes.h"

@@ -17,7 +17,8 @@ typedef struct {
   guint slot, band, bands;
 } MsdagWork;
 
-/* `plan` must outlive the lane. */
+/* `plan` must outlive the lane. `as_graph` has no effect on a plan with one kernel or an opaque
+ * stage, or on a traced device. */
 MsdagCompute *msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan *plan,
     gboolean as_graph, GError **error);
 /* Waits for its streams. */

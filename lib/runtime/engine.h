@@ -2,10 +2,10 @@
 /* Runs a plan on a device: gathers and splits buffers into batches, and moves those through the
  * upload, compute and download lanes.
  *
- * The engine has no thread. One thread at a time feeds it (submit, finish, close_batch, reset,
- * free). Any threads wait for jobs, and in doing so keep it going. No call blocks for longer than
- * the device needs, but for msdag_job_wait() under a batch timeout. After a device call has failed,
- * every call and every unfinished job fails with that error, and only freeing is left. */
+ * The engine has no thread. One thread at a time feeds it (submit, finish, reset, free). Any
+ * threads wait for jobs, and in doing so keep it going. No call blocks for longer than the device
+ * needs, but for msdag_job_wait() under a batch timeout. After a device call has failed, every call
+ * and every unfinished job fails with that error, and only freeing is left. */
 #pragma once
 
 #include "device/blocks.h"
@@ -33,8 +33,7 @@ typedef struct {
 } MsdagDeviceFrame;
 
 typedef struct {
-  /* One frame; or in planes[0], `size` bytes of samples, which may begin and end inside a sample.
-   */
+  /* One frame; or in planes[0], `size` bytes of samples, which may begin and end mid-sample. */
   MsdagPlane planes[MSDAG_MAX_PLANES];
   gsize size;
   gboolean on_device; /* video only */
@@ -56,8 +55,7 @@ typedef struct {
 
 /* Items `first` to `first + count - 1` of an output, dense, each laid out as its spec says. Item j
  * begins at input item floor (j / pace). `data` and `block` are NULL when there is no item, or
- * nothing was downloaded. A reference to `block` keeps the bytes, which are the holder's to change.
- */
+ * nothing was downloaded. A reference to `block` keeps the bytes, which its holder may change. */
 typedef struct {
   gint64 first, count;
   guint8 *data;
@@ -69,8 +67,8 @@ typedef struct {
   guint64 bytes_uploaded, bytes_downloaded, bytes_staged;
 } MsdagEngineStats;
 
-/* Takes `plan`, on failure too. Compiles and allocates, so it is slow; any thread may do it. With
- * too little memory for the plan's depth it makes do with less: see msdag_engine_get_warning(). */
+/* Takes `plan`, on failure too; `blocks` must outlive the engine. Compiles and allocates, so it is
+ * slow; any thread may do it. With too little memory for the plan's depth it makes do with less. */
 MsdagEngine *msdag_engine_new (MsdagDevice *device, MsdagBlockPool *blocks, MsdagPlan *plan,
     const MsdagEngineOptions *options, GError **error);
 /* Launches nothing more, waits for the device and releases every input. Jobs may outlive it, and
@@ -79,6 +77,7 @@ void msdag_engine_free (MsdagEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagEngine, msdag_engine_free)
 
 const MsdagPlan *msdag_engine_get_plan (const MsdagEngine *engine);
+/* Why the depth is less than the plan's, or NULL. */
 const char *msdag_engine_get_warning (const MsdagEngine *engine);
 /* Adds this engine's counts to `stats`. Any thread. */
 void msdag_engine_add_stats (MsdagEngine *engine, MsdagEngineStats *stats);
@@ -89,8 +88,8 @@ MsdagJob *msdag_engine_submit (MsdagEngine *engine, const MsdagInput *input, GEr
  * Reset before submitting again. */
 MsdagJob *msdag_engine_finish (
     MsdagEngine *engine, const MsdagInput *input, gsize *leftover, GError **error);
-/* Launches the batch that is being gathered, which also ends any wait for its timeout. Unlike the
- * other feeding calls, any thread may make this one. A failure shows in the jobs. */
+/* Launches the batch that is being gathered, which also ends any wait for its timeout. Any thread
+ * may call it. A failure shows in the jobs. */
 void msdag_engine_close_batch (MsdagEngine *engine);
 /* Completes all jobs, then forgets history and state. The next item has index `first_item`, which
  * is 0 but in tests of long streams. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Fills in a batch's header, and compares it with the one that the device has. */
 #include "runtime/headers.h"
 
 #include "passes/ready.h"

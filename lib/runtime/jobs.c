@@ -4,8 +4,7 @@
 
 #include "passes/ready.h"
 
-/* A sleeping wait costs tens of microseconds more, which matters only when nothing else is queued.
- */
+/* A sleeping wait costs tens of microseconds more, which matters only with nothing else queued. */
 #define LONGEST_SPIN 500
 /* In the whole process, so that many elements do not take the cores from each other. */
 #define MOST_SPINNERS 2

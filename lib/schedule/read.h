@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Task graphs from files: JSON, or the Standard Task Graph Set's format. The content tells which.
- * A graph that is returned has no cycle. A mistake is MSDAG_ERROR_GRAPH, with its line and cause.
- */
+ * A returned graph has no cycle. A mistake is MSDAG_ERROR_GRAPH, with its line and cause. */
 #pragma once
 
 #include "schedule/schedule.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Proves a schedule safe from the bytes that its tasks touch. Shares no code with the schedulers.
- */
+/* Proves a schedule safe from the bytes that its tasks touch. Shares no scheduler's code. */
 #pragma once
 
 #include "schedule/schedule.h"

@@ -374,9 +374,8 @@ check_whole (const Reader *reader, GError **error)
       (reader->title_columns == reader->columns ||
           (reader->title_has_spare_word && reader->title_columns == reader->columns + 1)))
     return MSDAG_TABLE_REFUSE (error,
-        "line %u: '%s' is not a number, but its line looks like a row; correct it, or start the "
-        "line "
-        "with # if it is a title",
+        "line %u: '%s' is not a number, but its line looks like a row; "
+        "correct it, or start the line with # if it is a title",
         reader->title.line, reader->title.text);
   if (reader->comma.line != 0 && reader->point.line != 0)
     return MSDAG_TABLE_REFUSE (error,
@@ -385,8 +384,8 @@ check_whole (const Reader *reader, GError **error)
         reader->comma.line, reader->comma.text, reader->point.line, reader->point.text);
   if (reader->comma.line != 0 && !reader->comma_is_decimal)
     return MSDAG_TABLE_REFUSE (error,
-        "line %u: the comma in '%s' could mark decimals or thousands; use a decimal point, or "
-        "remove it",
+        "line %u: the comma in '%s' could mark decimals or thousands; "
+        "use a decimal point, or remove it",
         reader->comma.line, reader->comma.text);
   return TRUE;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* msdag-benchmark: reads the options and runs the chosen parts. docs/benchmarks.md has the method.
- */
+/* msdag-benchmark: reads options and runs the chosen parts. docs/benchmarks.md has the method. */
 #include "targets.h"
 
 #include <locale.h>

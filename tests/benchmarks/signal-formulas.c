@@ -127,8 +127,7 @@ formula_fm (const Output *output, GRand *random)
   for (int ago = 0; ago < STEPS; ago++) {
     double complex earlier = fm_station (output->stream, channel, 5 * index - ago - 1);
     double complex turn = later * conj (earlier);
-    /* Noise has steps of half a turn, or through zero, which single precision may take either way.
-     */
+    /* Noise has steps of half a turn, or through zero, which float32 may take either way. */
     if (fabs (carg (turn)) > G_PI - 1e-3 || cabs (later) < 1e-3)
       return 0;
     frequency[ago] = carg (turn) * 240e3 / (2 * G_PI * 75e3);

@@ -246,9 +246,8 @@ GST_START_TEST (a_live_stream_is_not_left_late_by_compiling)
   /* A constant that no cache has seen. */
   GstElement *pipeline =
       test_pipeline ("videotestsrc is-live=true num-buffers=30 ! video/x-raw, format=GRAY8, "
-                     "width=16, height=8, framerate=30/1 ! msdagbin dag=\"in / %u\" ! fakesink "
-                     "name=sink sync=true "
-                     "max-lateness=200000000",
+                     "width=16, height=8, framerate=30/1 ! msdagbin dag=\"in / %u\" "
+                     "! fakesink name=sink sync=true max-lateness=200000000",
           g_random_int_range (2, 1 << 24));
   GstElement *sink = test_child (pipeline, "sink");
   GstClockTimeDiff least_delay = G_MAXINT64;

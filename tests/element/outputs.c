@@ -15,10 +15,10 @@ GST_START_TEST (three_outputs_upload_once_and_preroll_without_queues)
 {
   GstElement *pipeline =
       test_pipeline ("videotestsrc num-buffers=60 ! " GREY " ! msdagbin name=m depth=2 "
-                     "dag=\"output slow = tensor(average(in, 20)); output preview = resize(in, 8, "
-                     "4); report level = mean(in); "
-                     "out = 1 - in\" ! fakesink m.src_slow ! fakesink m.src_preview ! video/x-raw, "
-                     "format=RGB ! fakesink");
+                     "dag=\"output slow = tensor(average(in, 20)); "
+                     "output preview = resize(in, 8, 4); "
+                     "report level = mean(in); out = 1 - in\" ! fakesink "
+                     "m.src_slow ! fakesink m.src_preview ! video/x-raw, format=RGB ! fakesink");
   GstElement *element = test_child (pipeline, "m");
 
   gst_element_set_state (pipeline, GST_STATE_PAUSED);

@@ -81,8 +81,7 @@ void test_expect_no_complaint (GstElement *element);
 GstBuffer *test_frame (guint number);
 guint8 test_pixel (guint number, guint index);
 void test_push_frames (GstHarness *harness, guint first, guint count);
-/* Takes `buffer`, which must have the pixels of frame `number`, or with `inverted` 255 less each.
- */
+/* Takes `buffer`, which must equal frame `number`, or with `inverted` 255 less each. */
 void test_check_frame (GstBuffer *buffer, guint number, gboolean inverted);
 void test_pull_frames (GstHarness *harness, guint first, guint count, gboolean inverted);
 /* A grey frame of one level. */

@@ -95,8 +95,8 @@ lower_slice (MsdagCall *call)
   stop += stop < 0 ? length : 0;
   if (start < 0 || start >= stop || stop > length)
     return msdag_call_fail (call, start < 0 || start >= length ? "start" : "stop",
-        "cannot keep %d to %d along %c of a value that is %s; start must be below stop, and both "
-        "from 0 to %d",
+        "cannot keep %d to %d along %c of a value that is %s; "
+        "start must be below stop, and both from 0 to %d",
         start, stop, name, msdag_stage_shape_text (x), length);
   if (value->kind == MSDAG_VALUE_LIST)
     return slice_list (call->ir, &value->list, axis, start, stop);
@@ -122,8 +122,8 @@ lower_matrix (MsdagCall *call)
   columns = weights->size[weights->rank - 1];
   if (columns != x->shape.size[axis])
     return msdag_call_fail (call, "weights",
-        "the matrix is %d rows of %d, but the value is %s; each row needs %d numbers, one for each "
-        "place along %c",
+        "the matrix is %d rows of %d, but the value is %s; each row needs %d numbers, "
+        "one for each place along %c",
         rows, columns, msdag_stage_shape_text (x), x->shape.size[axis], name);
 
   stage = msdag_stage_map (x, "matrix",

@@ -89,8 +89,8 @@ lower_alpha (MsdagCall *call)
     return pick_channel (call, ALPHA_CHANNEL, FALSE, NULL);
   if (x != ir->in || ir->input.media != MSDAG_MEDIA_VIDEO)
     return msdag_call_fail (call, NULL,
-        "this value (%s) has no alpha; in.a is that of a video input, and rgba(in) has all four "
-        "channels",
+        "this value (%s) has no alpha; in.a is that of a video input, "
+        "and rgba(in) has all four channels",
         msdag_stage_shape_text (x));
   if (ir->alpha != NULL)
     return msdag_value_stage (ir->alpha);
@@ -115,8 +115,8 @@ check_other_axes (MsdagCall *call, MsdagStage **operands)
         first = operands[i];
       if (operands[i]->shape.size[axis] != first->shape.size[axis]) {
         msdag_call_fail (call, NULL,
-            "channels can only be joined where the other axes match, but one value is %s and "
-            "another is %s",
+            "channels can only be joined where the other axes match, "
+            "but one value is %s and another is %s",
             msdag_stage_shape_text (first), msdag_stage_shape_text (operands[i]));
         return FALSE;
       }
@@ -193,8 +193,8 @@ lower_list (MsdagCall *call)
   for (guint i = 0; operands[i] != NULL; i++)
     if (operands[i]->shape.c > 1)
       return msdag_call_fail (call, NULL,
-          "member %u of this list has %d channels; only constant lists can nest, and merge() joins "
-          "channels",
+          "member %u of this list has %d channels; only constant lists can nest, "
+          "and merge() joins channels",
           i + 1, operands[i]->shape.c);
   return join_channels (call, operands, wide);
 }

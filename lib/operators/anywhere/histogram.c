@@ -174,14 +174,14 @@ lower_stretch (MsdagCall *call)
 
 const MsdagOperator msdag_histogram_operators[] = {
   { "histogram", "x, bins=256, lo=0, hi=1",
-      "For each channel, counts along n of the elements in equal bins from lo to hi. As in NumPy, "
-      "a bin includes its lower edge, the last includes hi too, and anything outside is not "
-      "counted.",
+      "For each channel, counts along n of the elements in equal bins from lo to hi. "
+      "As in NumPy, a bin includes its lower edge, the last includes hi too, "
+      "and anything outside is not counted.",
       "report levels = histogram(luma(in), 16)", lower_histogram },
   { "stretch", "x, clip=0",
-      "Maps each frame's range to 0..1, channel by channel. The fraction `clip` of the elements at "
-      "each end, rounded down, is left out of the range and becomes 0 or 1. A flat frame becomes "
-      "0.",
+      "Maps each frame's range to 0..1, channel by channel. "
+      "The fraction `clip` of the elements at each end, rounded down, "
+      "is left out of the range and becomes 0 or 1. A flat frame becomes 0.",
       "in | luma | stretch(clip=0.001) | colormap", lower_stretch },
   { NULL },
 };

@@ -52,8 +52,8 @@ lower_lut (MsdagCall *call)
     return msdag_call_fail (call, "table", "a table needs at least two entries, for 0 and for 1");
   if (columns > 1 && x->shape.c > 1 && columns != x->shape.c)
     return msdag_call_fail (call, "table",
-        "the table is %d rows of %d, but the value is %s; give it one column, or one for each "
-        "channel",
+        "the table is %d rows of %d, but the value is %s; "
+        "give it one column, or one for each channel",
         table->size[0], columns, msdag_stage_shape_text (x));
   return look_up (call, x, table->numbers, table->size[0], columns);
 }

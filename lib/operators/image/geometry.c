@@ -20,8 +20,7 @@ move_pattern (const char *pattern, int x, int y, gboolean transposed)
   return g_intern_string (moved);
 }
 
-/* A map of the given size whose pixel (0, 0) is pixel (x, y) of `image`. NULL with the call failed.
- */
+/* A map of the given size whose pixel (0, 0) is pixel (x, y) of `image`. NULL on failure. */
 static MsdagStage *
 new_view (MsdagCall *call, MsdagStage *image, const char *role, int x, int y, int width, int height)
 {
@@ -229,10 +228,9 @@ const MsdagOperator msdag_image_geometry_operators[] = {
   { "transpose", "x", "Swaps rows and columns. With flip_x after it, a quarter turn clockwise.",
       "in | transpose | flip_x", lower_mirror, &(const Mirror){ TRUE, TRUE } },
   { "sample", "x, xs, ys, fill=...",
-      "Reads x bilinearly at the coordinates xs and ys, which give the result its size, as "
-      "OpenCV's "
-      "remap. Pixels outside the frame count as `fill` if it is given, else as the nearest edge "
-      "pixel.",
+      "Reads x bilinearly at the coordinates xs and ys, which give the result its size, "
+      "as OpenCV's remap. Pixels outside the frame count as `fill` if it is given, "
+      "else as the nearest edge pixel.",
       "sample(in, xpos(in) + 8 * sin(ypos(in) / 10), ypos(in))", lower_sample },
   { "xpos", "x", "Each pixel's column, from 0.", "in * xpos(in) / width(in)", lower_position,
       "return x;" },

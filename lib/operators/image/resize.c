@@ -183,10 +183,9 @@ lower_letterbox (MsdagCall *call)
 
 const MsdagOperator msdag_image_resize_operators[] = {
   { "resize", "x, width=..., height=..., method='linear'",
-      "Scales, with pixel centres at halves. The method is 'nearest', 'linear', 'cubic' (a = "
-      "-0.75) "
-      "or 'area' (weights by overlap; best for shrinking). A size that is left out keeps the "
-      "proportions, and the pixel aspect ratio keeps the display's shape.",
+      "Scales, with pixel centres at halves. The method is 'nearest', 'linear', "
+      "'cubic' (a = -0.75) or 'area' (weights by overlap; best for shrinking). A size that is left "
+      "out keeps the proportions, and the pixel aspect ratio keeps the display's shape.",
       "resize(in, 160, 120, method='area')", lower_resize },
   { "letterbox", "x, width, height, fill=0",
       "A linear resize to the largest size that fits (halves round up), centred in a frame of "

@@ -33,8 +33,7 @@ const MsdagScalarType msdag_scalar_types[] = {
   { NULL },
 };
 
-/* A parameter's bytes. CUDA's hosts are little-endian, so a narrow integer is the start of `bits`.
- */
+/* A parameter's bytes. CUDA's hosts are little-endian, so a narrow integer starts `bits`. */
 typedef union {
   gpointer pointer;
   guint64 bits;

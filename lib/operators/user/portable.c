@@ -105,8 +105,7 @@ hide_own_macros (const char *body, GString *before, GString *after)
   }
 }
 
-/* `name (...)` reads the argument, by how many offsets are given; `name` alone is its value here.
- */
+/* `name (...)` reads the argument, by the number of offsets; `name` alone is its value here. */
 static void
 declare_argument (const MsdagStage *stage, guint i, const char *name, GString *text, GString *after)
 {

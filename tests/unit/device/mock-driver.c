@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A libcuda.so.1 that runs nothing. It aborts on a call outside a context, and counts what is made.
- */
+/* A libcuda.so.1 that runs nothing. It aborts on calls outside a context, and counts objects. */
 #include "mock-driver.h"
 
 #include <cuda.h>

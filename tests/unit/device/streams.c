@@ -80,8 +80,7 @@ typedef enum {
   NO_WAIT_TO_OVERWRITE
 } Omission;
 
-/* Sums six inputs that pass through one buffer, with two events that are recorded again and again.
- */
+/* Sums six inputs that pass through one buffer, with two events recorded again and again. */
 static gboolean
 run_lanes (Omission omission)
 {

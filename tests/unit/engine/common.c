@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Plans from a graph's text. */
 #include "common.h"
 
 #include "language/graph.h"
