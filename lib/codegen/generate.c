@@ -44,10 +44,18 @@ is_tiled (const MsdagPlan *plan, const MsdagStage *stage)
 {
   const MsdagStageInfo *info = &plan->info[stage->id];
   const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, info->kernel);
-  gboolean shares_loads = reads_neighbouring_rows (stage);
+  gboolean shares_loads = FALSE;
 
-  for (guint i = 0; i < kernel->inlined->len; i++)
-    shares_loads |= reads_neighbouring_rows (g_ptr_array_index (kernel->inlined, i));
+  for (guint i = 0; i <= kernel->inlined->len; i++) {
+    const MsdagStage *part =
+        i < kernel->inlined->len ? g_ptr_array_index (kernel->inlined, i) : stage;
+
+    /* A tile also computes, and drops, rows whose input has not come. A user's code might not end.
+     */
+    if (part->verbatim != NULL)
+      return FALSE;
+    shares_loads |= reads_neighbouring_rows (part);
+  }
   return shares_loads && stage->kind == MSDAG_STAGE_MAP && stage->shape.y >= TILE_ROWS &&
       info->work * msdag_stage_unrolled (stage) <= MOST_TILED_WORK;
 }
