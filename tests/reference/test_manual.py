@@ -65,10 +65,17 @@ def test_the_tutorial_quotes_the_real_error():
     assert blocks("docs/tutorial.md", "text")[0].strip() in str(failure.value)
 
 
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 def test_links_lead_somewhere():
+    link = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
     links = [
-        page.parent / target
+        (page.parent / target if target else page, anchor)
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-        for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text())
+        for target, anchor in link.findall(page.read_text())
     ]
-    assert links and [link for link in links if not link.exists()] == []
+    assert links and [path for path, _ in links if not path.exists()] == []
+    assert [(path, name) for path, name in links if name and name not in anchors(path)] == []
