@@ -31,6 +31,12 @@ msdag_ratio_equal (MsdagRatio a, MsdagRatio b)
 gint64 msdag_scale_floor (gint64 i, gint64 p, gint64 q);
 gint64 msdag_scale_ceil (gint64 i, gint64 p, gint64 q);
 
+static inline int
+msdag_divide_up (int value, int step)
+{
+  return (value + step - 1) / step;
+}
+
 static inline gsize
 msdag_round_up (gsize value, gsize step)
 {

@@ -12,7 +12,7 @@ tabulate_rows (const MsdagPlan *plan)
 {
   guint bands = plan->options.slices, n_kernels = plan->kernels->len;
   g_autofree int *by_stage = g_new (int, plan->ir->stages->len);
-  int *rows = g_new (int, (gsize) bands *n_kernels);
+  int *rows = g_new (int, n_kernels *(gsize) bands);
 
   for (guint band = 0; band < bands; band++) {
     msdag_ready_rows (plan, band, bands, by_stage);

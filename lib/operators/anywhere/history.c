@@ -95,7 +95,7 @@ lower_average (MsdagCall *call)
   if (k == 1)
     return msdag_value_stage (x);
   for (int runs; items > LONGEST_RUN; items = runs) {
-    runs = (items + LONGEST_RUN - 1) / LONGEST_RUN;
+    runs = msdag_divide_up (items, LONGEST_RUN);
     sums = add_runs (sums, items, runs, sums, items);
   }
   return msdag_value_stage (add_runs (sums, items, 1, sums == x ? x : make_ticks (x), k));

@@ -21,12 +21,6 @@ typedef enum {
 
 static const Reduction reductions[] = { SUM, MEAN, RMS, SMALLEST, LARGEST, PLACE_OF_LARGEST };
 
-static int
-divide_up (int a, int b)
-{
-  return (a + b - 1) / b;
-}
-
 static gint64
 count_reduced (MsdagShape shape, guint axes)
 {
@@ -61,8 +55,8 @@ add_level (MsdagStage *source, guint axes, gboolean is_first)
 
     fans[axis] = 1;
     if ((axes & 1U << axis) != 0) {
-      level->shape.size[axis] = divide_up (length, fan_in / taps);
-      fans[axis] = divide_up (length, level->shape.size[axis]);
+      level->shape.size[axis] = msdag_divide_up (length, fan_in / taps);
+      fans[axis] = msdag_divide_up (length, level->shape.size[axis]);
     }
     taps *= fans[axis];
     msdag_stage_define_int (level, names[axis], fans[axis]);

@@ -35,13 +35,13 @@ static Tiling
 choose_tiling (MsdagShape shape, int taps, int step)
 {
   const int parts = MAX (shape.z, 1), all_columns = MAX (shape.c, 1) * MAX (shape.n, 1);
-  const int all_phases = MIN (step, taps), all_depth = msdag_signal_parts (taps, step);
+  const int all_phases = MIN (step, taps), all_depth = msdag_divide_up (taps, step);
   Tiling tiling;
 
   tiling.phases = msdag_signal_share (all_phases, MAX_LINES / parts);
-  tiling.bands = msdag_signal_parts (all_phases, tiling.phases);
+  tiling.bands = msdag_divide_up (all_phases, tiling.phases);
   tiling.columns = msdag_signal_share (all_columns, MIN (MAX_LINES / tiling.phases, WARPS) / parts);
-  tiling.blocks = msdag_signal_parts (all_columns, tiling.columns);
+  tiling.blocks = msdag_divide_up (all_columns, tiling.columns);
 
   const int lanes = parts * tiling.columns;
   const int room = LINE_FLOATS / (lanes * tiling.phases) - BANKS - LOADS;
@@ -49,10 +49,10 @@ choose_tiling (MsdagShape shape, int taps, int step)
   tiling.tile = warps * WARP_OUTPUTS;
   tiling.depth =
       msdag_signal_share (all_depth, MIN (room - tiling.tile, TAP_FLOATS / tiling.phases));
-  tiling.passes = msdag_signal_parts (all_depth, tiling.depth);
+  tiling.passes = msdag_divide_up (all_depth, tiling.depth);
 
   /* A warp stores a few rows of every line at once; this stride gives each line its own banks. */
-  tiling.stride = msdag_signal_parts (tiling.tile + tiling.depth - 1, LOADS) * LOADS;
+  tiling.stride = msdag_divide_up (tiling.tile + tiling.depth - 1, LOADS) * LOADS;
   while (tiling.stride % BANKS != BANKS / (tiling.phases * tiling.columns) % BANKS)
     tiling.stride++;
   return tiling;
@@ -206,7 +206,7 @@ lower_bandpass (MsdagCall *call)
 static MsdagStage *
 build_polyphase (MsdagStage *x, const double *taps, int count, int up, int down)
 {
-  const int depth = msdag_signal_parts (count, up);
+  const int depth = msdag_divide_up (count, up);
   float *phases = msdag_ir_alloc0 (x->ir, sizeof (float) * depth * up);
 
   for (int a = 0; a < depth; a++)

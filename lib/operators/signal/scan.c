@@ -28,7 +28,7 @@ static MsdagStage *
 scan_stage (const Scan *scan, const char *role, int columns)
 {
   MsdagStage *stage = msdag_stage_new (scan->like->ir, MSDAG_STAGE_GROUP, role, scan->like);
-  const int blocks = msdag_signal_parts (scan->all_columns, columns);
+  const int blocks = msdag_divide_up (scan->all_columns, columns);
 
   msdag_stage_use (stage, MSDAG_SCAN_CODE, role);
   define_name (stage, "LINK", scan, "link");
@@ -100,7 +100,7 @@ msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStag
       hold_links (&scan, scan_stage (&scan, "scan_tiles", middle_columns), scan.tile);
   read_exactly (tiles, runs);
   read_exactly (tiles, state)->writes = TRUE;
-  tiles->groups = msdag_signal_parts (scan.all_columns, middle_columns);
+  tiles->groups = msdag_divide_up (scan.all_columns, middle_columns);
 
   MsdagStage *items = scan_stage (&scan, "scan_items", scan.columns);
   read_exactly (items, x);

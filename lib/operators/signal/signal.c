@@ -77,5 +77,5 @@ msdag_signal_combine (MsdagCall *call, MsdagStage *x, const char *argument, Msda
 int
 msdag_signal_share (int total, int most)
 {
-  return msdag_signal_parts (total, msdag_signal_parts (total, most));
+  return msdag_divide_up (total, msdag_divide_up (total, most));
 }

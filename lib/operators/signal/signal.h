@@ -24,9 +24,3 @@ MsdagStage *msdag_signal_combine (
 
 /* The size of each part when `total` is cut into as few equal parts of at most `most` as can be. */
 int msdag_signal_share (int total, int most);
-
-static inline int
-msdag_signal_parts (int total, int size)
-{
-  return (total + size - 1) / size;
-}
