@@ -3,7 +3,7 @@ foreach name : ['check', 'app', 'controller']
   element_test_deps += dependency('gstreamer-@0@-1.0'.format(name))
 endforeach
 element_test_support = static_library('element-support',
-  'support.c', 'source.c', 'usage.c', 'neighbour.c',
+  'support.c', 'buffers.c', 'flow.c', 'source.c', 'usage.c', 'neighbour.c',
   dependencies: element_test_deps)
 
 element_groups = ['duties', 'field-cases', 'formats', 'timing', 'control', 'outputs', 'messages',

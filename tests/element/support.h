@@ -42,8 +42,6 @@ void add_limits (TCase *tests);
 void add_soak (TCase *tests);
 void add_cuda (TCase *tests);
 
-/* "cpu" or "cuda", from MSDAG_TEST_BACKEND. */
-const char *test_backend (void);
 gboolean test_on_gpu (void);
 /* A number from the environment. */
 double test_setting (const char *name, double fallback);
