@@ -27,7 +27,9 @@ def run_page(page, folder):
 
 
 def test_the_readme(tmp_path):
-    clip = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 30, (64, 48))
+    clip = cv2.VideoWriter(
+        str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 30, (64, 48)
+    )
     frame = np.zeros((48, 64, 3), np.uint8)
     frame[:, 32:] = 255
     for _ in range(5):
