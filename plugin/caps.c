@@ -112,9 +112,11 @@ read_audio (MsdagFormat *format, GError **error)
   g_autoptr (GstCaps) caps = gst_caps_copy (format->caps);
   GstStructure *fields = gst_caps_get_structure (caps, 0);
 
-  /* Positions mean nothing to a graph, so caps need none. */
+  /* Positions mean nothing to a graph, so caps need none. But an audio meta must have those that
+   * they do give. */
   gst_structure_set (fields, "channel-mask", GST_TYPE_BITMASK, (guint64) 0, NULL);
-  if (!gst_audio_info_from_caps (&format->audio, caps))
+  if (!gst_audio_info_from_caps (&format->audio, format->caps) &&
+      !gst_audio_info_from_caps (&format->audio, caps))
     return refuse (format->caps, error);
   format->spec.format = GST_AUDIO_INFO_NAME (info);
   format->spec.rate = msdag_ratio (info->rate, 1);

@@ -106,7 +106,12 @@ GST_START_TEST (audio_need_not_be_interleaved)
   const char *planar = "audio/x-raw, format=S16LE, layout=non-interleaved, channels=2, rate=8000";
   GstHarness *h = test_harness ("", planar);
 
+  g_autoptr (GstCaps) caps = gst_caps_from_string (planar);
+  GstAudioInfo info;
+  fail_unless (gst_audio_info_from_caps (&info, caps));
+
   GstBuffer *buffer = gst_harness_push_and_pull (h, gst_buffer_new_memdup (apart, sizeof apart));
+  fail_unless (gst_audio_info_is_equal (&gst_buffer_get_audio_meta (buffer)->info, &info));
   fail_unless_equals_int (gst_buffer_get_audio_meta (buffer)->samples, 3);
   test_check_bytes (gst_buffer_ref (buffer), apart, sizeof apart);
   gst_harness_set_sink_caps_str (h, "audio/x-raw, layout=interleaved");
