@@ -32,6 +32,7 @@ void
 msdag_recipes_init (MsdagRecipes *recipes)
 {
   g_mutex_init (&recipes->lock);
+  recipes->missed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   recipes->text = g_strdup (MSDAG_DEFAULT_GRAPH);
   recipes->stale = TRUE;
 }
@@ -43,6 +44,7 @@ msdag_recipes_clear (MsdagRecipes *recipes)
   g_free (recipes->text);
   g_free (recipes->location);
   g_free (recipes->params);
+  g_hash_table_unref (recipes->missed);
   g_clear_error (&recipes->error);
   msdag_recipe_unref (recipes->wanted);
   msdag_recipe_unref (recipes->proven);
@@ -233,6 +235,24 @@ msdag_recipes_get_params (MsdagBin *self)
   return text;
 }
 
+/* A launch line waits for ever, in silence, for the child of a misspelt `level::value`. */
+static void
+warn_of_missed_children (MsdagBin *self, const MsdagRecipe *recipe)
+{
+  g_mutex_lock (&self->recipes.lock);
+  GList *names = g_hash_table_get_keys (self->recipes.missed);
+  g_hash_table_steal_all (self->recipes.missed);
+  g_mutex_unlock (&self->recipes.lock);
+
+  for (const GList *at = names; at; at = at->next) {
+    const char *name = at->data;
+    if (!msdag_knobs_find (&recipe->knobs, name))
+      msdag_post_warning (
+          self, "The graph has no param '%s', so %s::value sets nothing.", name, name);
+  }
+  g_list_free_full (names, g_free);
+}
+
 gboolean
 msdag_recipes_start (MsdagBin *self, GError **error)
 {
@@ -253,8 +273,10 @@ msdag_recipes_start (MsdagBin *self, GError **error)
   recipes->running = recipe != NULL;
   unlock (self, before);
 
-  if (recipe)
+  if (recipe) {
     post_warnings (self, recipe);
+    warn_of_missed_children (self, recipe);
+  }
   return recipe != NULL;
 }
 
@@ -310,6 +332,20 @@ get_child (GstChildProxy *proxy, guint index)
   return recipe && index < recipe->knobs.count ? gst_object_ref (recipe->knobs.knobs[index]) : NULL;
 }
 
+static GObject *
+find_child (GstChildProxy *proxy, const char *name)
+{
+  MsdagBin *self = (MsdagBin *) proxy;
+  g_autoptr (MsdagRecipe) recipe = msdag_recipes_get (self);
+  MsdagKnob *knob = recipe ? msdag_knobs_find (&recipe->knobs, name) : NULL;
+
+  g_mutex_lock (&self->recipes.lock);
+  if (!knob && !self->recipes.running)
+    g_hash_table_add (self->recipes.missed, g_strdup (name));
+  g_mutex_unlock (&self->recipes.lock);
+  return knob ? gst_object_ref (knob) : NULL;
+}
+
 void
 msdag_recipes_init_child_proxy (gpointer interface, gpointer data)
 {
@@ -317,4 +353,5 @@ msdag_recipes_init_child_proxy (gpointer interface, gpointer data)
 
   proxy->get_children_count = count_children;
   proxy->get_child_by_index = get_child;
+  proxy->get_child_by_name = find_child;
 }

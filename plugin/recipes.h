@@ -30,6 +30,7 @@ typedef struct {
   MsdagRecipe *wanted; /* the last that parsed */
   MsdagRecipe *proven; /* the last that compiled since the start, or NULL */
   char *params;        /* set while stopped, and not yet applied */
+  GHashTable *missed;  /* names of children that were asked for in vain while stopped */
   guint serial;
 } MsdagRecipes;
 

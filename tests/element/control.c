@@ -47,6 +47,17 @@ GST_START_TEST (params_work_in_any_order_on_a_launch_line)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_misspelt_child_gets_a_warning_at_the_start)
+{
+  GstElement *element = test_element ("dag=\"" ADD "\"");
+
+  fail_if (gst_child_proxy_lookup (GST_CHILD_PROXY (element), "lfit::value", NULL, NULL));
+  GstHarness *h = test_harness_for (element, GREY);
+  test_expect (h->element, GST_MESSAGE_WARNING, "no param 'lfit'");
+  gst_harness_teardown (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (each_of_a_thousand_changes_applies_from_the_next_buffer)
 {
   GstHarness *h = test_harness ("dag=\"" ADD "\"", GREY);
@@ -258,6 +269,7 @@ void
 add_control (TCase *tests)
 {
   tcase_add_test (tests, params_work_in_any_order_on_a_launch_line);
+  tcase_add_test (tests, a_misspelt_child_gets_a_warning_at_the_start);
   tcase_add_test (tests, each_of_a_thousand_changes_applies_from_the_next_buffer);
   tcase_add_test (tests, a_control_binding_drives_a_param);
   tcase_add_test (tests, a_wrong_param_while_playing_warns_and_changes_nothing);
