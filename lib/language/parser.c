@@ -122,6 +122,8 @@ msdag_parser_reject (MsdagParser *parser, const char *what)
     remedy = "; if that is a decimal comma, write a point, as in 0.5";
   else if (msdag_token_is (token, "!"))
     remedy = "; inside a graph, the pipe is '|'";
+  else if (msdag_token_is (token, "msdag"))
+    remedy = "; the element takes a graph's file as location, and its text as dag";
   msdag_parser_fail (
       parser, token->offset, MSDAG_ERROR_GRAPH, "expected %s, but found %s%s", what, found, remedy);
 }

@@ -19,6 +19,7 @@ static const Mistake syntax[] = {
   { "in | @3", "expected an operator's name after '|'" },
   { "in @! luma", "the pipe is '|'" },
   { "in ? 1@; in", "expected ':'" },
+  { "edges.@msdag", "a graph's file as location" },
   { "in.@q", "expected r, g, b or a" },
   { "in * 0@,5", "decimal comma" },
   { "gaussian(in, sigma=1,@5)", "decimal comma" },
