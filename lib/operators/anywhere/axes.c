@@ -107,6 +107,25 @@ lower_slice (MsdagCall *call)
   return msdag_value_stage (stage);
 }
 
+/* A few terms are written out. Fusion bounds a kernel's size by the reads that it sees in the text,
+ * and in a chain of matrices over colour, which it inlines, they multiply. */
+static const char *
+write_product (MsdagIr *ir, char axis, int columns)
+{
+  g_autoptr (GString) code = g_string_new ("float sum = 0;\n");
+  const gboolean written_out = columns <= CHANNELS_AT_ONCE;
+
+  if (!written_out)
+    g_string_append_printf (code, "%sfor (int i = 0; i < %d; i++)\n  ",
+        columns <= MOST_UNROLLED_COLUMNS ? "UNROLL\n" : "", columns);
+  for (int i = 0; i < (written_out ? columns : 1); i++) {
+    const char place = (char) (written_out ? '0' + i : 'i');
+    g_string_append_printf (
+        code, "sum = fmaf (in0 (%c = %c), in1 (c = %c, n = %c), sum);\n", axis, place, place, axis);
+  }
+  return msdag_ir_printf (ir, "%sreturn sum;", code->str);
+}
+
 static const MsdagValue *
 lower_matrix (MsdagCall *call)
 {
@@ -126,11 +145,7 @@ lower_matrix (MsdagCall *call)
         "one for each place along %c",
         rows, columns, msdag_stage_shape_text (x), x->shape.size[axis], name);
 
-  stage = msdag_stage_map (x, "matrix",
-      msdag_ir_printf (call->ir,
-          "float sum = 0;\n%sfor (int i = 0; i < %d; i++)\n"
-          "  sum = fmaf (in0 (%c = i), in1 (c = i, n = %c), sum);\nreturn sum;",
-          columns <= MOST_UNROLLED_COLUMNS ? "UNROLL\n" : "", columns, name, name));
+  stage = msdag_stage_map (x, "matrix", write_product (call->ir, name, columns));
   msdag_stage_read (stage, msdag_stage_columns (call->ir, weights->numbers, rows, columns));
   reshape_axis (stage, axis, rows, MSDAG_ALL);
   stage->cost = columns;
