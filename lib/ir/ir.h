@@ -185,7 +185,7 @@ struct MsdagStage {
   const MsdagOpaque *opaque;
   gboolean no_array; /* OPAQUE: it only updates */
 
-  /* Set by `tensor` and `pack`: how this very value leaves. Not inherited. */
+  /* Set by `tensor` and `pack`: how the value leaves. It passes from the first source with one. */
   const MsdagSpec *leaves_as;
   /* The value that stands for this one after an update in place, for whoever looks a name up. */
   MsdagStage *successor;

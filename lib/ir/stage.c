@@ -131,6 +131,8 @@ msdag_stage_read (MsdagStage *stage, MsdagStage *source)
     stage->pace = source->pace;
   stage->traits.framed |= source->traits.framed;
   stage->traits.moved |= source->traits.moved;
+  if (stage->leaves_as == NULL)
+    stage->leaves_as = source->leaves_as;
   return read;
 }
 

@@ -10,7 +10,6 @@ msdag_stage_snapshot (MsdagStage *source)
 
   copy->type = source->type;
   copy->reads[0]->wide = source->type == MSDAG_TYPE_F64;
-  copy->leaves_as = source->leaves_as;
   copy->cost = 0;
   return copy;
 }

@@ -30,6 +30,13 @@ def test_matrices_over_channels_and_rows():
     assert_close(run_images(graph, images, slices=2), expected, 1e-6)
 
 
+def test_a_long_chain_of_colour_matrices_stays_small_enough_to_compile():
+    images = random_images(1, 5, 7, 3)
+    colours = np.array([[0.5, 0.5, 0], [0, 0.75, 0.25], [0.125, 0, 1]])
+    graph = "in" + f" | matrix({colours.tolist()})" * 12
+    assert_close(run_images(graph, images), images @ np.linalg.matrix_power(colours, 12).T)
+
+
 def test_slice_and_matrix_along_complex_frames():
     rng = np.random.default_rng(2)
     samples, weights = rng.normal(size=(120, 2)).astype(np.float32), rng.normal(size=(3, 33))
@@ -130,6 +137,16 @@ def test_tensor_layouts():
         outputs["planar"].array(), np.rint(np.moveaxis(images, 3, 1) * 255)
     )
     assert_close(outputs["out"].array(), np.stack([images, 0 * images + 2], -1), 1e-7)
+
+
+def test_what_went_through_tensor_or_pack_leaves_that_way():
+    images = random_images(1, 3, 5, 3)
+    out = run("-1 + 2 * tensor(in, layout='chw')", *image_input(images)).out
+    assert_close(out.array(), 2 * np.moveaxis(images, 3, 1) - 1)
+    out = run_signal("in | pack('ri8') / 2", [0.5, -1])
+    assert out.array(np.int8).tolist() == [32, -64]
+    with pytest.raises(ElementError, match="make pack the last step"):
+        run_signal("shift(in, 100) | pack('ci16') | abs", [0.5])
 
 
 def test_reports_hold_the_values_of_the_items_that_meet_their_condition():

@@ -81,6 +81,12 @@ static gboolean
 describe_bytes (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
   MsdagShape shape = output->value->shape;
+  if (shape.y || shape.x || (shape.z != 0) != (encoding_of (&output->spec).is_complex != 0)) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
+        "'%s' went through pack, but no longer fits the type '%s'; make pack the last step",
+        output->name, output->spec.format);
+    return FALSE;
+  }
   shape.z = 0;
   output->spec.channels = (int) msdag_shape_elements (shape);
   return TRUE;
