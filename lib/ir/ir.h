@@ -127,7 +127,8 @@ typedef struct {
   gboolean framed; /* went through `frames` */
   gboolean moved;  /* a pixel changed its place, so the input's alpha no longer fits */
   MsdagRatio pixel_aspect;
-  const char *bayer; /* the pattern at the top left corner, or NULL */
+  const char *bayer;  /* the pattern at the top left corner, or NULL */
+  int transform_size; /* of the last Fourier transform, or 0 */
 } MsdagTraits;
 
 /* One launch of an opaque stage. Its own array and those that it reads are dense, with this batch's

@@ -81,13 +81,15 @@ msdag_call_value (MsdagCall *call, const char *argument)
   return msdag_call_nth (call, n);
 }
 
-/* "'sigma' of 'gaussian'" */
+/* "'sigma' of 'gaussian'". The standard library's private operators go unnamed. */
 static const char *
 name_operand (const MsdagCall *call, guint n)
 {
   const MsdagRoutine *routine = call->site->routine;
   const char *name = n < routine->formals->len ? msdag_routine_formal (routine, n)->name : "";
 
+  if (*call->op->name == '_')
+    return msdag_ir_printf (call->ir, "'%s'", name);
   if (*name == '\0' || !g_ascii_isalpha (*call->op->name))
     return msdag_ir_printf (call->ir, "this operand of '%s'", call->op->name);
   return msdag_ir_printf (call->ir, "'%s' of '%s'", name, call->op->name);

@@ -118,7 +118,7 @@ def psd(x, size, hop=None, window="hann", average=1, rate=RATE):
     return np.fft.fftshift(spectra, axes=-1) if is_complex else np.array(spectra)
 
 
-def mel(power, rate, bands, low=0, high=None):
+def mel(power, rate, bands, low=0, high=None, size=None):
     """Slaney's filter bank, as a dense matrix."""
     step = np.log(6.4) / 27
     ends = [
@@ -126,7 +126,7 @@ def mel(power, rate, bands, low=0, high=None):
     ]
     mels = np.linspace(*ends, bands + 2)
     edges = np.where(mels < 15, 200 * mels / 3, 1000 * np.exp((mels - 15) * step))
-    hz = np.linspace(0, rate / 2, power.shape[-1])
+    hz = np.fft.rfftfreq(size or 2 * (power.shape[-1] - 1), 1 / rate)
     rows = [np.interp(hz, e, [0, 2 / (e[2] - e[0]), 0]) for e in frames(edges, 3, 1)]
     return power @ np.transpose(rows)
 

@@ -84,11 +84,13 @@ def test_white_noise_has_one_density_under_every_window_and_size():
 def test_mel_is_slaneys_filter_bank():
     x = noise(4000, 2)
     power = np.abs(np.fft.rfft(ref.frames(x, 512))) ** 2
+    odd = np.abs(np.fft.rfft(ref.frames(x, 512), 551)) ** 2
     spectrum = "frames(x, 512) | rfft | power"
     cases = {
         f"{spectrum} | mel(16000, 40)": ref.mel(power, 16000, 40),
         f"{spectrum} | mel(48000, 128, low=20, high=7600)": ref.mel(power, 48000, 128, 20, 7600),
         f"{spectrum} | mel(8000, 1, 1500)": ref.mel(power, 8000, 1, 1500),
+        "frames(x, 512) | rfft(551) | power | mel(22050, 40)": ref.mel(odd, 22050, 40, size=551),
     }
     check(cases, x)
 
@@ -114,9 +116,10 @@ def test_waterfall_scrolls_averaged_rows_down():
         ("in | frames(8) | frames(8)", "in frames already"),
         ("in | frames(0)", "size"),
         ("in | frames(8) | window('hanning')", "hann.*hamming"),
-        ("psd(in, 8, window='kaiser')", "hann.*hamming"),
+        ("psd(in, 8, window='kaiser')", "in 'psd': 'window' must be one of 'hann.*hamming"),
         ("in | frames(8) | fft | rfft", "use fft"),
         ("in | frames(8) | rfft | mel(48000, 4)", "take its power"),
+        ("in | frames(8) | fft | power | mel(48000, 4)", "one-sided.*use rfft"),
         ("in | psd(8) | mel(48000, 4, high=30000)", "Nyquist.*at most 24000"),
         ("in | psd(8) | mel(48000, 4, low=24000)", "below high"),
         ("in | psd(8) | waterfall(10, 3, 3)", "hi must differ from lo"),

@@ -100,6 +100,7 @@ msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size)
   fft->data = &kinds[kind];
   fft->shape.n = kind == MSDAG_FFT_REAL ? size / 2 + 1 : size;
   fft->shape.z = 2;
+  fft->traits.transform_size = kind == MSDAG_FFT_INVERSE ? 0 : size;
   fft->cost = 2.5 * log2 (size + 1);
   if (kind != MSDAG_FFT_INVERSE)
     return fft;

@@ -91,8 +91,15 @@ lower_mel (MsdagCall *call)
   const double high = msdag_call_number (call, "high", 0, G_MAXDOUBLE);
   if (call->error)
     return NULL;
+
+  const int size = power->traits.transform_size;
   if (power->shape.n < 2)
     return msdag_call_fail (call, "p", "mel needs at least two bins; use longer frames");
+  if (power->shape.n == size && size > 2)
+    return msdag_call_fail (call, "p",
+        "mel takes a one-sided spectrum, but this has all %d bins; use rfft, or psd of a real "
+        "signal",
+        size);
   if (high > rate / 2)
     return msdag_call_fail (call, "high",
         "%s Hz is past the Nyquist frequency, where the spectrum ends; use at most %s",
@@ -104,7 +111,9 @@ lower_mel (MsdagCall *call)
     return NULL;
 
   g_autofree double *edges = msdag_design_mel_edges (bands + 2, low, high);
-  return msdag_value_stage (build_mel (power, edges, bands, rate / 2 / (power->shape.n - 1)));
+  /* The last bin of an odd transform lies below half the rate. */
+  const int length = size / 2 + 1 == power->shape.n ? size : 2 * (power->shape.n - 1);
+  return msdag_value_stage (build_mel (power, edges, bands, rate / length));
 }
 
 static const MsdagValue *
@@ -173,8 +182,8 @@ const MsdagOperator msdag_signal_spectrum_operators[] = {
   { "_periodogram", "f, window, rate", "The power spectral density of each frame, for psd.",
       "in | psd(256)", lower_periodogram },
   { "mel", "p, rate, bands, low=0, high=rate/2",
-      "Sums a one-sided power spectrum, from a transform of even length, into Slaney's mel bands, "
-      "as librosa does by default. `rate` is that of the samples.",
+      "Sums a one-sided power spectrum into Slaney's mel bands, as librosa does by default. `rate` "
+      "is that of the samples.",
       "in | frames(400, hop=160) | window | rfft | power | mel(rate(in), 40) | db10", lower_mel },
   { "waterfall", "f, rows, lo, hi, fps=30",
       "Shows spectra as video that scrolls down, averaged to about `fps` rows a second. Colours "
