@@ -140,7 +140,7 @@ lower (MsdagSetup *setup, MsdagBin *self, GstCaps *caps, GError **error)
   if (!msdag_format_read (&setup->input, caps, media, error))
     return NULL;
   g_autoptr (MsdagIr) ir = msdag_graph_lower (graph, &setup->input.spec, error);
-  if (!ir)
+  if (!ir || !msdag_plan_check_outputs (ir, error))
     return NULL;
 
   setup->input.spec = ir->input;

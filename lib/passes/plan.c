@@ -107,17 +107,24 @@ fit_memory (MsdagPlan *plan, GError **error)
   return TRUE;
 }
 
+gboolean
+msdag_plan_check_outputs (const MsdagIr *ir, GError **error)
+{
+  if (ir->outputs->len <= MSDAG_MAX_OUTPUTS)
+    return TRUE;
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
+      "The graph has %u outputs and reports; the limit is %d.", ir->outputs->len,
+      MSDAG_MAX_OUTPUTS);
+  return FALSE;
+}
+
 MsdagPlan *
 msdag_plan_new (MsdagIr *ir, const MsdagPlanOptions *options, GError **error)
 {
   g_autoptr (MsdagPlan) plan = start_plan (ir, options);
 
-  if (ir->outputs->len > MSDAG_MAX_OUTPUTS) {
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
-        "The graph has %u outputs and reports; the limit is %d.", ir->outputs->len,
-        MSDAG_MAX_OUTPUTS);
+  if (!msdag_plan_check_outputs (ir, error))
     return NULL;
-  }
   msdag_pass_sort (plan);
   msdag_pass_assign_clocks (plan);
   msdag_pass_merge (plan);

@@ -101,6 +101,8 @@ typedef struct {
   gboolean shrunk;                    /* batch size, depth or slices gave way to memory_limit */
 } MsdagPlan;
 
+/* Whether each output can have a bit in a guint64. Planning checks this too. */
+gboolean msdag_plan_check_outputs (const MsdagIr *ir, GError **error);
 /* Takes `ir`, on failure too. The plan has passed the verifier. */
 MsdagPlan *msdag_plan_new (MsdagIr *ir, const MsdagPlanOptions *options, GError **error);
 void msdag_plan_free (MsdagPlan *plan);
