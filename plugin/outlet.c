@@ -43,7 +43,9 @@ activate (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
     return FALSE;
   if (active) {
     gst_segment_init (&outlet->segment, GST_FORMAT_TIME);
-    msdag_queues_start_outlet (&self->queues, outlet);
+    /* A state change may reach a pad that is being released, whose task nobody would stop. */
+    if (!msdag_queues_start_outlet (&self->queues, outlet))
+      return TRUE;
     outlet->restarted = TRUE;
     self->attention = TRUE;
     return gst_pad_start_task (pad, run, pad, NULL);

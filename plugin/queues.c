@@ -105,9 +105,9 @@ msdag_queues_add_outlet (MsdagQueues *queues, MsdagOutlet *outlet)
 gboolean
 msdag_queues_remove_outlet (MsdagQueues *queues, MsdagOutlet *outlet)
 {
-  msdag_queues_stop_outlet (queues, outlet);
-
   LOCKED (queues);
+  outlet->queue.stopped = outlet->queue.removed = TRUE;
+  wake (&outlet->queue);
   g_ptr_array_remove (queues->outlets, outlet);
   take_stock (queues);
   return outlet->queue.busy;
@@ -381,13 +381,16 @@ msdag_queues_check_links (MsdagQueues *queues, gboolean answer)
   return unanswered;
 }
 
-void
+gboolean
 msdag_queues_start_outlet (MsdagQueues *queues, MsdagOutlet *outlet)
 {
   LOCKED (queues);
+  if (outlet->queue.removed)
+    return FALSE;
   start_afresh (&outlet->queue);
   outlet->queue.stopped = FALSE;
   take_stock (queues);
+  return TRUE;
 }
 
 void

@@ -29,6 +29,7 @@ typedef struct {
   int product;
   gboolean open;    /* it has its caps, so jobs and sticky events may follow */
   gboolean stopped; /* its pad is not active */
+  gboolean removed;
   GstFlowReturn flow;
   guint links; /* counts RECONFIGURE events */
   guint asked,
@@ -94,7 +95,8 @@ gboolean msdag_queues_relink (MsdagQueues *queues, MsdagOutlet *outlet);
 /* Whether any such event is unanswered. With `answer`, those that this was last asked of no longer
  * are. */
 gboolean msdag_queues_check_links (MsdagQueues *queues, gboolean answer);
-void msdag_queues_start_outlet (MsdagQueues *queues, MsdagOutlet *outlet);
+/* FALSE if it has been removed. */
+gboolean msdag_queues_start_outlet (MsdagQueues *queues, MsdagOutlet *outlet);
 void msdag_queues_stop_outlet (MsdagQueues *queues, MsdagOutlet *outlet);
 /* Once its task has ended. */
 void msdag_queues_empty_outlet (MsdagQueues *queues, MsdagOutlet *outlet);

@@ -157,14 +157,17 @@ race (Rivals rivals, const char *settings)
   start (&pusher, source, PUSHER_PAUSE);
   for (guint i = 0; i < G_N_ELEMENTS (racers); i++)
     if (rivals >> i & 1)
-      start (&racers[i], source, G_TIME_SPAN_MILLISECOND * (rivals == 1u << i ? 1 : 7));
+      start (&racers[i], source, G_TIME_SPAN_MILLISECOND * (rivals == 1u << i ? 1 : 3 * (8 - i)));
   g_usleep ((gulong) (test_setting ("MSDAG_RACE_SECONDS", 0.3) * G_USEC_PER_SEC));
   for (guint i = 0; i < G_N_ELEMENTS (racers); i++)
     TEST_AWAIT (!racers[i].thread || racers[i].turns >= LEAST_TURNS);
-  TEST_AWAIT (test_watcher_get_count (watcher) >= LEAST_FRAMES);
-  for (guint i = 0; i < G_N_ELEMENTS (racers); i++)
-    if (racers[i].thread)
-      gst_harness_stress_thread_stop (racers[i].thread);
+  /* Frames must get past a lone rival. On a slow machine, several may leave no time for any. */
+  for (guint i = 0; i < G_N_ELEMENTS (racers); i++) {
+    if (!racers[i].thread)
+      continue;
+    TEST_AWAIT (rivals != 1u << i || test_watcher_get_count (watcher) >= LEAST_FRAMES);
+    gst_harness_stress_thread_stop (racers[i].thread);
+  }
   gst_harness_stress_thread_stop (pusher.thread);
 
   /* A stop may have cut a flush in two. */
@@ -191,6 +194,7 @@ RACE_TEST (pushes_race_param_changes, PARAMS);
 RACE_TEST (pushes_race_graph_swaps, SWAPS);
 RACE_TEST (pushes_race_pad_requests_and_releases, PADS);
 RACE_TEST (pushes_race_state_changes, STATES);
+RACE_TEST (pad_releases_race_state_changes, PADS | STATES);
 RACE_TEST (pushes_race_all_but_state_changes, STATES - 1);
 RACE_TEST (pushes_race_everything, 2 * STATES - 1);
 
@@ -206,6 +210,7 @@ add_races (TCase *tests)
   tcase_add_loop_test (tests, pushes_race_graph_swaps, 0, n);
   tcase_add_loop_test (tests, pushes_race_pad_requests_and_releases, 0, n);
   tcase_add_loop_test (tests, pushes_race_state_changes, 0, n);
+  tcase_add_loop_test (tests, pad_releases_race_state_changes, 0, n);
   tcase_add_loop_test (tests, pushes_race_all_but_state_changes, 0, n);
   tcase_add_loop_test (tests, pushes_race_everything, 0, n);
 }
