@@ -327,9 +327,8 @@ msdag_queues_discard (MsdagQueues *queues)
   g_autoptr (GArray) rubbish = new_rubbish ();
 
   LOCKED (queues);
-  /* Without a FLUSH_START, nothing has woken a task that is blocked downstream. */
   queues->draining = TRUE;
-  while (queues->flushing && has_work (queues, NULL, FALSE))
+  while (has_work (queues, NULL, FALSE))
     g_cond_wait (&queues->changed, &queues->lock);
   queues->draining = FALSE;
   for (guint i = 0; i < queues->outlets->len; i++) {

@@ -84,7 +84,7 @@ GstFlowReturn msdag_queues_wait_for_room (MsdagQueues *queues, const MsdagSetup 
 GstFlowReturn msdag_queues_drain (MsdagQueues *queues, MsdagOutlet *outlet);
 /* Forgets that downstream wanted no more. */
 void msdag_queues_forget_eos (MsdagQueues *queues);
-/* Waits for the tasks, and drops all but the sticky events that outlast a flush. */
+/* While flushing: waits for the tasks, and drops all but the sticky events that outlast it. */
 void msdag_queues_discard (MsdagQueues *queues);
 
 /* For any thread. */

@@ -35,6 +35,8 @@ start_flush (MsdagBin *self, GstEvent *event)
 static void
 stop_flush (MsdagBin *self, GstEvent *event)
 {
+  /* An upstream that was linked in the middle of its flush has sent no FLUSH_START. */
+  msdag_queues_set_flushing (&self->queues, TRUE);
   msdag_feed_flush (self);
   msdag_queues_discard (&self->queues);
   msdag_qos_reset (&self->qos);

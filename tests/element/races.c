@@ -7,6 +7,7 @@
 #define LEAST_FRAMES 50
 #define PUSHER_PAUSE 50
 #define BURST 20
+#define N_RIVALS 8
 
 typedef enum {
   FLUSHES = 1 << 0,
@@ -149,26 +150,28 @@ race (Rivals rivals, const char *settings)
   g_autofree char *properties = g_strconcat ("dag=\"" BUSY_GRAPH "\" ", settings, NULL);
   TestSource *source = test_source_new (properties, FALSE);
   TestWatcher *watcher = test_watch (source->harness->sinkpad, (rivals & STATES) != 0);
-  Racer pusher = { push };
-  Racer racers[] = { { flush }, { seek }, { change_caps }, { change_param }, { swap_graph },
-    { borrow_pad }, { ask_and_reconfigure }, { change_state } };
+  static const Racer all[N_RIVALS + 1] = { { flush }, { seek }, { change_caps }, { change_param },
+    { swap_graph }, { borrow_pad }, { ask_and_reconfigure }, { change_state }, { push } };
+  /* Not on the stack, since the threads of a test that fails run on. */
+  Racer *racers = g_memdup2 (all, sizeof all), *pusher = &racers[N_RIVALS];
 
   change_caps (source, 0);
-  start (&pusher, source, PUSHER_PAUSE);
-  for (guint i = 0; i < G_N_ELEMENTS (racers); i++)
+  start (pusher, source, PUSHER_PAUSE);
+  for (guint i = 0; i < N_RIVALS; i++)
     if (rivals >> i & 1)
-      start (&racers[i], source, G_TIME_SPAN_MILLISECOND * (rivals == 1u << i ? 1 : 3 * (8 - i)));
+      start (&racers[i], source,
+          G_TIME_SPAN_MILLISECOND * (rivals == 1u << i ? 1 : 3 * (N_RIVALS - i)));
   g_usleep ((gulong) (test_setting ("MSDAG_RACE_SECONDS", 0.3) * G_USEC_PER_SEC));
-  for (guint i = 0; i < G_N_ELEMENTS (racers); i++)
+  for (guint i = 0; i < N_RIVALS; i++)
     TEST_AWAIT (!racers[i].thread || racers[i].turns >= LEAST_TURNS);
   /* Frames must get past a lone rival. On a slow machine, several may leave no time for any. */
-  for (guint i = 0; i < G_N_ELEMENTS (racers); i++) {
+  for (guint i = 0; i < N_RIVALS; i++) {
     if (!racers[i].thread)
       continue;
     TEST_AWAIT (rivals != 1u << i || test_watcher_get_count (watcher) >= LEAST_FRAMES);
     gst_harness_stress_thread_stop (racers[i].thread);
   }
-  gst_harness_stress_thread_stop (pusher.thread);
+  gst_harness_stress_thread_stop (pusher->thread);
 
   /* A stop may have cut a flush in two. */
   if (rivals & STATES)
@@ -176,6 +179,7 @@ race (Rivals rivals, const char *settings)
   fail_unless_equals_int (test_source_push (source, BURST), GST_FLOW_OK);
   test_source_settle (source, watcher);
   test_source_free (source);
+  g_free (racers);
 }
 
 static const char *const settings[] = { "", "depth=2 batch-size=4 " FOR_EVER };
