@@ -156,4 +156,4 @@ gboolean msdag_download_queue (
 /* Points the kernels at an output's planes for one of the header's frames: at `planes`, or with
  * NULL into `item`. */
 void msdag_download_bind (
-    MsdagEngine *engine, guint output, gint64 frame, guint8 *item, const MsdagPlane *planes);
+    MsdagEngine *engine, guint index, gint64 frame, guint8 *item, const MsdagPlane *planes);

@@ -10,6 +10,6 @@ typedef struct TestNeighbour TestNeighbour;
  * the primary context, which is the element's. */
 TestNeighbour *test_neighbour_start (void);
 /* Fails unless this thread's context is still its own. */
-void test_neighbour_check (TestNeighbour *neighbour);
+void test_neighbour_check (TestNeighbour *self);
 /* The same, and fails if a call on the other thread did. */
-void test_neighbour_stop (TestNeighbour *neighbour);
+void test_neighbour_stop (TestNeighbour *self);

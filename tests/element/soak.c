@@ -74,10 +74,11 @@ come_to_rest (Soak *soak)
 GST_START_TEST (a_long_stream_loses_no_frame_and_gains_no_memory)
 {
   double seconds = test_setting ("MSDAG_SOAK_SECONDS", 2);
+  const guint n_legs = ROUNDS * G_N_ELEMENTS (phases) * LEGS;
   Soak soak = {
     .neighbour = test_on_gpu () ? test_neighbour_start () : NULL,
     .source = test_source_new ("dag=\"" BUSY_GRAPH "\" params=flip=1", FALSE),
-    .leg_time = (gint64) (seconds * G_USEC_PER_SEC / (ROUNDS * G_N_ELEMENTS (phases) * LEGS)),
+    .leg_time = (gint64) (seconds * G_USEC_PER_SEC / n_legs),
   };
   TestUsage warm = { 0 }, last = { 0 };
 

@@ -174,7 +174,7 @@ test_long_line_is_trimmed (void)
   lines = g_strsplit (error->message, "\n", -1);
   assert_mentions (lines[0], ":1:5005: ");
   g_assert_cmpuint (strlen (lines[1]), <, 140);
-  g_assert_cmpint (lines[1][strlen (lines[2]) - 1], ==, '$');
+  g_assert_true (lines[1][strlen (lines[2]) - 1] == '$');
 }
 
 static void
