@@ -177,7 +177,7 @@ finalize (GObject *object)
 
   msdag_recipes_clear (&self->recipes);
   msdag_queues_clear (&self->queues);
-  g_cond_clear (&self->swap.idle);
+  g_cond_clear (&self->swap.progress);
   g_free (self->settings.trace_file);
   gst_clear_object (&self->cuda_context);
   gst_object_unref (self->src);
@@ -222,7 +222,7 @@ msdag_bin_init (MsdagBin *self)
   msdag_recipes_init (&self->recipes);
   msdag_queues_init (&self->queues);
   msdag_latency_reset (&self->latency);
-  g_cond_init (&self->swap.idle);
+  g_cond_init (&self->swap.progress);
 
   self->sink = msdag_sink_new (gst_element_class_get_pad_template (klass, "sink"));
   gst_element_add_pad (&self->element, self->sink);

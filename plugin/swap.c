@@ -33,16 +33,20 @@ static void
 work (gpointer element, gpointer unused)
 {
   MsdagBin *self = element;
-  MsdagSetup *setup = compile_wanted (self), *overtaken = NULL;
 
+  GST_OBJECT_LOCK (self);
+  self->swap.begun = self->swap.asked;
+  GST_OBJECT_UNLOCK (self);
+
+  MsdagSetup *setup = compile_wanted (self), *overtaken = NULL;
   GST_OBJECT_LOCK (self);
   if (setup) {
     overtaken = self->swap.ready;
     self->swap.ready = setup;
     self->attention = TRUE;
   }
-  self->swap.requests--;
-  g_cond_broadcast (&self->swap.idle);
+  self->swap.done = self->swap.begun;
+  g_cond_broadcast (&self->swap.progress);
   GST_OBJECT_UNLOCK (self);
   msdag_setup_unref (overtaken);
 }
@@ -52,7 +56,7 @@ msdag_swap_start (MsdagBin *self)
 {
   GST_OBJECT_LOCK (self);
   self->swap.worker = g_thread_pool_new (work, NULL, 1, FALSE, NULL);
-  self->swap.requests = 0;
+  self->swap.asked = self->swap.begun = self->swap.done = 0;
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -76,8 +80,8 @@ msdag_swap_request (MsdagBin *self)
 {
   GST_OBJECT_LOCK (self);
   if (self->swap.worker) {
-    self->swap.requests++;
-    g_thread_pool_push (self->swap.worker, self, NULL);
+    if (self->swap.asked++ == self->swap.begun)
+      g_thread_pool_push (self->swap.worker, self, NULL);
     self->attention = TRUE;
   }
   GST_OBJECT_UNLOCK (self);
@@ -87,8 +91,10 @@ static MsdagSetup *
 take_ready (MsdagBin *self, gboolean wait)
 {
   GST_OBJECT_LOCK (self);
-  while (wait && self->swap.requests > 0)
-    g_cond_wait (&self->swap.idle, GST_OBJECT_GET_LOCK (self));
+  /* Not for later requests, which might never let up. */
+  const guint64 asked = self->swap.asked;
+  while (wait && self->swap.done < asked)
+    g_cond_wait (&self->swap.progress, GST_OBJECT_GET_LOCK (self));
   MsdagSetup *ready = g_steal_pointer (&self->swap.ready);
   GST_OBJECT_UNLOCK (self);
   return ready;

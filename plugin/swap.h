@@ -6,9 +6,9 @@
 
 /* Under the element's object lock. */
 typedef struct {
-  GThreadPool *worker; /* while the element is started */
-  guint requests;      /* not yet dealt with */
-  GCond idle;
+  GThreadPool *worker;        /* while the element is started */
+  guint64 asked, begun, done; /* requests; one compile answers all that came before it */
+  GCond progress;
   MsdagSetup *ready;
 } MsdagSwap;
 

@@ -233,6 +233,33 @@ GST_START_TEST (a_graph_set_before_the_first_buffer_applies_to_it)
 }
 GST_END_TEST;
 
+static void
+set_graph_again (gpointer thread, gpointer element)
+{
+  g_object_set (element, "dag", "1 - in", NULL);
+}
+
+GST_START_TEST (graphs_set_faster_than_they_compile_do_not_hold_up_the_stream)
+{
+  GstHarness *h = test_harness (INVERT, GREY);
+  GstHarnessThread *setter =
+      gst_harness_stress_custom_start (h, NULL, set_graph_again, h->element, 0);
+
+  for (guint round = 0; round < 20; round++) {
+    TestPusher pusher;
+
+    test_flush (h);
+    test_pusher_start (&pusher, h, round, 1);
+    TEST_AWAIT (pusher.pushed == 1);
+    test_pusher_join (&pusher);
+    test_pull_frames (h, round, 1, TRUE);
+  }
+  gst_harness_stress_thread_stop (setter);
+  test_expect_no_complaint (h->element);
+  gst_harness_teardown (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_swap_inside_a_sample_keeps_i_and_q_and_the_time)
 {
   GstHarness *h = test_harness ("dag=\"unpack(in, 'ci16', 8000) | pack('ci16')\"", "any/thing");
@@ -278,5 +305,6 @@ add_control (TCase *tests)
   tcase_add_test (tests, a_bad_graph_warns_and_the_old_one_carries_on);
   tcase_add_test (tests, a_file_is_read_again_at_each_start_and_each_setting);
   tcase_add_test (tests, a_graph_set_before_the_first_buffer_applies_to_it);
+  tcase_add_test (tests, graphs_set_faster_than_they_compile_do_not_hold_up_the_stream);
   tcase_add_test (tests, a_swap_inside_a_sample_keeps_i_and_q_and_the_time);
 }
