@@ -16,6 +16,14 @@ test_element = executable('test-element', element_sources,
   link_with: element_test_support, dependencies: element_test_deps)
 
 foreach group : element_groups + ['cuda']
-  test(group, test_element, args: group, env: test_env, depends: plugin, suite: 'element',
-    timeout: 600)
+  program = test_element
+  arguments = [group]
+  if group == 'limits'
+    # glibc counts freed memory in its threads' caches as in use, which would look like a leak.
+    # The setting is part of the command, since tests/on-gpu takes only that.
+    program = find_program('env')
+    arguments = ['GLIBC_TUNABLES=glibc.malloc.tcache_count=0', test_element.full_path(), group]
+  endif
+  test(group, program, args: arguments, env: test_env, depends: [plugin, test_element],
+    suite: 'element', timeout: 600)
 endforeach
