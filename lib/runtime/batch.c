@@ -69,6 +69,15 @@ msdag_batch_follow (MsdagEngine *engine, gpointer foreign)
     g_ptr_array_add (engine->open->foreign, foreign);
 }
 
+/* A host that spends most of its time launching never gets ahead of the device, so it would never
+ * find it busy, and would go on launching one buffer at a time. */
+static gboolean
+host_is_bottleneck (const MsdagEngine *engine)
+{
+  gint64 bytes = engine->open->count * (gint64) engine->plan->ir->input.item_size;
+  return bytes < FEW_BYTES || g_get_monotonic_time () < engine->rested;
+}
+
 gboolean
 msdag_batch_is_due (const MsdagEngine *engine)
 {
@@ -76,8 +85,7 @@ msdag_batch_is_due (const MsdagEngine *engine)
     return TRUE;
   if (engine->timeout > 0 && g_get_monotonic_time () < engine->deadline)
     return FALSE;
-  gint64 bytes = engine->open->count * (gint64) engine->plan->ir->input.item_size;
-  return msdag_engine_in_flight (engine) < (bytes < FEW_BYTES ? 1 : BUSY);
+  return msdag_engine_in_flight (engine) < (host_is_bottleneck (engine) ? 1 : BUSY);
 }
 
 static gboolean
@@ -152,10 +160,12 @@ find_end (MsdagEngine *engine, gint64 count)
 gboolean
 msdag_batch_launch (MsdagEngine *engine, GError **error)
 {
-  const gint64 *end = find_end (engine, engine->open->count);
+  const gint64 *end = find_end (engine, engine->open->count), began = g_get_monotonic_time ();
+  gboolean ok = msdag_download_prepare (engine, end, error) &&
+      run_band (engine, end, 0, 1, error) && finish_launch (engine, error);
 
-  return msdag_download_prepare (engine, end, error) && run_band (engine, end, 0, 1, error) &&
-      finish_launch (engine, error);
+  engine->rested = 2 * g_get_monotonic_time () - began;
+  return ok;
 }
 
 gboolean

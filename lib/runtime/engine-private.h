@@ -75,6 +75,7 @@ struct MsdagEngine {
   gint64 *submitted, *launched, *scratch; /* each clock's count */
   double *params;                         /* the newest */
   GByteArray *partial;                    /* the start of a sample */
+  gint64 rested; /* when as long has passed since the last launch as that took the host */
 
   GMutex lock;
   GCond changed;
