@@ -408,7 +408,7 @@ GST_START_TEST (an_idle_element_uses_no_processor)
 
   /* The last frame is left waiting for its batch to fill. */
   test_push_frames (h, 0, 81);
-  test_pull_frames (h, 0, 8, TRUE);
+  test_pull_frames (h, 0, 81 - 8, TRUE);
   g_usleep (G_USEC_PER_SEC / 5);
 
   GstClockTime before = processor_time ();

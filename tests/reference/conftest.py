@@ -2,6 +2,7 @@
 """Options and fixtures shared by the reference tests."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ pytest.register_assert_rewrite("harness")
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="also run the exhaustive tests")
     parser.addoption("--shard", default="1/1", metavar="K/N", help="run every N-th test, from K")
+    parser.addoption(
+        "--no-children", action="store_true", help="skip a test when it starts another process"
+    )
 
 
 def pytest_configure(config):
@@ -25,6 +29,14 @@ def pytest_collection_modifyitems(config, items):
     kept = wanted[shard - 1 :: shards]
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))
     items[:] = kept
+
+
+@pytest.fixture(scope="session", autouse=True)
+def children(pytestconfig):
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("no_children"):
+            patch.setattr(subprocess, "Popen", lambda *_, **__: pytest.skip("starts a process"))
+        yield
 
 
 @pytest.fixture
