@@ -339,14 +339,16 @@ msdag_queues_discard (MsdagQueues *queues)
   take_stock (queues);
 }
 
-void
+gboolean
 msdag_queues_set_flushing (MsdagQueues *queues, gboolean flushing)
 {
   LOCKED (queues);
+  gboolean was_flushing = queues->flushing;
   queues->flushing = flushing;
   for (guint i = 0; i < queues->outlets->len; i++)
     wake (msdag_queue_at (queues, i));
   g_cond_broadcast (&queues->changed);
+  return was_flushing;
 }
 
 gboolean

@@ -89,7 +89,8 @@ void msdag_queues_discard (MsdagQueues *queues);
 
 /* For any thread. */
 
-void msdag_queues_set_flushing (MsdagQueues *queues, gboolean flushing);
+/* Returns whether it was flushing. */
+gboolean msdag_queues_set_flushing (MsdagQueues *queues, gboolean flushing);
 /* Notes a RECONFIGURE event. Returns whether upstream may have stopped for want of a link. */
 gboolean msdag_queues_relink (MsdagQueues *queues, MsdagOutlet *outlet);
 /* Whether any such event is unanswered. With `answer`, those that this was last asked of no longer

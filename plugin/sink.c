@@ -36,7 +36,11 @@ static void
 stop_flush (MsdagBin *self, GstEvent *event)
 {
   /* An upstream that was linked in the middle of its flush has sent no FLUSH_START. */
-  msdag_queues_set_flushing (&self->queues, TRUE);
+  if (!msdag_queues_set_flushing (&self->queues, TRUE)) {
+    GstEvent *start = gst_event_new_flush_start ();
+    gst_event_set_seqnum (start, gst_event_get_seqnum (event));
+    start_flush (self, start);
+  }
   msdag_feed_flush (self);
   msdag_queues_discard (&self->queues);
   msdag_qos_reset (&self->qos);

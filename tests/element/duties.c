@@ -87,31 +87,21 @@ GST_START_TEST (flush_wakes_every_waiter_and_keeps_sticky_events)
 }
 GST_END_TEST;
 
-static GstPadProbeReturn
-dawdle (GstPad *pad, GstPadProbeInfo *info, gpointer began)
-{
-  *(atomic_bool *) began = TRUE;
-  g_usleep (50 * G_TIME_SPAN_MILLISECOND);
-  return GST_PAD_PROBE_OK;
-}
-
 /* As when upstream is linked in the middle of its flush. */
 GST_START_TEST (no_old_frame_follows_a_flush_whose_start_was_missed)
 {
   GstHarness *h = test_harness (INVERT, GREY);
-  g_autoptr (GstPad) src = gst_pad_get_peer (h->sinkpad);
-  atomic_bool began = FALSE;
+  gulong block = test_block (h);
 
-  gst_pad_add_probe (src, GST_PAD_PROBE_TYPE_BUFFER, dawdle, &began, NULL);
   test_push_frames (h, 0, 2);
-  TEST_AWAIT (began);
+  TEST_AWAIT (gst_pad_is_blocking (h->sinkpad));
   test_send (h, gst_event_new_flush_stop (TRUE));
-
-  guint before = gst_harness_buffers_received (h);
+  test_unblock (h, block);
   test_send (h, test_segment (0));
   test_push_frames (h, 77, 1);
   test_finish (h);
-  fail_unless_equals_int (gst_harness_buffers_received (h), before + 1);
+  test_pull_frames (h, 77, 1, TRUE);
+  fail_unless_equals_int (gst_harness_buffers_received (h), 1);
   gst_harness_teardown (h);
 }
 GST_END_TEST;
