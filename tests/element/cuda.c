@@ -89,7 +89,7 @@ GST_START_TEST (cuda_memory_on_either_side_gives_the_same_bytes)
       &system, SOURCE, "cudaupload ! " CUDA " ! " BLUR " ! cudadownload ! " SYSTEM, FALSE, FALSE);
   check_run (&system, SOURCE, "cudaupload ! " CUDA " ! " BLUR " ! " SYSTEM, FALSE, TRUE);
   check_run (&system, SOURCE, BLUR " ! cudadownload ! " SYSTEM, TRUE, FALSE);
-  check_run (&system, SOURCE, BLUR " ! " CUDA, TRUE, FALSE);
+  check_run (&system, SOURCE, BLUR " cuda-device-id=0 ! " CUDA, TRUE, FALSE);
 }
 GST_END_TEST;
 

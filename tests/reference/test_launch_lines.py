@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What people do at gst-launch-1.0: feed raw samples from a pipe or a socket, and read the log."""
+
+import socket
+import sys
+
+import numpy as np
+from harness import BACKEND, assert_close, shell
+from scipy import signal
+
+SAMPLES = np.random.default_rng(0).integers(-30000, 30000, 2000).astype("<i2")
+FILTER = (
+    f"msdagbin backend={BACKEND} dag=\"unpack(in, 'ri16', 8000) | fir([0.5, 0.25, 0.125])\""
+    " ! audio/x-raw,format=F32LE ! filesink location=out"
+)
+
+
+def assert_filtered(path):
+    assert_close(np.fromfile(path, "<f4"), signal.lfilter([0.5, 0.25, 0.125], 1, SAMPLES / 32768))
+
+
+def test_samples_from_a_pipe(tmp_path):
+    SAMPLES.tofile(tmp_path / "in")
+    shell(f"cat in | gst-launch-1.0 -q fdsrc blocksize=333 ! {FILTER}", tmp_path)
+    assert_filtered(tmp_path / "out")
+
+
+def test_samples_from_datagrams(tmp_path):
+    SAMPLES.tofile(tmp_path / "in")
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    send = (
+        "import socket; data = open('in', 'rb'); out = socket.socket(type=socket.SOCK_DGRAM);"
+        f" [out.sendto(data.read(1000), ('127.0.0.1', {port})) for _ in range(4)]"
+    )
+    shell(
+        f"""
+        gst-launch-1.0 -q udpsrc address=127.0.0.1 port={port} num-buffers=4 ! {FILTER} &
+        trap 'kill $! 2>/dev/null || true' EXIT
+        until grep -q '0100007F:{port:04X} ' /proc/net/udp; do kill -0 $!; sleep 0.05; done
+        '{sys.executable}' -c "{send}"
+        wait $!
+        """,
+        tmp_path,
+    )
+    assert_filtered(tmp_path / "out")
+
+
+def test_the_log_explains_each_choice():
+    log = shell(
+        "GST_DEBUG='msdag*:4' gst-launch-1.0 -q videotestsrc num-buffers=2"
+        f" ! identity drop-allocation=true ! msdagbin backend={BACKEND} dag=1-in ! fakesink 2>&1"
+    )
+    where = "input is staged" if BACKEND == "cuda" else "the CPU back end can read"
+    for words in ("running on", "batch-size=", "depth=", "slices=", where):
+        assert words in log
