@@ -7,11 +7,6 @@
 
 #include <math.h>
 
-/* As in kernel.cu. */
-#define TILE_ROWS 4
-/* A tile of more work than this for each place would run out of registers. */
-#define MOST_TILED_WORK 96
-
 char *
 msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel)
 {
@@ -28,46 +23,13 @@ row_length (const MsdagStage *stage)
       msdag_stage_unrolled (stage);
 }
 
-static gboolean
-reads_neighbouring_rows (const MsdagStage *stage)
-{
-  for (guint k = 0; k < stage->n_reads; k++) {
-    MsdagFootprint y = stage->reads[k]->y;
-    if (y.p == y.q && y.lo < y.hi)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
-is_tiled (const MsdagPlan *plan, const MsdagStage *stage)
-{
-  const MsdagStageInfo *info = &plan->info[stage->id];
-  const MsdagKernel *kernel = g_ptr_array_index (plan->kernels, info->kernel);
-  gboolean shares_loads = FALSE;
-
-  for (guint i = 0; i <= kernel->inlined->len; i++) {
-    const MsdagStage *part =
-        i < kernel->inlined->len ? g_ptr_array_index (kernel->inlined, i) : stage;
-
-    /* A tile also computes, and drops, rows whose input has not come. A user's code might not end.
-     */
-    if (part->verbatim != NULL)
-      return FALSE;
-    shares_loads |= reads_neighbouring_rows (part);
-  }
-  return shares_loads && stage->kind == MSDAG_STAGE_MAP && stage->shape.y >= TILE_ROWS &&
-      info->work * msdag_stage_unrolled (stage) <= MOST_TILED_WORK;
-}
-
 void
 msdag_generate_extent (const MsdagPlan *plan, guint kernel, gint64 *groups, guint *threads)
 {
   const MsdagStage *stage = msdag_plan_get_kernel (plan, kernel)->stage;
   double items =
       stage->kind == MSDAG_STAGE_SCAN ? 1 : (double) msdag_plan_get_clock (plan, stage)->capacity;
-  double places = (double) row_length (stage) *
-      ceil (MAX (stage->shape.y, 1) / (is_tiled (plan, stage) ? TILE_ROWS : 1.0));
+  double places = (double) row_length (stage) * MAX (stage->shape.y, 1);
   double each = stage->kind == MSDAG_STAGE_GROUP ? stage->groups : places / stage->threads;
 
   *groups = (gint64) fmax (ceil (items * each), 1);
@@ -97,49 +59,42 @@ write_function (MsdagWriter *writer, const MsdagStage *stage)
   g_string_append_printf (text, nested ? "  {\n  %s\n  }\n}\n\n" : "  %s\n}\n\n", body);
 }
 
-/* For each element of a place, the line that computes it or the one that stores it. `row` is the
- * place's row in a tile, or -1. */
+/* For each element of a place, the line that computes it or the one that stores it. */
 static void
-write_unrolled (MsdagWriter *writer, const MsdagStage *stage, int row, gboolean store)
+write_unrolled (MsdagWriter *writer, const MsdagStage *stage, gboolean store)
 {
   static const char *const digits[] = { "0", "1", "2", "3" };
-  static const char *const rows[TILE_ROWS] = { "y", "y + 1", "y + 2", "y + 3" };
   int parts = MAX (stage->shape.z, 1), count = msdag_stage_unrolled (stage);
   GString *text = writer->text;
 
   for (int i = 0; i < count; i++) {
-    int variable = MAX (row, 0) * count + i;
     const char *indices[MSDAG_N_INDICES] = {
-      [1 + MSDAG_AXIS_Y] = rows[MAX (row, 0)],
       [1 + MSDAG_AXIS_C] = msdag_stage_unrolled_channels (stage) > 1 ? digits[i / parts] : NULL,
       [1 + MSDAG_AXIS_Z] = digits[i % parts],
     };
 
     g_string_append (text, "  ");
-    if (store && row >= 0)
-      g_string_append_printf (text, "if (%s >= top && %s < ROW_END)\n    ", rows[row], rows[row]);
     if (store) {
       msdag_append_element (text, writer->plan, stage, indices);
-      g_string_append_printf (text, " = v%d;\n", variable);
+      g_string_append_printf (text, " = v%d;\n", i);
     } else {
-      g_string_append_printf (text, "const %s v%d = ", msdag_type_name (stage->type), variable);
+      g_string_append_printf (text, "const %s v%d = ", msdag_type_name (stage->type), i);
       msdag_append_compute (text, stage, indices);
       g_string_append (text, ";\n");
     }
   }
 }
 
-/* Loads come before stores, so that the compiler shares them between channels and rows. */
+/* Loads come before stores, so that the compiler shares them between channels. */
 static void
-write_put (MsdagWriter *writer, const MsdagStage *stage, gboolean tile)
+write_put (MsdagWriter *writer, const MsdagStage *stage)
 {
   GString *text = writer->text;
   int n = MAX (stage->shape.n, 1);
   int channels = MAX (stage->shape.c, 1) / msdag_stage_unrolled_channels (stage);
 
-  g_string_append_printf (text,
-      "DEVICE void\nput_%s%u (const Batch *batch_, i64 t, int y, int place%s)\n{\n",
-      tile ? "tile_" : "", stage->id, tile ? ", int top" : "");
+  g_string_append_printf (
+      text, "DEVICE void\nput_%u (const Batch *batch_, i64 t, int y, int place)\n{\n", stage->id);
   if (stage->shape.x > 1 && channels * n == 1)
     g_string_append (text, "  const int x = place;\n");
   else if (stage->shape.x > 1)
@@ -150,9 +105,8 @@ write_put (MsdagWriter *writer, const MsdagStage *stage, gboolean tile)
     g_string_append (text, "  const int n = place;\n");
   else if (n > 1)
     g_string_append_printf (text, "  const int n = (u32) place %% %d;\n", n);
-  for (int store = FALSE; store <= TRUE; store++)
-    for (int row = 0; row < (tile ? TILE_ROWS : 1); row++)
-      write_unrolled (writer, stage, tile ? row : -1, store);
+  write_unrolled (writer, stage, FALSE);
+  write_unrolled (writer, stage, TRUE);
   g_string_append (text, "}\n\n");
 }
 
@@ -163,12 +117,8 @@ write_loop (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interior
 
   if (interior.end <= interior.begin)
     interior = (MsdagInterior){ 0, 0, 1 };
-  if (is_tiled (writer->plan, stage))
-    g_string_append_printf (
-        writer->text, "  MAP_IN_TILES (put_%u, put_tile_%u, ", stage->id, stage->id);
-  else
-    g_string_append_printf (writer->text, "  %s (put_%u, ",
-        stage->kind == MSDAG_STAGE_SCAN ? "SCAN" : "MAP", stage->id);
+  g_string_append_printf (
+      writer->text, "  %s (put_%u, ", stage->kind == MSDAG_STAGE_SCAN ? "SCAN" : "MAP", stage->id);
   g_string_append_printf (writer->text,
       "%d, %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT ", %d);\n",
       MAX (stage->shape.y, 1), length, interior.begin * per_x, interior.end * per_x,
@@ -182,9 +132,7 @@ write_kernel (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interi
   g_autofree char *name = msdag_generate_kernel_name (writer->plan, kernel);
 
   if (stage->kind != MSDAG_STAGE_GROUP)
-    write_put (writer, stage, FALSE);
-  if (is_tiled (writer->plan, stage))
-    write_put (writer, stage, TRUE);
+    write_put (writer, stage);
   g_string_append_printf (
       writer->text, "KERNEL (%s, %d)\n{\n  BEGIN_BATCH (%d);\n", name, stage->threads, kernel);
   if (stage->kind == MSDAG_STAGE_GROUP) {

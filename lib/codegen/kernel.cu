@@ -135,23 +135,6 @@ typedef struct {
 #define MAP(put, height, ...)                                                                      \
   PUT_ROWS (put, FIRST, ROW_BEGIN, (COUNT - 1) * (height) + ROW_END, height, __VA_ARGS__)
 
-/* On a GPU, a thread of a small stencil makes TILE_ROWS places above each other, which share their
- * loads. A frame's last tile is moved up to fit, and stores only the rows that are its own. */
-#define TILE_ROWS 4
-#ifdef __CUDACC__
-#define MAP_IN_TILES(put, put_tile, height, length, ...)                                           \
-  const u32 tiles = ((height) + TILE_ROWS - 1) / TILE_ROWS;                                        \
-  const u32 stop = ((COUNT - 1) * tiles + (ROW_END + TILE_ROWS - 1) / TILE_ROWS) * (length);       \
-  for (u32 at = ROW_BEGIN / TILE_ROWS * (length) + blockIdx.x * blockDim.x + threadIdx.x;          \
-       at < stop; at += gridDim.x * blockDim.x) {                                                  \
-    const int top = at / (length) % tiles * TILE_ROWS;                                             \
-    put_tile (batch_, FIRST + at / (length) / tiles, min_int (top, (height) -TILE_ROWS),           \
-        at % (length), max_int (top, ROW_BEGIN));                                                  \
-  }
-#else
-#define MAP_IN_TILES(put, put_tile, ...) MAP (put, __VA_ARGS__)
-#endif
-
 /* A place belongs to the same thread in every item, so nothing has to wait. */
 #define SCAN(put, height, ...)                                                                     \
   for (int item = 0; item < COUNT; item++)                                                         \
