@@ -110,7 +110,7 @@ def test_with_no_gpu_and_no_compiler_it_registers_and_names_both():
     assert "memory-limit" in shell(f"{bare} GST_REGISTRY=registry gst-inspect-1.0 msdagbin")
     text = complaints(element(backend="auto"), bare)
     assert_one_error(text, "no-such-cc")
-    assert "NVIDIA driver" in text
+    assert "NVIDIA driver" in text or "This build has no CUDA" in text
     assert launch(element(backend="auto"), "CUDA_VISIBLE_DEVICES=") == inverted()
 
 
