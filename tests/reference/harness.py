@@ -206,6 +206,7 @@ def _stamp(caps, steps):
     count = 0
     for step in steps:
         if isinstance(step, Set | NewCaps | NewStream | Flush):
+            count = 0 if isinstance(step, NewStream) else count
             yield step
             continue
         if isinstance(step, Buffer):

@@ -350,7 +350,8 @@ class Builder:
         choices = [("window(@, 'hamming')", v.n), ("fftshift(@)", v.n), (f"slice(@, 0, {n})", n)]
         if not v.complex:
             choices += [(f"matrix(@, {self.weights(3, v.n)}, over='n')", 3)]
-            choices += [("100 * mel(@, 8000, 2)", 2)] * (v.n > 8)
+            # mel refuses a whole two-sided spectrum, which this may be.
+            choices += [(f"100 * mel(slice(@, 0, {v.n - 1}), 8000, 2)", 2)] * (v.n > 8)
         text, n = self.pick(choices)
         return self.node(v, text, n=n)
 
