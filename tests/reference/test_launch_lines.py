@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What people do at gst-launch-1.0: feed raw samples from a pipe or a socket, and read the log."""
 
+import os
 import socket
 import sys
 
@@ -52,6 +53,8 @@ def test_the_log_explains_each_choice():
         "GST_DEBUG='msdag*:4' gst-launch-1.0 -q videotestsrc num-buffers=2"
         f" ! identity drop-allocation=true ! msdagbin backend={BACKEND} dag=1-in ! fakesink 2>&1"
     )
-    where = "input is staged" if BACKEND == "cuda" else "the CPU back end can read"
+    # In random order, the CPU back end copies its input as a GPU does.
+    copies = BACKEND == "cuda" or "MSDAG_CPU_SHUFFLE" in os.environ
+    where = "input is staged" if copies else "the CPU back end can read"
     for words in ("running on", "batch-size=", "depth=", "slices=", where):
         assert words in log
