@@ -37,6 +37,7 @@ static struct {
   atomic_bool stopping;
   _Alignas(64) atomic_uint spinning;
   atomic_uint sleeping, started, wanted;
+  atomic_uint naps;               /* how often a worker has gone to sleep */
   guint holders, demand, largest; /* these and `threads` are under the lock */
   pthread_t threads[MSDAG_MAX_THREADS];
 } pool;
@@ -95,6 +96,7 @@ await_news (guint seen, gint64 deadline)
   pool.spinning--;
   if (changed)
     return;
+  pool.naps++;
   pool.sleeping++;
   futex (&pool.news, FUTEX_WAIT_PRIVATE, seen);
   pool.sleeping--;
@@ -188,10 +190,13 @@ announce (Job *job, guint helpers)
   job->unfinished = job->parts;
   job->offer = (job->offer / ONE_SERIAL + 1) * ONE_SERIAL + helpers * ONE_SEAT + job->parts;
   /* Read first: the news turns spinners into workers. */
+  const guint naps = pool.naps;
   const guint spinning = pool.spinning;
   pool.news++;
-  if (helpers > spinning && pool.sleeping > 0)
-    futex (&pool.news, FUTEX_WAKE_PRIVATE, helpers - spinning);
+  /* One that was counted may have fallen asleep before the news came. */
+  const guint needed = helpers + (pool.naps - naps);
+  if (needed > spinning && pool.sleeping > 0)
+    futex (&pool.news, FUTEX_WAKE_PRIVATE, needed - spinning);
   if (G_UNLIKELY (pool.started < pool.wanted))
     start_workers ();
 }
