@@ -150,13 +150,7 @@ def _library():
     ]:
         function = getattr(library, f"rig_{name}")
         function.restype, function.argtypes = returns, takes
-    problem = library.rig_load(bytes(BUILD_DIR / "plugin/libgstmsdag.so"))
-    if BACKEND == "cuda":
-        # Making the primary context anew for each element would take longer than the tests.
-        driver = ctypes.CDLL("libcuda.so.1")
-        driver.cuInit(0)
-        driver.cuDevicePrimaryCtxRetain(ctypes.byref(c_void_p()), 0)
-    library.problem = problem
+    library.problem = library.rig_load(bytes(BUILD_DIR / "plugin/libgstmsdag.so"))
     return library
 
 
