@@ -67,14 +67,12 @@ run_stream (guint index)
 {
   gboolean is_video = g_str_equal (streams[index].caps, GREY);
   GstHarness *h = test_harness (streams[index].properties, streams[index].caps);
-  g_autoptr (GstQuery) drain = gst_query_new_drain ();
-  g_autoptr (GstPad) sink = gst_pad_get_peer (h->srcpad);
   Outcome outcome = { 0 };
 
   for (guint i = 0; i < BUFFERS; i++)
     gst_harness_push (h, is_video ? test_frame (i) : test_ramp (i * SAMPLES, SAMPLES));
   gst_harness_push_event (h, gst_event_new_eos ());
-  gst_pad_query (sink, drain);
+  test_drain (h);
   outcome.complete = check_output (h, is_video);
   gst_element_set_state (h->element, GST_STATE_NULL);
   count_complaints (h->element, &outcome);
@@ -106,13 +104,24 @@ GST_START_TEST (each_device_call_fails_in_turn)
 }
 GST_END_TEST;
 
+static GstFlowReturn
+push_alone (GstHarness *h)
+{
+  GstFlowReturn flow = gst_harness_push (h, test_frame (0));
+
+  test_drain (h);
+  return flow;
+}
+
 GST_START_TEST (a_failed_element_works_again_after_a_stop)
 {
   g_setenv ("MSDAG_FAIL_CALL", "60", TRUE);
   GstHarness *h = test_harness (INVERT " depth=2 batch-size=1", GREY);
   g_autoptr (GstElement) element = gst_object_ref (h->element);
 
-  TEST_AWAIT (gst_harness_push (h, test_frame (0)) == GST_FLOW_ERROR);
+  /* With no output held, the call that fails cannot be a pinning, which would be no error. */
+  gst_harness_set_drop_buffers (h, TRUE);
+  TEST_AWAIT (push_alone (h) == GST_FLOW_ERROR);
   test_expect (element, GST_MESSAGE_ERROR, "on purpose");
   test_flush (h);
   fail_unless_equals_int (gst_harness_push (h, test_frame (0)), GST_FLOW_ERROR);
