@@ -42,7 +42,7 @@ typedef struct {
   gboolean (*wait) (gpointer stream, gpointer event, GError **error);
   gboolean (*wait_foreign) (gpointer stream, gpointer foreign, GError **error); /* or NULL */
   gboolean (*query) (gpointer event, gboolean *done, GError **error);
-  gboolean (*sleep) (gpointer event, GError **error);
+  gboolean (*sleep) (gpointer event, GError **error); /* may spin, unless it is for the host */
   /* When a timed event was done, on the clock of msdag_clock_now(). One thread at a time. */
   gboolean (*event_time) (gpointer self, gpointer event, gint64 *time, GError **error);
 

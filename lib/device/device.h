@@ -78,8 +78,8 @@ void msdag_stream_free (MsdagStream *stream);
 /* Sleeps until the stream is empty. After a failure it still returns only when nothing runs. */
 gboolean msdag_stream_finish (MsdagStream *stream, GError **error);
 
-/* The host can sleep on an event only if `for_host`. An event may be recorded again at any time: a
- * wait means the newest record before it. */
+/* The host can sleep on an event only if `for_host`, and a GPU then interrupts it for each record.
+ * An event may be recorded again at any time: a wait means the newest record before it. */
 MsdagEvent *msdag_event_new (MsdagDevice *device, gboolean for_host, GError **error);
 void msdag_event_free (MsdagEvent *event);
 gboolean msdag_stream_record (MsdagStream *stream, MsdagEvent *event, GError **error);
@@ -88,6 +88,8 @@ gboolean msdag_stream_wait (MsdagStream *stream, MsdagEvent *event, GError **err
 gboolean msdag_stream_wait_foreign (MsdagStream *stream, gpointer foreign, GError **error);
 gboolean msdag_event_query (MsdagEvent *event, gboolean *done, GError **error);
 gboolean msdag_event_sleep (MsdagEvent *event, GError **error);
+/* Waits for any event. On a GPU, the thread spins on one that is not `for_host`. */
+gboolean msdag_event_await (MsdagEvent *event, GError **error);
 
 typedef enum {
   MSDAG_COPY_UP,

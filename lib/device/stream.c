@@ -103,13 +103,19 @@ msdag_event_query (MsdagEvent *event, gboolean *done, GError **error)
 }
 
 gboolean
-msdag_event_sleep (MsdagEvent *event, GError **error)
+msdag_event_await (MsdagEvent *event, GError **error)
 {
   MsdagDevice *device = event->device;
 
-  return msdag_device_require (event->for_host, "the host sleeps only on its own events", error) &&
-      msdag_device_begin (device, "Waiting for an event", error) &&
+  return msdag_device_begin (device, "Waiting for an event", error) &&
       msdag_device_end (device, device->table->sleep (event->handle, error));
+}
+
+gboolean
+msdag_event_sleep (MsdagEvent *event, GError **error)
+{
+  return msdag_device_require (event->for_host, "the host sleeps only on its own events", error) &&
+      msdag_event_await (event, error);
 }
 
 gboolean

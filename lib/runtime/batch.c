@@ -9,6 +9,9 @@
 #define BUSY 2
 /* A smaller batch costs the host more than the device, so it waits for an idle one. */
 #define FEW_BYTES ((gint64) 256 << 10)
+/* Microseconds. With less between batches, an interrupt for each can take a whole core in a virtual
+ * machine, and hold up the very threads that feed the device. */
+#define RAPID 80
 
 /* Until a frame says otherwise, the kernels find everything in the slot. */
 static void
@@ -126,14 +129,28 @@ run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GErro
           msdag_download_queue (engine, end, band, bands, error));
 }
 
+/* The pace is taken over a whole round of the slots, so that a burst of launches does not count.
+ * Nor does a batch with room: while the host sleeps, the next one gathers more, which is faster. */
+static gboolean
+mark_end (MsdagEngine *engine, GError **error)
+{
+  MsdagSlot *slot = engine->open;
+  MsdagStream *last =
+      has_downloads (engine) ? engine->download : msdag_compute_get_stream (engine->compute);
+  gint64 now = g_get_monotonic_time ();
+
+  slot->rapid = slot->count == engine->plan->options.batch_size &&
+      now - slot->launch_time < (gint64) engine->depth * RAPID;
+  slot->launch_time = now;
+  return msdag_stream_record (last, slot->rapid ? slot->done_quietly : slot->done, error);
+}
+
 static gboolean
 finish_launch (MsdagEngine *engine, GError **error)
 {
-  MsdagStream *last =
-      has_downloads (engine) ? engine->download : msdag_compute_get_stream (engine->compute);
   gint64 *end = engine->scratch;
 
-  if (!msdag_stream_record (last, engine->open->done, error))
+  if (!mark_end (engine, error))
     return FALSE;
   engine->scratch = engine->launched;
   engine->launched = end;

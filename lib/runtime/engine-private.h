@@ -27,16 +27,17 @@ struct MsdagJob {
 };
 
 typedef struct {
-  guint8 *memory;      /* on the device: the input, then each output */
-  MsdagBlock *staging; /* laid out like the input; made when first needed */
-  MsdagEvent *done;
+  guint8 *memory;                  /* on the device: the input, then each output */
+  MsdagBlock *staging;             /* laid out like the input; made when first needed */
+  MsdagEvent *done, *done_quietly; /* the second raises no interrupt, and ends a `rapid` batch */
   GPtrArray *jobs;
+  gint64 launch_time;
 
   gint64 count; /* input items so far */
   gint64 batch;
   guint64 unwanted;
   guint64 in_place; /* outputs that the kernels write to where they are wanted */
-  gboolean uploads, ends_stream;
+  gboolean uploads, ends_stream, rapid;
   double *params, *times;
   MsdagHeaderPlane *planes; /* as in the header */
   GPtrArray *foreign;       /* others' streams that the kernels must follow */

@@ -32,6 +32,7 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
   g_ptr_array_unref (slot->foreign);
   g_clear_pointer (&slot->staging, msdag_block_unref);
   msdag_event_free (slot->done);
+  msdag_event_free (slot->done_quietly);
   msdag_device_free (engine->device, slot->memory);
   g_free (slot->params);
   g_free (slot->times);
@@ -81,6 +82,7 @@ slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **e
   /* Zeroed, as the padding of rows is downloaded too. */
   if ((slot->memory = msdag_device_alloc (engine->device, size, error)) != NULL &&
       (slot->done = msdag_event_new (engine->device, TRUE, error)) != NULL &&
+      (slot->done_quietly = msdag_event_new (engine->device, FALSE, error)) != NULL &&
       reserve_blocks (engine, reserved, error) &&
       (engine->shares_memory || msdag_stream_zero (engine->upload, slot->memory, size, error)))
     return TRUE;

@@ -124,6 +124,8 @@ await (MsdagEngine *engine, MsdagSlot *slot, GError **error)
   gboolean on_gpu = msdag_device_get_info (engine->device)->backend == MSDAG_BACKEND_CUDA;
   gboolean done = FALSE;
 
+  if (slot->rapid)
+    return msdag_event_await (slot->done_quietly, error);
   msdag_device_enter (engine->device);
   gboolean ok = (!on_gpu || spin (engine, slot->done, &done, error)) &&
       (done || msdag_event_sleep (slot->done, error));
