@@ -6,7 +6,7 @@
 
 /* A sleeping wait costs tens of microseconds more, which matters only with nothing else queued. */
 #define LONGEST_SPIN 500
-/* In the whole process, so that many elements do not take the cores from each other. */
+/* On lone batches in the whole process, so that many elements do not take each other's cores. */
 #define MOST_SPINNERS 2
 
 MsdagJob *
