@@ -31,7 +31,7 @@ PIPELINES = ROOT / "pipelines"
 BUILD_DIR = Path(os.environ.get("MSDAG_BUILD_DIR", ROOT / "build")).resolve()
 MSDAG = BUILD_DIR / "lib/cli/msdag"
 BACKEND = os.environ.get("MSDAG_TEST_BACKEND", "cpu")
-TIMEOUT = 120
+TIMEOUT = 120 * int(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 SECOND = 10**9
 
 needs_gpu = pytest.mark.skipif(BACKEND != "cuda", reason="needs MSDAG_TEST_BACKEND=cuda")
