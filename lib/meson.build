@@ -5,8 +5,8 @@ lib_resources = []
 lib_deps = glib_deps
 lib_args = []
 
-foreach folder : ['base', 'language', 'ir', 'tables', 'operators', 'formats', 'passes', 'schedule', 'codegen',
-    'runtime', 'device', 'cpu', 'cuda']
+foreach folder : ['base', 'language', 'ir', 'picture', 'tables', 'operators', 'formats', 'filters', 'passes',
+    'schedule', 'codegen', 'runtime', 'device', 'cpu', 'cuda', 'backends']
   subdir(folder)
 endforeach
 

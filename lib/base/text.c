@@ -2,61 +2,40 @@
 /* Text as people save and type it. */
 #include "base/text.h"
 
+#include "base/binary.h"
+
 #include <errno.h>
+#include <gst/tag/tag.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Without a BOM, UTF-16 shows by the zero half of its ASCII characters. */
-static const char *
-guess_utf16 (const guint8 *bytes, gsize size)
-{
-  gsize zeros[2] = { 0, 0 };
+/* GStreamer's decoder is made for tags. It drops blanks and zero bytes from the end of its input,
+ * even the zero half of a last UTF-16 character, and stops at a zero character, all in silence. So
+ * the input gets an end mark, and text that comes back without the mark is refused. */
+typedef struct {
+  const char *bytes;
+  guint size;
+  const char *decoded[4];
+} EndMark;
 
-  for (gsize i = 0; i < size; i++)
-    zeros[i % 2] += bytes[i] == 0;
-  if (size % 2 != 0 || MAX (zeros[0], zeros[1]) <= size / 4)
-    return NULL;
-  return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+static const EndMark narrow_mark = { "\x10", 1, { "\x10" } };
+/* For input with zero bytes: it decodes as UTF-16LE, as UTF-16BE, and as either UTF-32. */
+static const EndMark wide_mark = { "\0\x10\x10\0\x10", 5,
+  { "\u1000\x10", "\x10\u1000", "\U00101000" } };
+
+static gboolean
+remove_mark (char *text, const EndMark *mark)
+{
+  for (const char *const *decoded = mark->decoded; *decoded != NULL; decoded++) {
+    if (g_str_has_suffix (text, *decoded)) {
+      text[strlen (text) - strlen (*decoded)] = '\0';
+      return TRUE;
+    }
+  }
+  return FALSE;
 }
 
-static const char *
-wide_encoding (const guint8 *bytes, gsize size)
-{
-  static const struct {
-    const char *mark, *encoding;
-    gsize size;
-  } marks[] = {
-    { "\xff\xfe\0\0", "UTF-32LE", 4 },
-    { "\0\0\xfe\xff", "UTF-32BE", 4 },
-    { "\xff\xfe", "UTF-16LE", 2 },
-    { "\xfe\xff", "UTF-16BE", 2 },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (size >= marks[i].size && memcmp (bytes, marks[i].mark, marks[i].size) == 0)
-      return marks[i].encoding;
-  return guess_utf16 (bytes, size);
-}
-
-static char *
-to_utf8 (const char *bytes, gsize size, gsize *length, GError **error)
-{
-  const char *wide = wide_encoding ((const guint8 *) bytes, size);
-  char *text;
-
-  *length = size;
-  if (wide == NULL && g_utf8_validate_len (bytes, size, NULL))
-    return g_strndup (bytes, size);
-
-  text = g_convert (bytes, (gssize) size, "UTF-8", wide ? wide : "CP1252", NULL, length, NULL);
-  if (text == NULL && wide == NULL)
-    text = g_convert (bytes, (gssize) size, "UTF-8", "ISO-8859-1", NULL, length, NULL);
-  if (text == NULL)
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
-        "this is not text, or it is damaged %s; save it as UTF-8", wide ? wide : "text");
-  return text;
-}
-
+/* Removes byte order marks from the start, and makes each line end in "\n". */
 static void
 normalise (char *text)
 {
@@ -80,14 +59,22 @@ normalise (char *text)
 char *
 msdag_text_decode (const guint8 *bytes, gsize size, GError **error)
 {
-  gsize length;
-  g_autofree char *text = to_utf8 (size > 0 ? (const char *) bytes : "", size, &length, error);
+  const gboolean has_zeros = size > 0 && memchr (bytes, 0, size) != NULL;
+  const EndMark *mark = has_zeros ? &wide_mark : &narrow_mark;
 
-  if (text == NULL)
+  if (!msdag_refuse_binary (bytes, size, error))
     return NULL;
-  if (strlen (text) != length || !g_utf8_validate (text, -1, NULL)) {
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE,
-        "this is not text, since it holds a zero byte; save it as plain UTF-8 text");
+
+  g_autoptr (GString) marked = g_string_new_len ((const char *) bytes, (gssize) size);
+  g_string_append_len (marked, mark->bytes, mark->size);
+  g_autofree char *text = gst_tag_freeform_string_to_utf8 (marked->str, (int) marked->len, NULL);
+  if (text == NULL || !remove_mark (text, mark)) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE, "this is %s",
+        msdag_has_wide_mark (bytes, size) ? "damaged UTF-16 or UTF-32; save it as UTF-8"
+            : msdag_is_wide_text (bytes, size)
+            ? "UTF-16 without a byte order mark; save it as UTF-8"
+            : has_zeros ? "not text: it holds zero bytes"
+                        : "neither Unicode nor Windows-1252; save it as UTF-8");
     return NULL;
   }
   normalise (text);
@@ -125,6 +112,10 @@ msdag_text_load (const char *path, gsize limit, GError **error)
   if (problem != 0) {
     g_set_error (
         error, MSDAG_ERROR, MSDAG_ERROR_FILE, "cannot read '%s': %s", name, g_strerror (problem));
+    return NULL;
+  }
+  if (!msdag_refuse_binary (bytes->data, bytes->len, error)) {
+    g_prefix_error (error, "%s: ", name);
     return NULL;
   }
   if (bytes->len > limit) {

@@ -4,9 +4,10 @@
 
 #include "base/error.h"
 
-/* UTF-8 with "\n" line ends and no BOM, from UTF-8, UTF-16 or UTF-32 with any line ends. Bytes that
- * are no Unicode are read as Windows-1252. Fails with MSDAG_ERROR_FILE on what is not text; the
- * caller adds the file's name. */
+/* Returns UTF-8 with "\n" line ends and no byte order mark. Reads UTF-8, and UTF-16 or UTF-32 with
+ * a byte order mark; other bytes are taken to be in the locale's encoding, or else Windows-1252.
+ * A binary file, and what cannot be read to its end, fails with MSDAG_ERROR_FILE, and the caller
+ * adds the file's name. */
 char *msdag_text_decode (const guint8 *bytes, gsize size, GError **error);
 
 /* The same of a file's contents, which may be a pipe's. More than `limit` bytes fail with

@@ -2,6 +2,7 @@
 /* msdag doctor: tries all that the back ends need, and gives the remedy for what is missing. */
 #include "cli/command.h"
 
+#include "backends/backends.h"
 #include "cpu/cpu.h"
 #include "cuda/tools.h"
 #include "device/host.h"
@@ -150,6 +151,19 @@ check_gpu (GString *text, int id)
   return report (text, bus, measure_bus (device, &error), &error);
 }
 
+static char *
+check_libraries (int id)
+{
+  GString *text = g_string_new (NULL);
+  GError *error = NULL;
+
+  if (report (text, "NVRTC", msdag_cuda_describe_nvrtc (id, &error), &error))
+    report (text, "Headers", msdag_cuda_describe_headers (id, &error), &error);
+  report (text, "cuFFT", msdag_cuda_describe_cufft (id, &error), &error);
+  return g_string_free (text, FALSE);
+}
+
+/* The libraries come again before a GPU that needs others than the last. */
 static gboolean
 check_cuda (GString *text)
 {
@@ -158,10 +172,17 @@ check_cuda (GString *text)
   int n_devices = 0;
 
   report (text, "Driver", msdag_cuda_describe_driver (&n_devices, &error), &error);
-  report (text, "NVRTC", msdag_cuda_describe_nvrtc (&error), &error);
-  report (text, "cuFFT", msdag_cuda_describe_cufft (&error), &error);
-  for (int id = 0; id < n_devices; id++)
+  g_autofree char *last = check_libraries (0);
+  g_string_append (text, last);
+  for (int id = 0; id < n_devices; id++) {
+    char *libraries = check_libraries (id);
+
+    if (!g_str_equal (libraries, last))
+      g_string_append (text, libraries);
+    g_free (last);
+    last = libraries;
     works |= check_gpu (text, id);
+  }
   return works;
 }
 

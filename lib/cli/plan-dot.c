@@ -25,8 +25,8 @@ add_kernel (GString *out, const MsdagPlan *plan, guint k)
   g_string_append_printf (
       out, "  k%u [fillcolor=\"%s\", label=\"", k, msdag_print_colour (place->stream));
   add_line (out, kernel->label);
-  if (kernel->inlined->len > 0) {
-    msdag_print_count (g_string_append (out, "with "), kernel->inlined->len, "fused stage");
+  if (kernel->fused->len > 0) {
+    msdag_print_count (g_string_append (out, "with "), kernel->fused->len, "fused stage");
     g_string_append (out, "\\n");
   }
   add_line (out, shape);
@@ -60,7 +60,7 @@ add_port_edges (GString *out, const MsdagKernel *kernel, guint k)
   for (guint i = 0; i < kernel->writes->len; i++) {
     const MsdagArray *array = g_ptr_array_index (kernel->writes, i);
     if (array->kind == MSDAG_ARRAY_OUTPUT)
-      g_string_append_printf (out, "  k%u -> output%u\n", k, array->output);
+      g_string_append_printf (out, "  k%u -> output%u\n", k, array->port);
   }
 }
 
@@ -98,7 +98,7 @@ msdag_view_plan_dot (GString *out, const MsdagPlan *plan)
       "\\lSolid: flow. Dashed: anti and output. Dotted: input, which orders nothing. "
       "Bold: a wait for an event.\\l\"\n");
 
-  add_port (out, "input", "in", &plan->ir->input);
+  add_port (out, "input", "in", msdag_ir_lead (plan->ir));
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     g_autofree char *node = g_strdup_printf ("output%u", i);

@@ -32,10 +32,10 @@ static void
 add_ports (JsonBuilder *json, const MsdagPlan *plan)
 {
   msdag_json_begin_object (json, "input");
-  add_spec (json, &plan->ir->input);
+  add_spec (json, msdag_ir_lead (plan->ir));
   msdag_json_begin_array (json, "uploaded_planes");
-  for (int plane = 0; plane < plan->ir->input.n_planes; plane++)
-    if (plan->uploads[plane])
+  for (int plane = 0; plane < msdag_ir_lead (plan->ir)->n_planes; plane++)
+    if (plan->inputs[0].uploads[plane])
       msdag_json_add_number (json, NULL, plane);
   json_builder_end_object (json_builder_end_array (json));
 
@@ -84,8 +84,8 @@ add_kernel (JsonBuilder *json, const MsdagKernel *kernel, const MsdagPlacement *
   msdag_json_add_string (json, "name", kernel->label);
   add_shape (json, kernel->stage->shape);
   msdag_json_begin_array (json, "fused");
-  for (guint i = 0; i < kernel->inlined->len; i++)
-    take_string (json, NULL, msdag_view_stage_label (g_ptr_array_index (kernel->inlined, i)));
+  for (guint i = 0; i < kernel->fused->len; i++)
+    take_string (json, NULL, msdag_view_stage_label (g_ptr_array_index (kernel->fused, i)));
   json_builder_end_array (json);
   add_array_numbers (json, "reads", kernel->reads);
   add_array_numbers (json, "writes", kernel->writes);

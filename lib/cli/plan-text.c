@@ -63,11 +63,11 @@ add_port (GString *rows, const char *name, const MsdagSpec *spec)
 static void
 list_ports (GString *rows, const MsdagPlan *plan)
 {
-  const MsdagSpec *input = &plan->ir->input;
+  const MsdagSpec *input = msdag_ir_lead (plan->ir);
   guint uploaded = 0;
 
   for (int plane = 0; plane < input->n_planes; plane++)
-    uploaded += plan->uploads[plane] != FALSE;
+    uploaded += plan->inputs[0].uploads[plane] != FALSE;
   g_string_append (rows, "name\tformat\titem\titems/s\t\n");
   add_port (rows, "in", input);
   g_string_append_printf (rows, "uploads %u of ", uploaded);
@@ -119,8 +119,8 @@ list_kernels (GString *rows, const MsdagPlan *plan)
     take_cell (rows, msdag_shape_to_string (kernel->stage->shape));
     add_arrays (rows, kernel->reads);
     add_arrays (rows, kernel->writes);
-    for (guint i = 0; i < kernel->inlined->len; i++) {
-      g_autofree char *label = msdag_view_stage_label (g_ptr_array_index (kernel->inlined, i));
+    for (guint i = 0; i < kernel->fused->len; i++) {
+      g_autofree char *label = msdag_view_stage_label (g_ptr_array_index (kernel->fused, i));
       msdag_print_text (g_string_append (rows, i ? ", " : ""), label);
     }
     g_string_append_c (rows, '\n');

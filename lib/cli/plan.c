@@ -13,6 +13,7 @@ enum {
   FORMAT_JSON,
   FORMAT_DOT,
   FORMAT_SOURCE,
+  FORMAT_STAGES, /* chosen by --after */
 };
 
 static const char *const format_names[] = { "text", "json", "dot", "source", NULL };
@@ -29,7 +30,7 @@ static const MsdagUsage usage = {
 
 /* As they were typed. */
 typedef struct {
-  char *graph, *input, *format;
+  char *graph, *input, *format, *after;
   char *backend, *scheduler, *streams, *batch_size, *depth, *slices, *memory_limit;
   char **output_formats;
   gboolean no_fuse;
@@ -38,7 +39,7 @@ typedef struct {
 static void
 clear_arguments (Arguments *a)
 {
-  char *texts[] = { a->graph, a->input, a->format, a->backend, a->scheduler, a->streams,
+  char *texts[] = { a->graph, a->input, a->format, a->after, a->backend, a->scheduler, a->streams,
     a->batch_size, a->depth, a->slices, a->memory_limit };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
@@ -55,6 +56,7 @@ parse_arguments (Arguments *a, int argc, char **argv, GError **error)
   const GOptionEntry entries[] = {
     { "input", 'i', 0, text, &a->input, "Like NV12:1920x1080, S16LE:2:48000 or bytes", "SPEC" },
     { "format", 'f', 0, text, &a->format, "text (the default), json, dot or source", "FORMAT" },
+    { "after", 0, 0, text, &a->after, "Print the stages as they are after this pass", "PASS" },
     { "output-format", 0, 0, G_OPTION_ARG_STRING_ARRAY, &a->output_formats,
         "What downstream takes, like RGBA or preview=I420", "[NAME=]FORMAT" },
     { "backend", 0, 0, text, &a->backend, "cuda (the default) or cpu", "NAME" },
@@ -93,8 +95,25 @@ read_options (const Arguments *a, MsdagPlanOptions *options, GError **error)
     .batch_size = batch_size,
     .slices = slices,
     .fuse = !a->no_fuse,
+    .line_buffers = backend == MSDAG_BACKEND_CPU,
     .memory_limit = memory_limit };
   return TRUE;
+}
+
+static gboolean
+read_pass (const Arguments *a, guint *pass, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+
+  if (a->after && a->format) {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+        "--after prints the stages as text; leave --format out");
+    return FALSE;
+  }
+  do
+    g_ptr_array_add (names, (gpointer) msdag_plan_get_pass_name (names->len));
+  while (names->pdata[names->len - 1]);
+  return msdag_option_choose ("after", a->after, (const char *const *) names->pdata, pass, error);
 }
 
 static gboolean
@@ -137,6 +156,8 @@ set_output_format (MsdagIr *ir, const char *choice, GError **error)
     if (g_str_equal (output->name, name) &&
         (media == MSDAG_MEDIA_VIDEO || media == MSDAG_MEDIA_AUDIO)) {
       output->spec.format = g_intern_string (is_named ? parts[1] : choice);
+      if (media == MSDAG_MEDIA_VIDEO)
+        msdag_video_set_format (&output->spec, output->spec.format, msdag_ir_lead (ir));
       return msdag_spec_lay_out (&output->spec, error);
     }
   }
@@ -145,9 +166,8 @@ set_output_format (MsdagIr *ir, const char *choice, GError **error)
   return FALSE;
 }
 
-static MsdagPlan *
-make_plan (const MsdagGraph *graph, const MsdagSpec *input, char **output_formats,
-    const MsdagPlanOptions *options, GError **error)
+static MsdagIr *
+lower (const MsdagGraph *graph, const MsdagSpec *input, char **output_formats, GError **error)
 {
   g_autoptr (MsdagIr) ir = msdag_graph_lower (graph, input, error);
 
@@ -156,20 +176,22 @@ make_plan (const MsdagGraph *graph, const MsdagSpec *input, char **output_format
   for (char **choice = output_formats; choice && *choice; choice++)
     if (!set_output_format (ir, *choice, error))
       return NULL;
-  return msdag_plan_new (g_steal_pointer (&ir), options, error);
+  return g_steal_pointer (&ir);
 }
 
 static char *
-show_plan (const MsdagPlan *plan, guint format, const char *const *warnings, GError **error)
+show_plan (const MsdagPlan *plan, guint format, const char *const *warnings)
 {
   if (format == FORMAT_SOURCE)
-    return msdag_generate_source (plan, error);
+    return msdag_generate_source (plan);
 
   GString *out = g_string_new (NULL);
   if (format == FORMAT_JSON)
     msdag_view_plan_json (out, plan, warnings);
   else if (format == FORMAT_DOT)
     msdag_view_plan_dot (out, plan);
+  else if (format == FORMAT_STAGES)
+    msdag_view_plan_stages (out, plan);
   else
     msdag_view_plan_text (out, plan);
   return g_string_free (out, FALSE);
@@ -182,11 +204,12 @@ msdag_command_plan (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   MsdagPlanOptions options;
   MsdagSpec input;
-  guint format = FORMAT_TEXT;
+  guint format = FORMAT_TEXT, pass = 0;
 
   if (!parse_arguments (&arguments, argc, argv, &error) ||
       !msdag_option_choose ("format", arguments.format, format_names, &format, &error) ||
-      !read_options (&arguments, &options, &error) || !read_input (arguments.input, &input, &error))
+      !read_pass (&arguments, &pass, &error) || !read_options (&arguments, &options, &error) ||
+      !read_input (arguments.input, &input, &error))
     return msdag_command_fail (error);
 
   g_autoptr (MsdagGraph) graph = read_graph (arguments.graph, &error);
@@ -197,8 +220,15 @@ msdag_command_plan (int argc, char **argv)
   for (guint i = 0; warnings[i]; i++)
     fprintf (stderr, "%s\n", warnings[i]);
 
-  g_autoptr (MsdagPlan) plan =
-      make_plan (graph, &input, arguments.output_formats, &options, &error);
-  g_autofree char *text = plan ? show_plan (plan, format, warnings, &error) : NULL;
-  return text ? msdag_command_print (text) : msdag_command_fail (error);
+  MsdagIr *ir = lower (graph, &input, arguments.output_formats, &error);
+  if (!ir)
+    return msdag_command_fail (error);
+
+  g_autoptr (MsdagPlan) plan = arguments.after ? msdag_plan_new_until (ir, &options, pass, &error)
+                                               : msdag_plan_new (ir, &options, &error);
+  if (!plan)
+    return msdag_command_fail (error);
+
+  g_autofree char *text = show_plan (plan, arguments.after ? FORMAT_STAGES : format, warnings);
+  return msdag_command_print (text);
 }

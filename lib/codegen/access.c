@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names, calls and addresses in generated code. */
 #include "codegen/writer.h"
+#include "passes/strips.h"
 
 #define LONGEST_NAME 32
 /* A table this small is written into the code, where an unrolled loop turns it into constants. */
@@ -25,13 +26,13 @@ msdag_append_stage_name (GString *text, const MsdagStage *stage)
 }
 
 void
-msdag_append_parameters (GString *text, const MsdagStage *stage)
+msdag_append_parameters (GString *text, const MsdagStage *stage, const char *more)
 {
   g_string_append (text, " (const Batch *batch_");
   for (int i = 0; i < MSDAG_N_INDICES; i++)
     if (msdag_stage_has_index (stage, i))
       g_string_append_printf (text, ", %s %c", i == 0 ? "i64" : "int", MSDAG_INDEX_NAMES[i]);
-  g_string_append_c (text, ')');
+  g_string_append_printf (text, "%s)", more);
 }
 
 static void
@@ -64,23 +65,31 @@ msdag_append_compute (GString *text, const MsdagStage *stage, const char *const 
 }
 
 void
+msdag_append_step (GString *text, const MsdagStage *stage)
+{
+  append_call (text, stage, "_step", (const char *[MSDAG_N_INDICES]){ NULL });
+  g_string_append (g_string_truncate (text, text->len - 1), ", step, so_far)");
+}
+
+void
 msdag_append_element (
     GString *text, const MsdagPlan *plan, const MsdagStage *stage, const char *const *indices)
 {
   const MsdagStageInfo *info = &plan->info[stage->id];
 
-  if (info->array != NULL) {
+  if (info->array != NULL || info->storage == MSDAG_IN_A_WINDOW) {
     g_string_append (text, "(*");
-    append_call (text, info->array->stage, "_at", indices);
+    append_call (text, info->array != NULL ? info->array->stage : stage, "_at", indices);
     g_string_append_c (text, ')');
   } else if (info->uniform >= 0) {
     g_string_append_printf (text, "batch_->uniforms.numbers[%d]", info->uniform);
   } else if (stage->kind == MSDAG_STAGE_CONSTANT) {
-    msdag_append_literal (text, MSDAG_TYPE_F64, stage->number);
-  } else if (stage->kind == MSDAG_STAGE_TIMESTAMP) {
-    g_string_append (text, "HEADER->times[(");
+    msdag_append_literal (text, MSDAG_TYPE_F64, stage->as.constant);
+  } else if (stage->kind == MSDAG_STAGE_FRAME_FACT) {
+    g_string_append (text, "HEADER->facts[(");
     append_index (text, indices, 0);
-    g_string_append (text, ") - FIRST]");
+    g_string_append (
+        text, stage->as.fact == MSDAG_FACT_TIME ? ") - FIRST].time" : ") - FIRST].fields");
   } else {
     msdag_append_compute (text, stage, indices);
   }
@@ -110,9 +119,7 @@ append_dense_offset (GString *text, const MsdagStage *stage, const char *order)
 static void
 append_slot_address (GString *text, const MsdagPlan *plan, const MsdagArray *array)
 {
-  const MsdagSpec *spec = array->kind == MSDAG_ARRAY_INPUT
-      ? &plan->ir->input
-      : &msdag_plan_get_output (plan, array->output)->spec;
+  const MsdagSpec *spec = msdag_plan_get_port_spec (plan, array);
   gboolean by_rows = spec->media == MSDAG_MEDIA_VIDEO;
   gboolean scattered = by_rows && msdag_plan_is_scattered (plan);
   g_autofree char *plane = g_strdup_printf (
@@ -141,13 +148,14 @@ append_arena_address (GString *text, const MsdagArray *array)
     g_string_append (text, array->size > G_MAXINT32 ? " + (i64) " : " + ");
     if (array->kind == MSDAG_ARRAY_RING)
       g_string_append_printf (text, "((int) t & %" G_GINT64_FORMAT ")", array->items - 1);
-    else if (stage->chunk > 1)
-      g_string_append_printf (text, "((u32) (t - FIRST) / %" G_GINT64_FORMAT "u)", stage->chunk);
+    else if (msdag_stage_chunk (stage) > 1)
+      g_string_append_printf (
+          text, "((u32) (t - FIRST) / %" G_GINT64_FORMAT "u)", msdag_stage_chunk (stage));
     else
       g_string_append (text, "(int) (t - FIRST)");
     g_string_append_printf (text, " * %" G_GINT64_FORMAT, msdag_shape_elements (stage->shape));
   }
-  append_dense_offset (text, stage, MSDAG_AXIS_NAMES);
+  append_dense_offset (text, stage, array->planar_rows ? "ycxnz" : MSDAG_AXIS_NAMES);
 }
 
 static gboolean
@@ -160,7 +168,7 @@ write_small_table (GString *text, const MsdagStage *stage)
   g_string_append_printf (text, "TABLE float table_%u[] = {", stage->id);
   for (gint64 i = 0; i < count; i++) {
     g_string_append (text, i % 6 == 0 ? "\n  " : " ");
-    msdag_append_literal (text, MSDAG_TYPE_F32, ((const float *) stage->data)[i]);
+    msdag_append_literal (text, MSDAG_TYPE_F32, ((const float *) stage->as.table)[i]);
     g_string_append_c (text, ',');
   }
   g_string_append (text, "\n};\n");
@@ -178,7 +186,7 @@ msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array)
   g_string_append_printf (text, "DEVICE %s%s *\n", literal ? "const " : "", type);
   msdag_append_stage_name (text, stage);
   g_string_append (text, "_at");
-  msdag_append_parameters (text, stage);
+  msdag_append_parameters (text, stage, "");
   g_string_append (text, "\n{\n  return ");
   if (literal) {
     g_string_append_printf (text, "table_%u", stage->id);
@@ -191,4 +199,22 @@ msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array)
       append_arena_address (text, array);
   }
   g_string_append (text, ";\n}\n\n");
+}
+
+void
+msdag_write_window_accessor (MsdagWriter *writer, const MsdagStage *stage, int strips)
+{
+  GString *text = writer->text;
+  const MsdagWindow *window = &writer->plan->info[stage->id].window;
+  const char *type = msdag_type_name (stage->type);
+
+  g_string_append_printf (text, "DEVICE %s *\n", type);
+  msdag_append_stage_name (text, stage);
+  msdag_append_parameters (g_string_append (text, "_at"), stage, "");
+  g_string_append_printf (text,
+      "\n{\n  const Window *window = &batch_->windows[%u];\n"
+      "  return (%s *) window->rows + ((i64) ((u32) y %% %d * %d%s) * %d - window->origin) + "
+      "x;\n}\n\n",
+      window->place, type, window->rows, MAX (stage->shape.c, 1), stage->shape.c > 1 ? " + c" : "",
+      msdag_window_pitch (window, strips));
 }

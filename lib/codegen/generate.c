@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes a function for each stage, and a kernel around each one that has an array. */
 #include "base/resource.h"
-#include "codegen/header.h"
+#include "passes/header.h"
 #include "codegen/writer.h"
 #include "ir/snippet.h"
+#include "passes/strips.h"
 
 #include <math.h>
+
+/* A thread with line buffers makes at least this many times the rows that it needs to fill them. */
+#define ROWS_PER_LEAD_IN 4
+/* Threads with patches have many registers each, and small groups of them fill a GPU more evenly.
+ */
+#define THREADS_WITH_PATCHES 128
 
 char *
 msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel)
@@ -23,40 +30,34 @@ row_length (const MsdagStage *stage)
       msdag_stage_unrolled (stage);
 }
 
+static int
+count_threads (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  if (plan->info[stage->id].patch != NULL)
+    return THREADS_WITH_PATCHES;
+  return stage->kind == MSDAG_STAGE_GROUP ? stage->as.group.threads : MSDAG_DEFAULT_THREADS;
+}
+
 void
 msdag_generate_extent (const MsdagPlan *plan, guint kernel, gint64 *groups, guint *threads)
 {
-  const MsdagStage *stage = msdag_plan_get_kernel (plan, kernel)->stage;
+  const MsdagKernel *entry = msdag_plan_get_kernel (plan, kernel);
+  const MsdagStage *stage = entry->stage;
   double items =
       stage->kind == MSDAG_STAGE_SCAN ? 1 : (double) msdag_plan_get_clock (plan, stage)->capacity;
   double places = (double) row_length (stage) * MAX (stage->shape.y, 1);
-  double each = stage->kind == MSDAG_STAGE_GROUP ? stage->groups : places / stage->threads;
+  gboolean is_group = stage->kind == MSDAG_STAGE_GROUP;
+  const MsdagPatch *patch = plan->info[stage->id].patch;
 
-  *groups = (gint64) fmax (ceil (items * each), 1);
-  *threads = stage->threads;
-}
-
-static void
-write_function (MsdagWriter *writer, const MsdagStage *stage)
-{
-  GString *text = writer->text;
-  gboolean mentions[MSDAG_N_INDICES];
-  g_autofree char *body = msdag_rewrite_code (writer, stage, mentions);
-  gboolean nested = FALSE;
-
-  g_string_append_printf (text, "DEVICE %s\n", msdag_type_name (stage->type));
-  msdag_append_stage_name (text, stage);
-  msdag_append_parameters (text, stage);
-  g_string_append (text, "\n{\n");
-  for (int i = 0; i < MSDAG_N_INDICES; i++) {
-    if (mentions[i] && !msdag_stage_has_index (stage, i)) {
-      g_string_append_printf (
-          text, "  const %s %c = 0;\n", i == 0 ? "i64" : "int", MSDAG_INDEX_NAMES[i]);
-      nested = TRUE;
-    }
-  }
-  /* The body may have a variable of its own under the name of an axis that the stage lacks. */
-  g_string_append_printf (text, nested ? "  {\n  %s\n  }\n}\n\n" : "  %s\n}\n\n", body);
+  if (patch != NULL)
+    places = msdag_patch_lanes (patch) *
+        fmax (msdag_patch_runs (patch, (gint64) items), msdag_patch_runs (patch, 1) / items);
+  *threads = count_threads (plan, stage);
+  *groups =
+      (gint64) fmax (ceil (items * (is_group ? stage->as.group.groups : places / *threads)), 1);
+  if (entry->strips > 0)
+    *groups = (gint64) items * entry->strips *
+        MAX (stage->shape.y / (1 + ROWS_PER_LEAD_IN * msdag_kernel_lead_in (plan, entry)), 1);
 }
 
 /* For each element of a place, the line that computes it or the one that stores it. */
@@ -131,18 +132,40 @@ write_kernel (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interi
   int kernel = writer->plan->info[stage->id].kernel;
   g_autofree char *name = msdag_generate_kernel_name (writer->plan, kernel);
 
-  if (stage->kind != MSDAG_STAGE_GROUP)
-    write_put (writer, stage);
-  g_string_append_printf (
-      writer->text, "KERNEL (%s, %d)\n{\n  BEGIN_BATCH (%d);\n", name, stage->threads, kernel);
+  g_string_append_printf (writer->text, "KERNEL (%s, %d)\n{\n  BEGIN_BATCH (%d);\n", name,
+      count_threads (writer->plan, stage), kernel);
   if (stage->kind == MSDAG_STAGE_GROUP) {
-    gboolean mentions[MSDAG_N_INDICES];
-    g_autofree char *body = msdag_rewrite_code (writer, stage, mentions);
-    g_string_append_printf (writer->text, "  %s\n", body);
+    g_string_append (writer->text, "  ");
+    msdag_write_body (writer, stage);
+    g_string_append_c (writer->text, '\n');
+  } else if (writer->patch != NULL) {
+    msdag_write_runs (writer);
+  } else if (msdag_find_line_kernel (writer->plan, stage) != NULL) {
+    msdag_write_strips (writer, msdag_plan_get_kernel (writer->plan, kernel));
   } else {
     write_loop (writer, stage, interior);
   }
+  if (stage->code.counts)
+    g_string_append (writer->text, "  ADD_COUNTS ();\n");
   g_string_append (writer->text, "}\n\n");
+}
+
+static gboolean
+has_line_buffers (const MsdagPlan *plan)
+{
+  for (guint i = 0; i < plan->kernels->len; i++)
+    if (msdag_plan_get_kernel (plan, i)->strips > 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_patches (const MsdagPlan *plan)
+{
+  for (guint id = 0; id < plan->ir->stages->len; id++)
+    if (plan->info[id].patch != NULL)
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -151,44 +174,103 @@ write_opening (MsdagWriter *writer)
   const MsdagPlan *plan = writer->plan;
   MsdagHeaderLayout header = msdag_header_lay_out (plan);
   g_autoptr (GHashTable) files = g_hash_table_new (g_str_hash, g_str_equal);
+  const gboolean has_lines = has_line_buffers (plan);
 
+  if (has_lines)
+    g_string_append_printf (writer->text, "#define MOST_WINDOWS %d\n", MSDAG_MOST_WINDOWS);
   g_string_append_printf (writer->text,
       "%s\n#define N_FRAMES %u\n#define N_PLANES %u\n#define N_UNIFORMS %u\n"
-      "#define N_SPANS %u\n#define N_TIMES %u\n\n%s\n",
+      "#define N_SPANS %u\n#define N_FACTS %u\n\n%s\n",
       msdag_resource_text ("codegen/prelude.cu"), header.n_frames, header.n_planes,
-      header.n_uniforms, header.n_spans, header.n_times, msdag_resource_text ("codegen/kernel.cu"));
+      header.n_uniforms, header.n_spans, header.n_facts, msdag_resource_text ("codegen/kernel.cu"));
+  if (has_lines)
+    g_string_append_printf (writer->text, "%s\n", msdag_resource_text ("codegen/lines.cu"));
+  if (has_patches (plan))
+    g_string_append_printf (writer->text, "%s\n", msdag_resource_text ("codegen/patches.cu"));
   for (guint id = 0; id < plan->ir->stages->len; id++) {
     const MsdagStage *stage = g_ptr_array_index (plan->ir->stages, id);
 
-    if (stage->code_file != NULL && g_hash_table_add (files, (gpointer) stage->code_file)) {
-      g_autofree char *helpers = msdag_snippet_find_helpers (stage->code_file);
+    if (stage->code.file != NULL && g_hash_table_add (files, (gpointer) stage->code.file)) {
+      g_autofree char *helpers = msdag_snippet_find_helpers (stage->code.file);
       g_string_append_printf (writer->text, *helpers != '\0' ? "%s\n\n" : "%s", helpers);
     }
   }
 }
 
+static void
+mark_sources (const MsdagPlan *plan, const MsdagStage *stage, gboolean in_patch, gboolean *called)
+{
+  for (guint k = 0; k < stage->n_reads; k++) {
+    const MsdagStage *source = stage->reads[k]->source;
+
+    if (!in_patch || !msdag_read_is_part (stage->reads[k]))
+      called[source->id] |= msdag_plan_is_inlined (plan, source);
+  }
+}
+
+/* By stage id, whether its code is needed with true indices, and not only in patches. */
+static gboolean *
+find_called (const MsdagPlan *plan)
+{
+  gboolean *called = g_new0 (gboolean, plan->ir->stages->len);
+
+  for (guint id = plan->ir->stages->len; id-- > 0;) {
+    const MsdagPatch *patch = plan->info[id].patch;
+    const MsdagStorage storage = plan->info[id].storage;
+
+    called[id] |= storage == MSDAG_IN_A_WINDOW || (storage == MSDAG_STORED && patch == NULL);
+    if (called[id])
+      mark_sources (plan, g_ptr_array_index (plan->ir->stages, id), FALSE, called);
+    for (guint i = 0; patch != NULL && i < patch->n_parts; i++) {
+      const MsdagStage *stage = patch->parts[i].stage;
+
+      if (patch->parts[i].kind == MSDAG_PART_COMPUTED)
+        mark_sources (plan, stage, TRUE, called);
+      else
+        called[stage->id] |= msdag_plan_is_inlined (plan, stage);
+    }
+  }
+  return called;
+}
+
+static void
+write_stage (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interior, gboolean called)
+{
+  const MsdagPlan *plan = writer->plan;
+  const MsdagStageInfo *info = &plan->info[stage->id];
+  const MsdagKernel *line_kernel = msdag_find_line_kernel (plan, stage);
+
+  writer->patch = info->patch;
+  if (info->array != NULL && info->array->stage == stage)
+    msdag_write_accessor (writer, info->array);
+  if (info->storage == MSDAG_IN_A_WINDOW)
+    msdag_write_window_accessor (writer, stage, line_kernel->strips);
+  if (called && stage->kind != MSDAG_STAGE_GROUP) {
+    msdag_write_function (
+        writer, stage, &(MsdagFunctionForm){ msdag_type_name (stage->type), "", "", "", "", "" });
+    if (line_kernel != NULL ? msdag_row_needs_put (plan, stage) : info->storage == MSDAG_STORED)
+      write_put (writer, stage);
+  }
+  if (msdag_plan_shares_kernel (plan, stage))
+    return;
+  if (info->patch != NULL)
+    msdag_write_parts (writer);
+  if (line_kernel != NULL)
+    msdag_write_row (writer, stage, interior);
+  if (info->storage == MSDAG_STORED)
+    write_kernel (writer, stage, interior);
+}
+
 char *
-msdag_generate_source (const MsdagPlan *plan, GError **error)
+msdag_generate_source (const MsdagPlan *plan)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autofree MsdagInterior *interiors = msdag_find_interiors (plan);
-  MsdagWriter writer = { plan, text, NULL };
+  g_autofree gboolean *called = find_called (plan);
+  MsdagWriter writer = { plan, text };
 
   write_opening (&writer);
-  for (guint id = 0; id < plan->ir->stages->len; id++) {
-    const MsdagStage *stage = g_ptr_array_index (plan->ir->stages, id);
-    const MsdagStageInfo *info = &plan->info[id];
-
-    if (info->array != NULL && info->array->stage == stage)
-      msdag_write_accessor (&writer, info->array);
-    if (stage->kind == MSDAG_STAGE_MAP || stage->kind == MSDAG_STAGE_SCAN)
-      write_function (&writer, stage);
-    if (info->kernel >= 0 && stage->kind != MSDAG_STAGE_OPAQUE)
-      write_kernel (&writer, stage, interiors[id]);
-  }
-  if (writer.error != NULL) {
-    g_propagate_error (error, writer.error);
-    return NULL;
-  }
+  for (guint id = 0; id < plan->ir->stages->len; id++)
+    write_stage (&writer, g_ptr_array_index (plan->ir->stages, id), interiors[id], called[id]);
   return g_string_free (g_steal_pointer (&text), FALSE);
 }

@@ -7,7 +7,7 @@
 /* A kernel that does nothing, to be a launch graph's root. */
 #define MSDAG_FORK_KERNEL "fork_branches"
 
-char *msdag_generate_source (const MsdagPlan *plan, GError **error);
+char *msdag_generate_source (const MsdagPlan *plan);
 /* A kernel's name in that text. */
 char *msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel);
 /* How many groups of how many threads a full batch of this kernel can keep busy. */

@@ -1,5 +1,6 @@
 /* What surrounds the stages: the header, and the loops of maps and scans. The generator defines
- * N_FRAMES, N_PLANES, N_UNIFORMS, N_SPANS and N_TIMES first. */
+ * N_FRAMES, N_PLANES, N_UNIFORMS, N_SPANS and N_FACTS first, and MOST_WINDOWS if there are line
+ * buffers. */
 
 typedef struct {
   char *data;
@@ -10,6 +11,11 @@ typedef struct {
   i64 first;
   int count, row_begin, row_end, padding;
 } Span;
+
+typedef struct {
+  double time;
+  int fields, padding;
+} Facts;
 
 typedef struct {
   Plane planes[N_PLANES];
@@ -23,8 +29,17 @@ typedef struct {
   Frame frames[N_FRAMES]; /* with only one, the batch's other items follow it in memory */
   Uniforms uniforms;
   Span spans[N_SPANS];
-  double times[N_TIMES];
+  Facts facts[N_FACTS];
 } Header;
+
+#ifdef MOST_WINDOWS
+/* The last few rows of a stage, within a strip: see lines.cu. */
+typedef struct {
+  void *rows;
+  int origin, limit; /* its columns, which may pass the edges of the frame */
+  int next, end;     /* the rows that are still to be computed */
+} Window;
+#endif
 
 /* A kernel's own copy, which no store can change, so it stays in registers. */
 typedef struct {
@@ -35,6 +50,10 @@ typedef struct {
   Uniforms uniforms;
   int inner; /* no read along x leaves its frame, so none is clamped */
   int pair;  /* which two neighbours a CPU loop is at */
+  u32 not_finite;
+#ifdef MOST_WINDOWS
+  Window windows[MOST_WINDOWS];
+#endif
 } Batch;
 
 #define HEADER (batch_->header)
@@ -53,9 +72,15 @@ typedef struct {
   batch_->span = HEADER->spans[kernel];                                                            \
   batch_->frame = HEADER->frames[0];                                                               \
   batch_->uniforms = HEADER->uniforms;                                                             \
-  batch_->inner = batch_->pair = 0;                                                                \
+  batch_->inner = batch_->pair = batch_->not_finite = 0;                                           \
   if (COUNT == 0 || ROW_BEGIN == ROW_END)                                                          \
   return
+
+/* Each thread counts for itself, and adds its count to the start of the arena when it ends. */
+#define COUNT_NOT_FINITE(k) (((Batch *) batch_)->not_finite += (k))
+#define ADD_COUNTS()                                                                               \
+  if (batch_->not_finite != 0)                                                                     \
+  GLOBAL_ADD (*(u64 *) batch_->arena, (u64) batch_->not_finite)
 
 /* PUT_ROWS calls `put` for each of the `length` places in rows `begin` to `end`, which count on
  * through the items from `first`. Places `inner_begin` to `inner_end` need no clamping, and `step`

@@ -3,17 +3,6 @@
 #include "codegen/writer.h"
 #include "passes/ready.h"
 
-gboolean
-msdag_footprint_can_leave (MsdagFootprint footprint, int size, int source_size)
-{
-  MsdagFootprint f = msdag_footprint_complete (footprint);
-
-  if (footprint.q == 0 && !footprint.all)
-    return FALSE;
-  return f.all || f.p <= 0 || f.lo < 0 ||
-      msdag_scale_floor (MAX (size, 1) - 1, f.p, f.q) + f.hi >= source_size;
-}
-
 static void
 narrow (MsdagInterior *interior, const MsdagStage *source, MsdagInterior inside, MsdagFootprint f)
 {
@@ -45,6 +34,9 @@ msdag_find_interiors (const MsdagPlan *plan)
       const MsdagStage *source = stage->reads[k]->source;
       MsdagInterior inside = { 0, MAX (source->shape.x, 1), 1 };
 
+      /* A window has columns beyond the frame. */
+      if (msdag_plan_is_in_window (plan, source) && !stage->as.map.own_border)
+        inside = (MsdagInterior){ -G_MAXINT / 2, G_MAXINT / 2, 1 };
       if (msdag_plan_is_inlined (plan, source))
         inside = interiors[source->id];
       /* A source one pixel wide is read at 0 from everywhere. */

@@ -11,6 +11,22 @@ typedef int s32;
 typedef unsigned long long u64;
 typedef long long i64;
 
+/* What narrow levels are computed in. A CPU's vector holds more of a small type, but a GPU would
+ * only have to cut each result down to it. */
+#ifdef __CUDACC__
+typedef int fast_u8, fast_u16;
+#else
+typedef u8 fast_u8;
+typedef u16 fast_u16;
+#endif
+
+/* The code of a patch hides these with values of its own. */
+enum {
+  IN_A_PATCH = 0,
+  ORIGIN_Y = 0,
+  ORIGIN_X = 0
+};
+
 /* A group stage is written as
  *
  *   SHARED float tile[N];
@@ -33,6 +49,7 @@ typedef long long i64;
 #define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
 #define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
 #define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
+#define GLOBAL_ADD(counter, amount) atomicAdd (&(counter), (amount))
 #define INFINITY __int_as_float (0x7f800000)
 #define NAN __int_as_float (0x7fffffff)
 #define M_PI 3.14159265358979323846
@@ -60,6 +77,7 @@ typedef long long i64;
   for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
 #define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
 #define SHARED_ADD(counter, amount) ((counter) += (amount))
+#define GLOBAL_ADD(counter, amount) __atomic_fetch_add (&(counter), (amount), __ATOMIC_RELAXED)
 #define REINTERPRET(from, to, value)                                                               \
   ((union {                                                                                        \
     from given;                                                                                    \
@@ -91,6 +109,18 @@ clamp_int (int i, int lo, int hi)
   return min_int (max_int (i, lo), hi);
 }
 
+/* `count` bits of a word, from the `first` on. A GPU picks a byte in one instruction, but its
+ * compiler would use two. */
+DEVICE u32
+take_bits (u32 word, int first, int count)
+{
+#ifdef __CUDACC__
+  if (count == 8 && (first == 8 || first == 16))
+    return __byte_perm (word, 0, 0x4440 + first / 8);
+#endif
+  return word >> first & ((1u << count) - 1);
+}
+
 /* value / full_scale for an integer `value`, as exact as a division and cheaper. `full_scale` is a
  * constant. */
 DEVICE float
@@ -98,6 +128,19 @@ from_level (float value, double full_scale)
 {
   const float high = (float) (1 / full_scale), low = (float) (1 / full_scale - (double) high);
   return fmaf (value, high, value * low);
+}
+
+/* `value` held within 0 and 1. NaN is 0. */
+DEVICE float
+to_unit (float value)
+{
+#ifdef __CUDACC__
+  return __saturatef (value);
+#else
+  /* Floats that are not negative sort as their bits do, and that takes fewer instructions. */
+  const int bits = (int) float_bits (value) & -(value > 0);
+  return bits_float ((u32) min_int (bits, 0x3f800000));
+#endif
 }
 
 /* How every integer is stored: ties go to even, the rest saturates, and NaN is 0. The constants
@@ -113,6 +156,32 @@ to_level (float value, int lo, int hi)
   return (value == value ? -1 : 0) & (clamp_int (bits, zero + lo, zero + hi) - zero);
 #endif
 }
+
+/* The same for a `value` that is known to round to 0 ... 2^22 - 1. It needs no conversion, which is
+ * a slow instruction on a GPU. */
+DEVICE u32
+round_level (float value)
+{
+  return float_bits (value + 12582912.0f) - 0x4b400000u;
+}
+
+/* An integer is a level already. */
+#ifdef __CUDACC__
+DEVICE u32
+round_level (int value)
+{
+  return value;
+}
+
+DEVICE u32
+round_level (double value)
+{
+  return round_level ((float) value);
+}
+#else
+#define round_level(value)                                                                         \
+  _Generic((value), u8 : (value), u16 : (value), default : round_level (value))
+#endif
 
 /* The same for wider integers, to 32 bits. */
 DEVICE i64

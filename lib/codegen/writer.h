@@ -3,43 +3,50 @@
 #pragma once
 
 #include "codegen/generate.h"
+#include "ir/code.h"
+#include "passes/patch.h"
 
 typedef struct {
   const MsdagPlan *plan;
   GString *text;
-  GError *error; /* the first fault in a stage's code */
+  const MsdagPatch *patch; /* of the kernel that is being written, if it has one */
 } MsdagWriter;
-
-/* Index 0 is t, and 1 + axis each of the others. */
-#define MSDAG_N_INDICES (1 + MSDAG_N_AXES)
-#define MSDAG_INDEX_NAMES "t" MSDAG_AXIS_NAMES
-
-/* Functions take only the indices along which their stage varies. */
-static inline gboolean
-msdag_stage_has_index (const MsdagStage *stage, int index)
-{
-  return index == 0 ? msdag_stage_has_time (stage) : stage->shape.size[index - 1] > 1;
-}
 
 /* access.c */
 
 /* A C name with the user's node name in it, which no other stage has. */
 void msdag_append_stage_name (GString *text, const MsdagStage *stage);
-/* " (const Batch *batch_, i64 t, int y ...)" */
-void msdag_append_parameters (GString *text, const MsdagStage *stage);
+/* " (const Batch *batch_, i64 t, int y ...)", with the text `more` at the end of the list. */
+void msdag_append_parameters (GString *text, const MsdagStage *stage, const char *more);
+/* The call of one of a stage's steps, for the variables `step` and `so_far`. */
+void msdag_append_step (GString *text, const MsdagStage *stage);
 /* The call that computes a map's or a scan's element. A NULL index is the variable of its name. */
 void msdag_append_compute (GString *text, const MsdagStage *stage, const char *const *indices);
-/* The element wherever it comes from: an array (then an lvalue), the header or inlined code. */
+/* The element wherever it comes from: an array or a window (then an lvalue), the header or inlined
+ * code. */
 void msdag_append_element (
     GString *text, const MsdagPlan *plan, const MsdagStage *stage, const char *const *indices);
 /* The function that finds an element in the stage's array. */
 void msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array);
+/* The same for a stage in a window. */
+void msdag_write_window_accessor (MsdagWriter *writer, const MsdagStage *stage, int strips);
 
-/* rewrite.c */
+/* body.c */
 
-/* The stage's code with its reads and names replaced, as ir.h describes. `mentions` gets, by index,
- * whether the result has a variable of that name. */
-char *msdag_rewrite_code (MsdagWriter *writer, const MsdagStage *stage, gboolean *mentions);
+/* The stage's code, with each access replaced by what it reads. */
+void msdag_write_body (MsdagWriter *writer, const MsdagStage *stage);
+
+/* function.c */
+
+/* The texts in which a stage's own function and the one in a patch differ. */
+typedef struct {
+  const char *type, *suffix;
+  const char *parameters, *arguments; /* after the indices, each with its comma */
+  const char *opening, *before_loop;
+} MsdagFunctionForm;
+
+void msdag_write_function (
+    MsdagWriter *writer, const MsdagStage *stage, const MsdagFunctionForm *form);
 
 /* margins.c */
 
@@ -51,5 +58,33 @@ typedef struct {
 
 /* By stage id. */
 MsdagInterior *msdag_find_interiors (const MsdagPlan *plan);
-/* Whether some index below `size` can read outside a source of `source_size`. */
-gboolean msdag_footprint_can_leave (MsdagFootprint footprint, int size, int source_size);
+
+/* lines.c */
+
+/* The kernel that computes a stage a row at a time, or NULL if none does. */
+const MsdagKernel *msdag_find_line_kernel (const MsdagPlan *plan, const MsdagStage *stage);
+/* Whether the function that writes a row of this stage needs one that puts a pixel. */
+gboolean msdag_row_needs_put (const MsdagPlan *plan, const MsdagStage *stage);
+/* The function that writes part of a row of such a stage. */
+void msdag_write_row (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interior);
+/* The body of a kernel with line buffers. */
+void msdag_write_strips (MsdagWriter *writer, const MsdagKernel *kernel);
+
+/* patches.c, for the writer's patch */
+
+/* The struct of its windows, and a function for each computed part. */
+void msdag_write_parts (MsdagWriter *writer);
+/* The body of its kernel. */
+void msdag_write_runs (MsdagWriter *writer);
+/* An element of one of its parts, as the code of another reads it. */
+void msdag_append_part (
+    const MsdagWriter *writer, const MsdagStage *stage, const char *const *indices, GString *text);
+
+/* patch-memory.c, likewise */
+
+/* For each run, how arrays are cut into chunks, and whether their rows allow that. */
+void msdag_write_layouts (MsdagWriter *writer);
+void msdag_write_loads (MsdagWriter *writer);
+/* What those loads hold for row j, channel k and column i of a part's window. */
+void msdag_write_loaded_element (MsdagWriter *writer, const MsdagPart *part);
+void msdag_write_stores (MsdagWriter *writer, const MsdagPart *part);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the system's C compiler, and has it turn a source into a shared object. */
 #include "cpu/cpu.h"
+#include "cpu/process.h"
 #include "device/host.h"
 #include "device/scratch.h"
 
 #include <string.h>
-#include <sys/wait.h>
 
 #define REMEDY "Install one (on Debian or Ubuntu: apt install gcc libc6-dev), or name it in CC."
 
@@ -27,43 +27,43 @@ static const char *const options[] = { "-std=gnu11", "-O3", "-march=native", "-f
 
 /* Runs the command with more arguments, and with its temporary files in `folder`, if given. */
 static gboolean
-spawn (const Compiler *compiler, const char *const *arguments, const char *folder, char **output,
-    int *status, GError **error)
+spawn (const Compiler *compiler, const char *const *arguments, const char *folder,
+    MsdagProcess *process, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) environment = g_environ_setenv (g_get_environ (), "LC_ALL", "C", TRUE);
-  g_autofree char *printed = NULL, *complaints = NULL;
-  g_autoptr (GError) failure = NULL;
 
   g_strv_builder_addv (builder, (const char **) compiler->command);
   g_strv_builder_addv (builder, (const char **) arguments);
   g_auto (GStrv) argv = g_strv_builder_end (builder);
   if (folder)
     environment = g_environ_setenv (environment, "TMPDIR", folder, TRUE);
-  /* This flag lets GLib use posix_spawn(); fork() is slow in a large process. */
-  if (!g_spawn_sync (NULL, argv, environment, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, &printed,
-          &complaints, status, &failure)) {
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
-        "Cannot run the C compiler: %s. " REMEDY, failure->message);
-    return FALSE;
-  }
-  *output = g_strconcat (printed, complaints, NULL);
-  return TRUE;
+  *process = msdag_process_run ((const char *const *) argv, environment);
+  if (process->end != MSDAG_PROCESS_NOT_STARTED)
+    return TRUE;
+  g_autofree char *reason = g_utf8_make_valid (process->output, -1);
+  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
+      "Cannot run the C compiler: %s. " REMEDY, g_strchomp (reason));
+  return FALSE;
 }
 
 static void
 explain_failure (
-    const Compiler *compiler, int status, const char *output, const char *folder, GError **error)
+    const Compiler *compiler, const MsdagProcess *process, const char *folder, GError **error)
 {
+  const char *output = process->output;
   g_autofree char *name = g_strdup_printf ("The C compiler (%s)", compiler->command[0]);
   g_autofree char *prefix = g_strconcat (folder, "/", NULL);
   g_autoptr (GString) messages = g_string_new (*output ? output : "It gave no reason.");
 
   g_string_replace (messages, prefix, "", 0);
-  if (WIFSIGNALED (status))
+  if (process->signal != 0)
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_COMPILE,
         "%s was killed by signal %d (%s). The machine may be short of memory.", name,
-        WTERMSIG (status), g_strsignal (WTERMSIG (status)));
+        process->signal, g_strsignal (process->signal));
+  else if (process->end == MSDAG_PROCESS_KILLED)
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_COMPILE,
+        "%s was killed. The machine may be short of memory.", name);
   else if (strstr (output, "No space left on device") || strstr (output, "Disk quota exceeded"))
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE, "The disk of '%s' is full.", folder);
   else
@@ -78,10 +78,9 @@ compile_in (const char *folder, gconstpointer data, GError **error)
   g_autofree char *input = g_build_filename (folder, "generated.c", NULL);
   g_autofree char *object = g_build_filename (folder, "generated.so", NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree char *output = NULL;
+  g_auto (MsdagProcess) process = { 0 };
   char *code = NULL;
   gsize size = 0;
-  int status = 0;
 
   g_strv_builder_addv (builder, (const char **) options);
   if (source->include_dir)
@@ -89,11 +88,11 @@ compile_in (const char *folder, gconstpointer data, GError **error)
   g_strv_builder_add_many (builder, "-o", object, input, "-lm", NULL);
   g_auto (GStrv) arguments = g_strv_builder_end (builder);
   if (!msdag_write_file (input, source->text, strlen (source->text), error) ||
-      !spawn (request->compiler, (const char *const *) arguments, folder, &output, &status, error))
+      !spawn (request->compiler, (const char *const *) arguments, folder, &process, error))
     return NULL;
-  if (status == 0 && g_file_get_contents (object, &code, &size, NULL))
+  if (process.end == MSDAG_PROCESS_SUCCEEDED && g_file_get_contents (object, &code, &size, NULL))
     return g_bytes_new_take (code, size);
-  explain_failure (request->compiler, status, output, folder, error);
+  explain_failure (request->compiler, &process, folder, error);
   return NULL;
 }
 
@@ -147,14 +146,14 @@ MsdagCompiler *
 msdag_cpu_compiler_new (GError **error)
 {
   Compiler compiler = { .base.compile = compile, .command = find_command (error) };
-  g_autofree char *version = NULL;
-  int status;
+  g_auto (MsdagProcess) process = { 0 };
 
   if (!compiler.command ||
-      !spawn (&compiler, (const char *[]){ "--version", NULL }, NULL, &version, &status, error)) {
+      !spawn (&compiler, (const char *[]){ "--version", NULL }, NULL, &process, error)) {
     g_strfreev (compiler.command);
     return NULL;
   }
+  const char *version = process.output;
   g_autofree char *file = msdag_host_identify_file (compiler.command[0]);
   g_autofree char *words = g_strjoinv (" ", compiler.command);
   g_autofree char *flags = g_strjoinv (" ", (char **) options);

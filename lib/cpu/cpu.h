@@ -6,16 +6,16 @@
 
 #include <pthread.h>
 
+extern const MsdagBackendTable msdag_cpu_backend;
+
 typedef struct MsdagCpuStream MsdagCpuStream;
 
 typedef struct {
   MsdagCompiler *compiler;
   guint threads;
-  GRand *shuffle; /* or NULL. With it, streams have no threads, and work runs under the lock. */
 
   pthread_mutex_t lock; /* for all streams */
-  GPtrArray *streams;
-  guint computing; /* streams that are in a kernel; at most `threads` */
+  guint computing;      /* streams that are in a kernel; at most `threads` */
   pthread_cond_t computed;
 } MsdagCpu;
 
@@ -62,14 +62,22 @@ void msdag_cpu_compiler_free (MsdagCompiler *base);
 /* Its path and the first line of its version. */
 const char *msdag_cpu_compiler_describe (const MsdagCompiler *compiler);
 
+/* float-mode.c. Kernels run as on the GPU: denormals are zero, rounding is to nearest, and nothing
+ * traps. Both return the thread's old mode, which the caller puts back. */
+guint64 msdag_cpu_enter_kernel_mode (void);
+guint64 msdag_cpu_exchange_mode (guint64 mode);
+
 /* launch.c */
 gpointer msdag_cpu_module_new (gpointer self, GBytes *code, GError **error);
 void msdag_cpu_module_free (gpointer handle);
 gpointer msdag_cpu_get_function (gpointer module, const char *name, GError **error);
+/* Copies the launch's arguments. */
+MsdagCpuKernel msdag_cpu_bind_kernel (const MsdagLaunch *launch);
+/* Runs one part of the MsdagCpuKernel `data` on this thread. */
+void msdag_cpu_run_part (gpointer data, guint part, guint parts);
 gboolean msdag_cpu_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
 gpointer msdag_cpu_graph_new (
     gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
-void msdag_cpu_graph_free (gpointer handle);
 gboolean msdag_cpu_launch_graph (gpointer stream, gpointer graph, GError **error);
 
 /* fft.c */

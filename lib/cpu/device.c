@@ -9,7 +9,6 @@
 static gpointer
 open_cpu (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error)
 {
-  const char *seed = g_getenv ("MSDAG_CPU_SHUFFLE");
   MsdagCompiler *compiler = msdag_cpu_compiler_new (error);
 
   if (!compiler)
@@ -17,15 +16,13 @@ open_cpu (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **err
   MsdagCpu *cpu = g_new0 (MsdagCpu, 1);
   cpu->compiler = compiler;
   cpu->threads = options->threads;
-  cpu->shuffle = seed && *seed ? g_rand_new_with_seed (g_str_hash (seed)) : NULL;
-  cpu->streams = g_ptr_array_new ();
   pthread_mutex_init (&cpu->lock, NULL);
   pthread_cond_init (&cpu->computed, NULL);
 
   info->name = msdag_host_get_model ();
   info->multiprocessors = cpu->threads;
   info->memory = msdag_host_get_memory ();
-  info->shares_memory = !cpu->shuffle;
+  info->shares_memory = info->line_buffers = TRUE;
   return cpu;
 }
 
@@ -36,8 +33,6 @@ close_cpu (gpointer self)
 
   pthread_cond_destroy (&cpu->computed);
   pthread_mutex_destroy (&cpu->lock);
-  g_ptr_array_unref (cpu->streams);
-  g_clear_pointer (&cpu->shuffle, g_rand_free);
   msdag_cpu_compiler_free (cpu->compiler);
   g_free (cpu);
 }
@@ -45,12 +40,7 @@ close_cpu (gpointer self)
 static gpointer
 alloc_memory (gpointer self, gsize size, gboolean pinned, GError **error)
 {
-  gpointer memory = msdag_host_alloc (size, error);
-
-  /* Junk that is huge as a float or an index, and neither black nor white as a pixel. */
-  if (memory && ((MsdagCpu *) self)->shuffle)
-    memset (memory, 0x7b, size);
-  return memory;
+  return msdag_host_alloc (size, error);
 }
 
 static void
@@ -87,10 +77,10 @@ queue_zero (gpointer stream, gpointer memory, gsize size, GError **error)
   return msdag_cpu_enqueue (stream, &task, error);
 }
 
-static const MsdagCompiler *
-get_compiler (gpointer self)
+static GBytes *
+compile (gpointer self, const MsdagSource *source, gboolean *compiled, GError **error)
 {
-  return ((MsdagCpu *) self)->compiler;
+  return msdag_cache_compile (((MsdagCpu *) self)->compiler, source, compiled, error);
 }
 
 const MsdagBackendTable msdag_cpu_backend = {
@@ -110,13 +100,13 @@ const MsdagBackendTable msdag_cpu_backend = {
   .event_time = msdag_cpu_event_time,
   .copy = queue_copy,
   .zero = queue_zero,
-  .get_compiler = get_compiler,
+  .compile = compile,
   .module_new = msdag_cpu_module_new,
   .module_free = msdag_cpu_module_free,
   .get_function = msdag_cpu_get_function,
   .launch = msdag_cpu_launch,
   .graph_new = msdag_cpu_graph_new,
-  .graph_free = msdag_cpu_graph_free,
+  .graph_free = g_free,
   .launch_graph = msdag_cpu_launch_graph,
   .fft_new = msdag_cpu_fft_new,
   .fft_free = msdag_cpu_fft_free,

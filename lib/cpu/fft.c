@@ -3,7 +3,6 @@
  * time grows with a length's largest prime factor. Bluestein's method turns such a length into a
  * convolution of a quick one. */
 #include "cpu/cpu.h"
-#include "device/host.h"
 #include "device/workers.h"
 
 #include <kiss_fftr.h>
@@ -174,10 +173,12 @@ run_part (gpointer data, guint part, guint parts)
   const gboolean real = fft->shape.kind == MSDAG_FFT_REAL;
   const gsize size = fft->shape.size, floats = real ? size : 2 * size;
   const gsize bins = real ? size / 2 + 1 : size, total = task->fft.count * fft->shape.group;
+  const guint64 mode = msdag_cpu_enter_kernel_mode ();
 
   for (gsize i = total * part / parts; i < total * (part + 1) / parts; i++)
     run_one (fft, &fft->scratches[part], (const float *) task->fft.from + i * floats,
         (Complex *) task->fft.to + i * bins, bins);
+  msdag_cpu_exchange_mode (mode);
 }
 
 static void

@@ -10,7 +10,6 @@
 
 /* More parts than threads, so that a thread that comes late or is interrupted delays little. */
 #define PARTS_PER_THREAD 4
-#define MAX_SHUFFLED_PARTS 7
 
 typedef struct {
   void *library;
@@ -18,16 +17,10 @@ typedef struct {
   int fd; /* the loader knows a library by its path, so this number must not be used again */
 } Module;
 
+/* The nodes run one after another in the order given, which satisfies every edge. */
 typedef struct {
-  MsdagCpuKernel kernel;
-  guint *after, n_after;
-  gboolean needed; /* these two only while a shuffled graph runs */
-  gboolean done;
-} Node;
-
-typedef struct {
-  guint n_nodes;
-  Node nodes[];
+  guint n_kernels;
+  MsdagCpuKernel kernels[];
 } Graph;
 
 static Module *
@@ -54,7 +47,7 @@ load_from_folder (const char *folder, gconstpointer code, GError **error)
   return load (path, -1, (GBytes *) code, error);
 }
 
-/* A file in memory needs no disk that is writable and allows programs. */
+/* Loads from a file in memory if it can, since the disk may be read-only or mounted noexec. */
 gpointer
 msdag_cpu_module_new (gpointer self, GBytes *code, GError **error)
 {
@@ -96,32 +89,29 @@ msdag_cpu_get_function (gpointer module, const char *name, GError **error)
   return function;
 }
 
-static MsdagCpuKernel
-bind_kernel (const MsdagLaunch *launch)
+MsdagCpuKernel
+msdag_cpu_bind_kernel (const MsdagLaunch *launch)
 {
   return (MsdagCpuKernel){ launch->function->handle, *(void **) launch->arguments[0],
     *(void **) launch->arguments[1], launch->grid[0] };
 }
 
-static void
-run_part (gpointer data, guint part, guint parts)
+void
+msdag_cpu_run_part (gpointer data, guint part, guint parts)
 {
   const MsdagCpuKernel *kernel = data;
+  const guint64 mode = msdag_cpu_enter_kernel_mode ();
+
   kernel->function (kernel->a, kernel->b, (int) part, (int) parts);
+  msdag_cpu_exchange_mode (mode);
 }
 
 static void
 run_kernel (MsdagCpu *cpu, MsdagCpuKernel kernel)
 {
-  if (!cpu->shuffle) {
-    const guint parts = cpu->threads == 1 ? 1 : cpu->threads * PARTS_PER_THREAD;
-    msdag_workers_run (run_part, &kernel, MIN (parts, kernel.max_parts), cpu->threads);
-    return;
-  }
-  const guint parts = 1 + g_rand_int (cpu->shuffle) % MIN (kernel.max_parts, MAX_SHUFFLED_PARTS);
-  const guint first = g_rand_int (cpu->shuffle) % parts;
-  for (guint i = parts; i > 0; i--)
-    run_part (&kernel, (first + i) % parts, parts);
+  const guint parts = cpu->threads == 1 ? 1 : cpu->threads * PARTS_PER_THREAD;
+
+  msdag_workers_run (msdag_cpu_run_part, &kernel, MIN (parts, kernel.max_parts), cpu->threads);
 }
 
 static void
@@ -133,75 +123,28 @@ run_launch (MsdagCpu *cpu, const MsdagCpuTask *task)
 gboolean
 msdag_cpu_launch (gpointer stream, const MsdagLaunch *launch, GError **error)
 {
-  const MsdagCpuTask task = { run_launch, TRUE, .kernel = bind_kernel (launch) };
+  const MsdagCpuTask task = { run_launch, TRUE, .kernel = msdag_cpu_bind_kernel (launch) };
   return msdag_cpu_enqueue (stream, &task, error);
 }
 
 gpointer
 msdag_cpu_graph_new (gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error)
 {
-  Graph *graph = g_malloc (sizeof (Graph) + n_nodes * sizeof (Node));
+  Graph *graph = g_malloc (sizeof (Graph) + n_nodes * sizeof (MsdagCpuKernel));
 
-  graph->n_nodes = n_nodes;
+  graph->n_kernels = n_nodes;
   for (guint i = 0; i < n_nodes; i++)
-    graph->nodes[i] = (Node){ bind_kernel (&nodes[i].launch),
-      g_memdup2 (nodes[i].after, nodes[i].n_after * sizeof (guint)), nodes[i].n_after };
+    graph->kernels[i] = msdag_cpu_bind_kernel (&nodes[i].launch);
   return graph;
-}
-
-void
-msdag_cpu_graph_free (gpointer handle)
-{
-  Graph *graph = handle;
-
-  for (guint i = 0; i < graph->n_nodes; i++)
-    g_free (graph->nodes[i].after);
-  g_free (graph);
-}
-
-/* Runs `goal` as early as is legal: after only the nodes that it needs. */
-static void
-run_up_to (MsdagCpu *cpu, Node *nodes, guint goal)
-{
-  nodes[goal].needed = TRUE;
-  for (guint i = goal; i > 0; i--)
-    for (guint j = 0; nodes[i].needed && !nodes[i].done && j < nodes[i].n_after; j++)
-      nodes[nodes[i].after[j]].needed = TRUE;
-  for (guint i = 0; i <= goal; i++) {
-    if (nodes[i].needed && !nodes[i].done)
-      run_kernel (cpu, nodes[i].kernel);
-    nodes[i].done = nodes[i].needed;
-  }
-}
-
-static void
-run_shuffled_graph (MsdagCpu *cpu, Graph *graph)
-{
-  guint *goals = g_new0 (guint, graph->n_nodes);
-
-  for (guint i = 0; i < graph->n_nodes; i++) {
-    const guint other = g_rand_int (cpu->shuffle) % (i + 1);
-    goals[i] = goals[other];
-    goals[other] = i;
-    graph->nodes[i].needed = graph->nodes[i].done = FALSE;
-  }
-  for (guint i = 0; i < graph->n_nodes; i++)
-    if (!graph->nodes[goals[i]].done)
-      run_up_to (cpu, graph->nodes, goals[i]);
-  g_free (goals);
 }
 
 static void
 run_graph (MsdagCpu *cpu, const MsdagCpuTask *task)
 {
-  Graph *graph = task->object;
+  const Graph *graph = task->object;
 
-  if (cpu->shuffle) {
-    run_shuffled_graph (cpu, graph);
-    return;
-  }
-  for (guint i = 0; i < graph->n_nodes; i++)
-    run_kernel (cpu, graph->nodes[i].kernel);
+  for (guint i = 0; i < graph->n_kernels; i++)
+    run_kernel (cpu, graph->kernels[i]);
 }
 
 gboolean

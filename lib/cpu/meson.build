@@ -1,2 +1,3 @@
-lib_sources += files('compiler.c', 'device.c', 'fft.c', 'launch.c', 'stream.c')
+lib_sources += files('compiler.c', 'device.c', 'fft.c', 'float-mode.c', 'launch.c', 'process.c',
+  'stream.c')
 lib_deps += dependency('kissfft-float')

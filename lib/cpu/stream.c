@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Streams as queues with a thread each, and events as places in a queue. When shuffled there are no
- * threads: work runs only while the host asks after it, in a random order that the waits allow. */
+/* Streams as queues with a thread each, and events as places in a queue. */
 #include "cpu/cpu.h"
 #include "device/host.h"
 
@@ -70,53 +69,12 @@ complete_first (MsdagCpuStream *stream)
   }
 }
 
-/* Runs one step of `stream`, or of whichever stream holds it up. */
-static void
-advance (MsdagCpuStream *stream)
-{
-  while (!is_reached (stream->first->after))
-    stream = stream->first->after.stream;
-  if (stream->first->task.run)
-    stream->first->task.run (stream->cpu, &stream->first->task);
-  complete_first (stream);
-}
-
-static void
-advance_any (MsdagCpu *cpu)
-{
-  MsdagCpuStream *stream =
-      cpu->streams->pdata[g_rand_int_range (cpu->shuffle, 0, (int) cpu->streams->len)];
-
-  for (int steps = g_rand_int_range (cpu->shuffle, 1, 9); steps > 0 && stream->first; steps--)
-    advance (stream);
-}
-
-/* Doing only what the mark needs shows a read that did not wait for its write. Letting other
- * streams run ahead shows a write that did not wait for a read. */
-static void
-shuffle_to (Mark mark)
-{
-  MsdagCpu *cpu = mark.stream->cpu;
-  const gboolean only_needed = g_rand_boolean (cpu->shuffle);
-
-  while (!is_reached (mark)) {
-    if (only_needed)
-      advance (mark.stream);
-    else
-      advance_any (cpu);
-  }
-}
-
 static void
 await (Mark mark)
 {
   while (!is_reached (mark)) {
-    if (mark.stream->cpu->shuffle) {
-      shuffle_to (mark);
-    } else {
-      mark.stream->awaited = MIN (mark.stream->awaited, mark.count);
-      pthread_cond_wait (&mark.stream->progressed, &mark.stream->cpu->lock);
-    }
+    mark.stream->awaited = MIN (mark.stream->awaited, mark.count);
+    pthread_cond_wait (&mark.stream->progressed, &mark.stream->cpu->lock);
   }
 }
 
@@ -159,7 +117,7 @@ serve (void *data)
 static gboolean
 start (MsdagCpuStream *stream, GError **error)
 {
-  if (stream->started || stream->cpu->shuffle)
+  if (stream->started)
     return TRUE;
   const int failure = pthread_create (&stream->thread, NULL, serve, stream);
   if (failure)
@@ -214,9 +172,6 @@ msdag_cpu_stream_new (gpointer self, GError **error)
   stream->awaited = G_MAXUINT64;
   pthread_cond_init (&stream->fed, NULL);
   pthread_cond_init (&stream->progressed, NULL);
-  pthread_mutex_lock (&stream->cpu->lock);
-  g_ptr_array_add (stream->cpu->streams, stream);
-  pthread_mutex_unlock (&stream->cpu->lock);
   return stream;
 }
 
@@ -238,7 +193,6 @@ msdag_cpu_stream_free (gpointer handle)
 
   msdag_cpu_finish (stream, NULL);
   pthread_mutex_lock (&stream->cpu->lock);
-  g_ptr_array_remove (stream->cpu->streams, stream);
   stream->stopping = TRUE;
   pthread_cond_signal (&stream->fed);
   pthread_mutex_unlock (&stream->cpu->lock);
@@ -324,14 +278,7 @@ gboolean
 msdag_cpu_query (gpointer event, gboolean *done, GError **error)
 {
   const Mark mark = get_pending_mark (event);
-  MsdagCpu *cpu = mark.stream ? mark.stream->cpu : NULL;
 
-  if (cpu && cpu->shuffle) {
-    pthread_mutex_lock (&cpu->lock);
-    if (g_rand_int_range (cpu->shuffle, 0, 4) == 0)
-      await (mark);
-    pthread_mutex_unlock (&cpu->lock);
-  }
   *done = is_reached (mark);
   unref_stream (mark.stream);
   return TRUE;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Stands for the CUDA back end in a build without the toolkit's headers. */
 #include "cuda/tools.h"
-#include "device/backend.h"
 
 static gpointer
 refuse (GError **error)
@@ -28,19 +27,19 @@ msdag_cuda_describe_driver (int *n_devices, GError **error)
 }
 
 char *
-msdag_cuda_describe_nvrtc (GError **error)
+msdag_cuda_describe_nvrtc (int id, GError **error)
 {
   return refuse (error);
 }
 
 char *
-msdag_cuda_describe_cufft (GError **error)
+msdag_cuda_describe_headers (int id, GError **error)
 {
   return refuse (error);
 }
 
-gboolean
-msdag_cuda_check_source (const MsdagSource *source, GError **error)
+char *
+msdag_cuda_describe_cufft (int id, GError **error)
 {
-  return refuse (error) != NULL;
+  return refuse (error);
 }

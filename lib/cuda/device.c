@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The CUDA back end's table, with its context, memory and copies. */
 #include "cuda/driver.h"
+#include "cuda/tools.h"
 
 /* Entering the context that this thread has already entered costs nothing. Once another comes on
  * top, every entry pushes. */
@@ -42,14 +43,6 @@ leave (void)
   msdag_cu.cuCtxPopCurrent (&popped);
 }
 
-static int
-get_attribute (CUdevice device, CUdevice_attribute attribute)
-{
-  int value = 0;
-  msdag_cu.cuDeviceGetAttribute (&value, attribute, device);
-  return value;
-}
-
 static gboolean
 find_device (const MsdagDeviceOptions *options, CUdevice *device, GError **error)
 {
@@ -78,10 +71,12 @@ describe (MsdagCuda *cuda, CUdevice device, MsdagDeviceInfo *info)
   msdag_cu.cuDeviceGetName (cuda->name, sizeof cuda->name - 1, device);
   msdag_cu.cuDeviceTotalMem (&memory, device);
   cuda->max_shared_bytes =
-      get_attribute (device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+      msdag_driver_get_attribute (device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   info->name = cuda->name;
   info->memory = memory;
-  info->multiprocessors = get_attribute (device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  info->multiprocessors =
+      msdag_driver_get_attribute (device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  info->integrated = msdag_driver_get_attribute (device, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
 }
 
 /* The primary context is never released, as in the CUDA runtime: making it again would cost each
@@ -106,12 +101,10 @@ open_cuda (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **er
 
   if (!msdag_driver_load (error) || !find_device (options, &device, error))
     return NULL;
-  const int architecture =
-      10 * get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-      get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   MsdagCuda *cuda = g_new0 (MsdagCuda, 1);
   cuda->context = options->context;
-  cuda->compiler = msdag_cuda_compiler_new (architecture, msdag_cu.version, error);
+  cuda->architecture = msdag_driver_get_architecture (device);
+  cuda->compiler = msdag_cuda_compiler_new (cuda->architecture, msdag_cu.version, error);
   if (!cuda->compiler || !start (cuda, device, error)) {
     g_clear_pointer (&cuda->compiler, msdag_cuda_compiler_free);
     g_free (cuda);
@@ -216,10 +209,10 @@ queue_zero (gpointer handle, gpointer memory, gsize size, GError **error)
       msdag_cu.cuMemsetD8Async ((CUdeviceptr) memory, 0, size, stream), "Clearing memory", error);
 }
 
-static const MsdagCompiler *
-get_compiler (gpointer self)
+static GBytes *
+compile (gpointer self, const MsdagSource *source, gboolean *compiled, GError **error)
 {
-  return ((MsdagCuda *) self)->compiler;
+  return msdag_cache_compile (((MsdagCuda *) self)->compiler, source, compiled, error);
 }
 
 const MsdagBackendTable msdag_cuda_backend = {
@@ -242,10 +235,11 @@ const MsdagBackendTable msdag_cuda_backend = {
   .event_time = msdag_cuda_event_time,
   .copy = queue_copy,
   .zero = queue_zero,
-  .get_compiler = get_compiler,
+  .compile = compile,
   .module_new = msdag_cuda_module_new,
   .module_free = msdag_cuda_module_free,
   .get_function = msdag_cuda_get_function,
+  .get_limits = msdag_cuda_get_limits,
   .launch = msdag_cuda_launch,
   .graph_new = msdag_cuda_graph_new,
   .graph_free = msdag_cuda_graph_free,

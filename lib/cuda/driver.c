@@ -125,6 +125,33 @@ msdag_driver_load (GError **error)
   return !load_error;
 }
 
+int
+msdag_driver_get_attribute (CUdevice device, CUdevice_attribute attribute)
+{
+  int value = 0;
+  msdag_cu.cuDeviceGetAttribute (&value, attribute, device);
+  return value;
+}
+
+int
+msdag_driver_get_architecture (CUdevice device)
+{
+  return 10 * msdag_driver_get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+      msdag_driver_get_attribute (device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+gboolean
+msdag_driver_choose_library (
+    const MsdagLibraryNames *names, int id, MsdagLibrary *library, GError **error)
+{
+  CUdevice device = 0;
+
+  if (!msdag_driver_load (NULL) || msdag_cu.cuDeviceGet (&device, id) != CUDA_SUCCESS)
+    return msdag_library_choose (names, G_MAXINT, G_MAXINT, library, error);
+  return msdag_library_choose (
+      names, msdag_driver_get_architecture (device), msdag_cu.version, library, error);
+}
+
 char *
 msdag_cuda_describe_driver (int *n_devices, GError **error)
 {

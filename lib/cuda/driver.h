@@ -51,8 +51,16 @@ msdag_driver_check (CUresult result, const char *action, GError **error)
   return G_LIKELY (result == CUDA_SUCCESS) || msdag_driver_fail (result, error, "%s", action);
 }
 
+int msdag_driver_get_attribute (CUdevice device, CUdevice_attribute attribute);
+/* 90 for sm_90. */
+int msdag_driver_get_architecture (CUdevice device);
+/* As msdag_library_choose(), for the GPU with that number. If there is none, any version suits. */
+gboolean msdag_driver_choose_library (
+    const MsdagLibraryNames *names, int id, MsdagLibrary *library, GError **error);
+
 typedef struct {
   CUcontext context;
+  int architecture;
   char name[128];
   int max_shared_bytes; /* for a block, by opting in */
   MsdagCompiler *compiler;
@@ -81,12 +89,13 @@ gboolean msdag_cuda_event_time (gpointer self, gpointer event, gint64 *time, GEr
 
 /* compiler.c: NVRTC, found now and loaded when first needed. `architecture` is 90 for sm_90. */
 MsdagCompiler *msdag_cuda_compiler_new (int architecture, int driver_version, GError **error);
-void msdag_cuda_compiler_free (MsdagCompiler *compiler);
+void msdag_cuda_compiler_free (MsdagCompiler *base);
 
 /* launch.c */
 gpointer msdag_cuda_module_new (gpointer self, GBytes *code, GError **error);
 void msdag_cuda_module_free (gpointer handle);
 gpointer msdag_cuda_get_function (gpointer handle, const char *name, GError **error);
+MsdagFunctionLimits msdag_cuda_get_limits (gpointer self, gpointer function);
 gboolean msdag_cuda_launch (gpointer stream, const MsdagLaunch *launch, GError **error);
 gpointer msdag_cuda_graph_new (
     gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);

@@ -8,7 +8,6 @@
 #ifdef HAVE_CUFFT
 
 #include <cufft.h>
-#include <pthread.h>
 
 /* clang-format off */
 #define FUNCTIONS(F) \
@@ -19,57 +18,42 @@
 
 typedef struct {
   FUNCTIONS (MSDAG_DECLARE_POINTER)
-  char *path;
-  GError *error;
 } Cufft;
 
 typedef struct {
+  Cufft cufft; /* two GPUs in one process may need different versions */
   MsdagFftShape shape;
   CUdeviceptr work;
   guint n_plans;
   cufftHandle plans[64]; /* plan i does 2^i groups, or the capacity */
 } Fft;
 
-static Cufft cufft;
-
-/* cuFFT 12 comes with CUDA 13, and 11 with CUDA 12. */
-static void
-load_once (void)
-{
-  static const MsdagSymbol symbols[] = { FUNCTIONS (SYMBOL){ 0 } };
-  const gboolean only_11 = msdag_driver_load (NULL) && msdag_cu.version < 13000;
-  void *library;
-
-  cufft.path = only_11 ? NULL : msdag_library_find ("libcufft.so.12");
-  if (!cufft.path && !(cufft.path = msdag_library_find ("libcufft.so.11")))
-    g_set_error (&cufft.error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
-        "Fourier transforms on the GPU need cuFFT, which was not found (%s). Install it with the "
-        "CUDA toolkit, and set CUDA_HOME or LD_LIBRARY_PATH if that is not in /usr/local/cuda.",
-        only_11 ? "libcufft.so.11, for this driver" : "libcufft.so.12 or libcufft.so.11");
-  else if ((library = msdag_library_open (cufft.path, &cufft.error)))
-    msdag_library_bind (library, symbols, &cufft, &cufft.error);
-}
+static const MsdagLibraryNames names = { "cuFFT, which Fourier transforms on the GPU need,",
+  "libcufft.so.12", "libcufft.so.11" };
 
 static gboolean
-load (GError **error)
+load (const char *path, Cufft *cufft, GError **error)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static const MsdagSymbol symbols[] = { FUNCTIONS (SYMBOL){ 0 } };
+  void *library = msdag_library_open (path, error);
 
-  pthread_once (&once, load_once);
-  if (cufft.error)
-    g_propagate_error (error, g_error_copy (cufft.error));
-  return !cufft.error;
+  return library && msdag_library_bind (library, symbols, cufft, error);
 }
 
 char *
-msdag_cuda_describe_cufft (GError **error)
+msdag_cuda_describe_cufft (int id, GError **error)
 {
+  MsdagLibrary library;
+  Cufft cufft;
   int version = 0;
 
-  if (!load (error))
+  if (!msdag_driver_choose_library (&names, id, &library, error))
+    return NULL;
+  g_autofree char *path = library.path;
+  if (!load (path, &cufft, error))
     return NULL;
   cufft.cufftGetVersion (&version);
-  return g_strdup_printf ("%d.%d, %s", version / 1000, version % 1000 / 100, cufft.path);
+  return g_strdup_printf ("%d.%d, %s", version / 1000, version % 1000 / 100, path);
 }
 
 static gboolean
@@ -94,14 +78,14 @@ add_plan (Fft *fft, const MsdagFftShape *shape, gint64 count, size_t *work_size)
   const gboolean real = shape->kind == MSDAG_FFT_REAL;
   long long size = shape->size;
   cufftHandle plan;
-  cufftResult result = cufft.cufftCreate (&plan);
+  cufftResult result = fft->cufft.cufftCreate (&plan);
 
   if (result != CUFFT_SUCCESS)
     return result;
   fft->plans[fft->n_plans++] = plan;
-  if ((result = cufft.cufftSetAutoAllocation (plan, FALSE)) != CUFFT_SUCCESS)
+  if ((result = fft->cufft.cufftSetAutoAllocation (plan, FALSE)) != CUFFT_SUCCESS)
     return result;
-  return cufft.cufftMakePlanMany64 (plan, 1, &size, NULL, 1, size, NULL, 1,
+  return fft->cufft.cufftMakePlanMany64 (plan, 1, &size, NULL, 1, size, NULL, 1,
       real ? size / 2 + 1 : size, real ? CUFFT_R2C : CUFFT_C2C, count * shape->group, work_size);
 }
 
@@ -119,19 +103,27 @@ make_plans (Fft *fft, const MsdagFftShape *shape)
   if (result == CUFFT_SUCCESS && msdag_cu.cuMemAlloc (&fft->work, largest) != CUDA_SUCCESS)
     return CUFFT_ALLOC_FAILED;
   for (guint i = 0; i < fft->n_plans && result == CUFFT_SUCCESS; i++)
-    result = cufft.cufftSetWorkArea (fft->plans[i], GSIZE_TO_POINTER (fft->work));
+    result = fft->cufft.cufftSetWorkArea (fft->plans[i], GSIZE_TO_POINTER (fft->work));
   return result;
 }
 
 gpointer
 msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
 {
-  if (!load (error))
+  const MsdagCuda *cuda = self;
+  MsdagLibrary library;
+  Cufft cufft;
+
+  if (!msdag_library_choose (&names, cuda->architecture, msdag_cu.version, &library, error))
+    return NULL;
+  g_autofree char *path = library.path;
+  if (!load (path, &cufft, error))
     return NULL;
   g_autofree char *action = g_strdup_printf ("Planning transforms of %d points", shape->size);
   Fft *fft = g_new0 (Fft, 1);
+  fft->cufft = cufft;
   fft->shape = *shape;
-  if (!check (make_plans (fft, shape), action, ((MsdagCuda *) self)->own_stream, error))
+  if (!check (make_plans (fft, shape), action, cuda->own_stream, error))
     g_clear_pointer (&fft, msdag_cuda_fft_free);
   return fft;
 }
@@ -142,7 +134,7 @@ msdag_cuda_fft_free (gpointer handle)
   Fft *fft = handle;
 
   for (guint i = 0; i < fft->n_plans; i++)
-    cufft.cufftDestroy (fft->plans[i]);
+    fft->cufft.cufftDestroy (fft->plans[i]);
   if (fft->work)
     msdag_cu.cuMemFree (fft->work);
   g_free (fft);
@@ -173,11 +165,11 @@ msdag_cuda_fft (
 
   if (!clear_spare_input (fft, queue, from, count, error))
     return FALSE;
-  cufftResult result = cufft.cufftSetStream (plan, queue);
+  cufftResult result = fft->cufft.cufftSetStream (plan, queue);
   if (result == CUFFT_SUCCESS)
     result = fft->shape.kind == MSDAG_FFT_REAL
-        ? cufft.cufftExecR2C (plan, (cufftReal *) from, to)
-        : cufft.cufftExecC2C (plan, (cufftComplex *) from, to,
+        ? fft->cufft.cufftExecR2C (plan, (cufftReal *) from, to)
+        : fft->cufft.cufftExecC2C (plan, (cufftComplex *) from, to,
               fft->shape.kind == MSDAG_FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD);
   return check (result, "Queueing a transform", queue, error);
 }
@@ -185,7 +177,7 @@ msdag_cuda_fft (
 #else
 
 char *
-msdag_cuda_describe_cufft (GError **error)
+msdag_cuda_describe_cufft (int id, GError **error)
 {
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
       "Fourier transforms on the GPU need cuFFT, and this build was made without cufft.h. Install "
@@ -196,7 +188,7 @@ msdag_cuda_describe_cufft (GError **error)
 gpointer
 msdag_cuda_fft_new (gpointer self, const MsdagFftShape *shape, GError **error)
 {
-  return msdag_cuda_describe_cufft (error);
+  return msdag_cuda_describe_cufft (0, error);
 }
 
 void

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* What a block gets without opting in. */
+#define USUAL_SHARED_BYTES (48 << 10)
+
 typedef struct {
   const MsdagCuda *cuda;
   CUmodule module;
@@ -62,7 +65,7 @@ allow_shared_memory (const MsdagCuda *cuda, CUfunction function)
   const CUresult result =
       msdag_cu.cuFuncGetAttribute (&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
 
-  if (result != CUDA_SUCCESS || cuda->max_shared_bytes <= 48 << 10)
+  if (result != CUDA_SUCCESS || cuda->max_shared_bytes <= USUAL_SHARED_BYTES)
     return result;
   return msdag_cu.cuFuncSetAttribute (
       function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, cuda->max_shared_bytes - fixed);
@@ -90,6 +93,17 @@ msdag_cuda_get_function (gpointer handle, const char *name, GError **error)
   else
     msdag_driver_fail (result, error, "Loading the kernel '%s'", name);
   return NULL;
+}
+
+MsdagFunctionLimits
+msdag_cuda_get_limits (gpointer self, gpointer function)
+{
+  const int shared = MAX (((MsdagCuda *) self)->max_shared_bytes, USUAL_SHARED_BYTES);
+  int threads = G_MAXINT, fixed = 0;
+
+  msdag_cu.cuFuncGetAttribute (&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+  msdag_cu.cuFuncGetAttribute (&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  return (MsdagFunctionLimits){ threads, MAX (shared - fixed, 0) };
 }
 
 static gboolean

@@ -17,7 +17,22 @@ typedef struct {
 gboolean msdag_library_bind (
     void *library, const MsdagSymbol *symbols, gpointer table, GError **error);
 
-/* The real path of a toolkit library such as "libnvrtc.so.13", or NULL. In the usual places it is
- * found without being loaded. */
-char *msdag_library_find (const char *soname);
+/* A library of the toolkit. */
+typedef struct {
+  const char *title;           /* begins a sentence, as "cuFFT" would */
+  const char *for_13, *for_12; /* its soname in each version of CUDA */
+} MsdagLibraryNames;
+
+typedef struct {
+  char *path;       /* the real one */
+  int cuda_version; /* 12 or 13 */
+} MsdagLibrary;
+
+/* Finds the newest version that supports the GPU and its driver. `architecture` is 90 for sm_90,
+ * and `driver_version` 13000 for CUDA 13.0. In the usual places it is found without being loaded.
+ */
+gboolean msdag_library_choose (const MsdagLibraryNames *names, int architecture, int driver_version,
+    MsdagLibrary *library, GError **error);
+/* The folders that may hold a toolkit, in the order to try them. */
+GStrv msdag_library_list_toolkits (void);
 void *msdag_library_open (const char *path, GError **error);

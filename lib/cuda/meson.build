@@ -24,10 +24,9 @@ endif
 get_option('cuda').require(cuda_found,
   error_message: 'cuda.h and nvrtc.h of CUDA 12 or later were not found; set CUDA_HOME')
 
-lib_sources += files('nvtx.c')
 if cuda_found
-  lib_sources += files('compiler.c', 'device.c', 'driver.c', 'fft.c', 'launch.c', 'library.c',
-    'stream.c')
+  lib_sources += files('compiler.c', 'device.c', 'driver.c', 'fft.c', 'headers.c', 'launch.c',
+    'library.c', 'stream.c')
   lib_args += cuda_include_args
   foreach macro, header : {'HAVE_CUFFT': 'cufft.h', 'HAVE_NVTX': 'nvtx3/nvToolsExt.h'}
     if cc.check_header(header, args: cuda_include_args)

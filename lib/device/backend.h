@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a back end provides, and what the wrappers of device.h share. The wrappers check arguments,
- * inject faults, trace and enter the context, so a back end does none of that. */
+ * trace and enter the context, so a back end does none of that. */
 #pragma once
 
 #include "device/cache.h"
@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #define MSDAG_ALIGNMENT 256
+#define MSDAG_NO_LIMITS ((MsdagFunctionLimits){ G_MAXUINT, G_MAXUINT })
 
 typedef enum {
   MSDAG_EVENT_PLAIN,
@@ -24,10 +25,11 @@ typedef struct {
 
 /* `self` is what open() returned, and every other gpointer is the back end's own handle. */
 typedef struct {
-  /* Fills in the name, multiprocessors, memory and shares_memory. */
+  /* Fills in the name, multiprocessors, memory, shares_memory, integrated and line_buffers. */
   gpointer (*open) (const MsdagDeviceOptions *options, MsdagDeviceInfo *info, GError **error);
   void (*close) (gpointer self);
-  void (*enter) (gpointer self); /* these two may be NULL */
+  /* These two may be NULL. They surround every call below but `compile` and `check_cuda`. */
+  void (*enter) (gpointer self);
   void (*leave) (void);
 
   gpointer (*alloc) (gpointer self, gsize size, gboolean pinned, GError **error);
@@ -50,10 +52,13 @@ typedef struct {
   gboolean (*copy) (gpointer stream, MsdagCopyKind kind, const MsdagCopy *copy, GError **error);
   gboolean (*zero) (gpointer stream, gpointer memory, gsize size, GError **error);
 
-  const MsdagCompiler *(*get_compiler) (gpointer self);
+  /* As msdag_cache_compile(), with the back end's own compiler. */
+  GBytes *(*compile) (gpointer self, const MsdagSource *source, gboolean *compiled, GError **error);
+  gboolean (*check_cuda) (gpointer self, const MsdagSource *source, GError **error); /* or NULL */
   gpointer (*module_new) (gpointer self, GBytes *code, GError **error);
   void (*module_free) (gpointer module);
   gpointer (*get_function) (gpointer module, const char *name, GError **error);
+  MsdagFunctionLimits (*get_limits) (gpointer self, gpointer function); /* or NULL */
   gboolean (*launch) (gpointer stream, const MsdagLaunch *launch, GError **error);
   gpointer (*graph_new) (
       gpointer self, const MsdagLaunchNode *nodes, guint n_nodes, GError **error);
@@ -66,7 +71,9 @@ typedef struct {
       gpointer stream, gpointer fft, gconstpointer from, gpointer to, gint64 count, GError **error);
 } MsdagBackendTable;
 
-extern const MsdagBackendTable msdag_cpu_backend, msdag_cuda_backend;
+/* Opens a device on the back end that `table` implements. The table must outlive it. */
+MsdagDevice *msdag_device_new (
+    const MsdagBackendTable *table, const MsdagDeviceOptions *options, GError **error);
 
 struct MsdagFunction {
   gpointer handle;
@@ -78,15 +85,12 @@ struct MsdagDevice {
   MsdagDeviceInfo info;
   atomic_int references;
   atomic_uint compiles;
+  _Atomic guint64 allocated; /* bytes of device memory */
   guint threads, staging_threads;
   struct MsdagTrace *trace; /* or NULL */
   gboolean observed;        /* by a trace or a profiler */
-  gboolean checks_nvrtc;
   gpointer context_owner;
   GDestroyNotify release_context;
-
-  guint64 failing_call, pinning_bound; /* 0 and G_MAXUINT64 when unset */
-  _Atomic guint64 calls;
 };
 
 struct MsdagStream {
@@ -95,15 +99,11 @@ struct MsdagStream {
   guint lane;
 };
 
-/* Counts a call, and says whether it may succeed. `action` is like "Recording an event". */
-gboolean msdag_device_admit (MsdagDevice *device, const char *action, GError **error);
-/* Admits a call and then enters the device. */
-gboolean msdag_device_begin (MsdagDevice *device, const char *action, GError **error);
 /* Leaves the device, and returns `result`. */
 gboolean msdag_device_end (MsdagDevice *device, gboolean result);
 /* Frees a handle with the device entered. */
 void msdag_device_release (MsdagDevice *device, GDestroyNotify release, gpointer handle);
-/* Returns `condition`; a false one is the caller's breach of `rule`. */
+/* Returns `condition`. If that is false, sets an internal error that quotes `rule`. */
 gboolean msdag_device_require (gboolean condition, const char *rule, GError **error);
 
 /* The same copy, as one row if its rows are contiguous on both sides. */

@@ -191,13 +191,22 @@ reuse (MsdagBlockPool *pool, guint size_class, gboolean pinned)
   return block;
 }
 
-/* Counts `size` bytes as pinned, if idle blocks can make room for them. */
+/* What the limit leaves for pinned memory. */
+static guint64
+get_allowance (const MsdagBlockPool *pool)
+{
+  const guint64 taken = pool->device->info.integrated ? pool->device->allocated : 0;
+  return pool->limit - MIN (taken, pool->limit);
+}
+
+/* Counts `size` bytes as pinned, if they fit the limit once idle blocks are freed. */
 static gboolean
 reserve (MsdagBlockPool *pool, gsize size, gboolean must_pin)
 {
   for (;;) {
     pthread_mutex_lock (&pool->lock);
-    const guint64 bound = must_pin ? pool->limit : pool->ceiling;
+    const guint64 allowance = get_allowance (pool);
+    const guint64 bound = must_pin ? allowance : MIN (allowance, pool->ceiling);
     const guint64 excess = MAX (pool->pinned + size, bound) - bound;
     const gboolean hopeless = excess > pool->idle_bytes[TRUE];
     if (excess == 0)
@@ -219,7 +228,7 @@ pin (MsdagBlockPool *pool, gsize size, gboolean must_pin, GError **error)
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "Cannot pin %" G_GSIZE_FORMAT " bytes: %" G_GUINT64_FORMAT " are in use, and memory-limit "
         "allows %" G_GUINT64_FORMAT ". Raise memory-limit, or lower depth or batch-size.",
-        size, msdag_block_pool_get_pinned (pool), pool->limit);
+        size, msdag_block_pool_get_pinned (pool), get_allowance (pool));
     return NULL;
   }
   evict_older (pool, g_get_monotonic_time () - STALE_MICROSECONDS);
@@ -297,7 +306,8 @@ keep (MsdagBlockPool *pool, Block *block)
   block->idle_since = g_get_monotonic_time ();
   pthread_mutex_lock (&pool->lock);
   const gboolean kept = block->generation == pool->generation &&
-      (pinned || pool->idle_bytes[FALSE] < MIN (pool->limit, MAX_IDLE_ORDINARY));
+      (pinned ? pool->pinned <= get_allowance (pool)
+              : pool->idle_bytes[FALSE] < MIN (pool->limit, MAX_IDLE_ORDINARY));
   if (kept) {
     block->next = pool->idle[pinned][block->size_class];
     pool->idle[pinned][block->size_class] = block;

@@ -13,7 +13,9 @@ typedef struct {
   gboolean pinned;
 } MsdagBlock;
 
-/* At most `limit` bytes are ever pinned, idle blocks included. */
+/* At most `limit` bytes are ever pinned, idle blocks included. On an integrated GPU, what the
+ * device has allocated counts too. If that grows past the limit, blocks are freed as they come
+ * back. */
 MsdagBlockPool *msdag_block_pool_new (MsdagDevice *device, guint64 limit);
 /* Frees idle blocks and the owner's reference. Blocks still out are freed as they come back. */
 void msdag_block_pool_close (MsdagBlockPool *pool);
@@ -21,8 +23,8 @@ void msdag_block_pool_close (MsdagBlockPool *pool);
 void msdag_block_pool_trim (MsdagBlockPool *pool);
 guint64 msdag_block_pool_get_pinned (MsdagBlockPool *pool);
 
-/* Past the limit, or when pinning fails, idle blocks make room. If that is not enough, the block is
- * ordinary memory, or with `must_pin` an error that names the bytes and memory-limit. */
+/* Past the limit, or when pinning fails, idle blocks are freed first. If that is not enough, the
+ * block is ordinary memory, or with `must_pin` an error that names the bytes and memory-limit. */
 MsdagBlock *msdag_block_new (MsdagBlockPool *pool, gsize size, gboolean must_pin, GError **error);
 MsdagBlock *msdag_block_ref (MsdagBlock *block);
 void msdag_block_unref (MsdagBlock *block);

@@ -52,7 +52,7 @@ compute_checksum (const char *key, gconstpointer code, gsize size)
       G_CHECKSUM_SHA256, (const guchar *) key, strlen (key), code, size);
 }
 
-/* The file is judged once it is open, so that it cannot be swapped in between. */
+/* Checks the file after opening it, so that it cannot be swapped in between. */
 static char *
 read_private_file (const char *path, gsize *size)
 {
@@ -124,7 +124,7 @@ list_entries (const char *folder)
 }
 
 static void
-make_room (const char *folder, guint64 size)
+evict_old_entries (const char *folder, guint64 size)
 {
   g_autoptr (GArray) files = list_entries (folder);
 
@@ -148,7 +148,7 @@ msdag_cache_write (const char *folder, const char *key, GBytes *code)
   g_autofree char *path = g_strconcat (folder, "/", key, SUFFIX, NULL);
   g_autofree char *checksum = compute_checksum (key, data, size);
   g_autoptr (GString) entry = g_string_append_len (g_string_new (checksum), data, (gssize) size);
-  make_room (folder, entry->len);
+  evict_old_entries (folder, entry->len);
   /* With no file to replace, GLib neither syncs nor keeps the old mode. */
   g_unlink (path);
   g_file_set_contents_full (path, entry->str, (gssize) entry->len,

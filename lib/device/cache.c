@@ -81,6 +81,7 @@ make_key (const MsdagCompiler *compiler, const MsdagSource *source)
 
   add_string (&digest, MSDAG_VERSION);
   add_string (&digest, compiler->identity);
+  add_string (&digest, source->include_dir ? "with headers" : "alone");
   digest_text (&digest, source->text, NULL);
   return digest.complete ? g_strdup (g_checksum_get_string (sum)) : NULL;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A device's life, its memory, and the faults that tests ask for. */
-#include "cuda/tools.h"
+/* Opens and closes a device, and keeps count of its memory. */
 #include "device/host.h"
+#include "device/nvtx.h"
 #include "device/trace.h"
 #include "device/workers.h"
 
@@ -14,13 +14,6 @@ static struct {
   GHashTable *sizes; /* of each allocation; NULL when there is none */
   guint64 bytes[2];  /* device, pinned */
 } ledger = { PTHREAD_MUTEX_INITIALIZER };
-
-static guint64
-read_switch (const char *name, guint64 fallback)
-{
-  const char *text = g_getenv (name);
-  return text && *text ? g_ascii_strtoull (text, NULL, 10) : fallback;
-}
 
 static void
 choose_threads (MsdagDevice *device, guint asked)
@@ -37,20 +30,16 @@ choose_threads (MsdagDevice *device, guint asked)
 }
 
 MsdagDevice *
-msdag_device_open (const MsdagDeviceOptions *options, GError **error)
+msdag_device_new (const MsdagBackendTable *table, const MsdagDeviceOptions *options, GError **error)
 {
   g_autoptr (MsdagDevice) device = g_new0 (MsdagDevice, 1);
   MsdagDeviceOptions chosen = *options;
 
   device->references = 1;
-  device->table = options->backend == MSDAG_BACKEND_CPU ? &msdag_cpu_backend : &msdag_cuda_backend;
+  device->table = table;
   device->info.backend = options->backend;
   device->context_owner = options->context_owner;
   device->release_context = options->release_context;
-  device->failing_call = read_switch ("MSDAG_FAIL_CALL", 0);
-  device->pinning_bound = read_switch ("MSDAG_FAIL_PINNING_ABOVE", G_MAXUINT64);
-  device->checks_nvrtc =
-      options->backend == MSDAG_BACKEND_CPU && read_switch ("MSDAG_CHECK_NVRTC", 0);
   choose_threads (device, options->threads);
   msdag_workers_hold (device->threads);
 
@@ -120,26 +109,6 @@ msdag_device_leave (MsdagDevice *device)
 }
 
 gboolean
-msdag_device_admit (MsdagDevice *device, const char *action, GError **error)
-{
-  if (G_LIKELY (!device->failing_call) || ++device->calls != device->failing_call)
-    return TRUE;
-  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_DEVICE,
-      "%s failed on purpose (MSDAG_FAIL_CALL=%" G_GUINT64_FORMAT ").", action,
-      device->failing_call);
-  return FALSE;
-}
-
-gboolean
-msdag_device_begin (MsdagDevice *device, const char *action, GError **error)
-{
-  if (!msdag_device_admit (device, action, error))
-    return FALSE;
-  msdag_device_enter (device);
-  return TRUE;
-}
-
-gboolean
 msdag_device_end (MsdagDevice *device, gboolean result)
 {
   msdag_device_leave (device);
@@ -174,11 +143,7 @@ msdag_device_get_memory_use (void)
 static gpointer
 allocate (MsdagDevice *device, gsize size, gboolean pinned, GError **error)
 {
-  if (!msdag_device_begin (device, pinned ? "Pinning memory" : "Allocating device memory", error)) {
-    if (error)
-      (*error)->code = MSDAG_ERROR_MEMORY;
-    return NULL;
-  }
+  msdag_device_enter (device);
   gpointer memory = device->table->alloc (device->self, MAX (size, 1), pinned, error);
   if (!msdag_device_end (device, memory != NULL))
     return NULL;
@@ -189,6 +154,7 @@ allocate (MsdagDevice *device, gsize size, gboolean pinned, GError **error)
   g_hash_table_insert (ledger.sizes, memory, GSIZE_TO_POINTER (size));
   ledger.bytes[pinned] += size;
   pthread_mutex_unlock (&ledger.lock);
+  device->allocated += pinned ? 0 : size;
   return memory;
 }
 
@@ -198,7 +164,8 @@ deallocate (MsdagDevice *device, gpointer memory, gboolean pinned)
   if (!memory)
     return;
   pthread_mutex_lock (&ledger.lock);
-  ledger.bytes[pinned] -= GPOINTER_TO_SIZE (g_hash_table_lookup (ledger.sizes, memory));
+  const gsize size = GPOINTER_TO_SIZE (g_hash_table_lookup (ledger.sizes, memory));
+  ledger.bytes[pinned] -= size;
   g_hash_table_remove (ledger.sizes, memory);
   if (g_hash_table_size (ledger.sizes) == 0)
     g_clear_pointer (&ledger.sizes, g_hash_table_unref);
@@ -207,6 +174,7 @@ deallocate (MsdagDevice *device, gpointer memory, gboolean pinned)
   msdag_device_enter (device);
   device->table->free (memory, pinned);
   msdag_device_leave (device);
+  device->allocated -= pinned ? 0 : size;
 }
 
 gpointer
@@ -224,13 +192,7 @@ msdag_device_free (MsdagDevice *device, gpointer memory)
 gpointer
 msdag_device_alloc_pinned (MsdagDevice *device, gsize size, GError **error)
 {
-  if (msdag_device_get_memory_use ().pinned + size <= device->pinning_bound)
-    return allocate (device, size, TRUE, error);
-  g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_MEMORY,
-      "Pinning %" G_GSIZE_FORMAT
-      " bytes failed on purpose (MSDAG_FAIL_PINNING_ABOVE=%" G_GUINT64_FORMAT ").",
-      size, device->pinning_bound);
-  return NULL;
+  return allocate (device, size, TRUE, error);
 }
 
 void

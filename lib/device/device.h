@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One interface to both back ends, shaped like the CUDA driver's. Any thread may call it.
+ * msdag_device_open() in backends/backends.h makes a device.
  *
  * Calls make the device's context current and restore the caller's. A run of calls is cheaper
  * between msdag_device_enter() and msdag_device_leave(). Whatever a device made is freed before its
- * last reference goes, and only when no queued work uses it. Freeing NULL does nothing.
- *
- * For tests, read when a device opens: MSDAG_FAIL_CALL=n fails the n-th call on it that takes a
- * GError (queries count only when the event is done), and MSDAG_FAIL_PINNING_ABOVE=bytes bounds
- * what the process can pin. Both errors say "on purpose", and name their variable. */
+ * last reference goes, and only when no queued work uses it. Freeing NULL does nothing. */
 #pragma once
 
 #include "base/error.h"
@@ -41,10 +38,13 @@ typedef struct {
   guint multiprocessors; /* or CPU threads */
   guint64 memory;
   gboolean shares_memory; /* kernels read and write any host memory, at full speed */
-  gboolean traced;        /* launch graphs would hide their kernels from the trace */
+  gboolean
+      integrated; /* a GPU whose memory is the host's, so it and pinned memory share a budget */
+  gboolean line_buffers; /* a thread has a cache that holds many rows of a picture */
+  gboolean traced;       /* launch graphs would hide their kernels from the trace */
+  gint64 first_item;     /* the index at which streams start: 0, but in the tests' back end */
 } MsdagDeviceInfo;
 
-MsdagDevice *msdag_device_open (const MsdagDeviceOptions *options, GError **error);
 MsdagDevice *msdag_device_ref (MsdagDevice *device);
 void msdag_device_unref (MsdagDevice *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagDevice, msdag_device_unref)
@@ -78,8 +78,9 @@ void msdag_stream_free (MsdagStream *stream);
 /* Sleeps until the stream is empty. After a failure it still returns only when nothing runs. */
 gboolean msdag_stream_finish (MsdagStream *stream, GError **error);
 
-/* The host can sleep on an event only if `for_host`, and a GPU then interrupts it for each record.
- * An event may be recorded again at any time: a wait means the newest record before it. */
+/* The host can sleep on an event only if `for_host`. A GPU raises an interrupt each time such an
+ * event completes. An event may be recorded again at any time: a wait means the newest record
+ * before it. */
 MsdagEvent *msdag_event_new (MsdagDevice *device, gboolean for_host, GError **error);
 void msdag_event_free (MsdagEvent *event);
 gboolean msdag_stream_record (MsdagStream *stream, MsdagEvent *event, GError **error);
@@ -113,12 +114,24 @@ gboolean msdag_stream_zero (MsdagStream *stream, gpointer memory, gsize size, GE
 void msdag_device_stage (MsdagDevice *device, const MsdagCopy *copies, guint n_copies);
 
 /* Compiles, or finds the code in a cache. `include_dir` is NULL, or where `#include "..."` looks;
- * included files count towards the cache's key. A compiler's complaints are in the error. */
+ * included files count towards the cache's key. With one, NVRTC finds the toolkit's headers too. A
+ * compiler's complaints are in the error. */
 MsdagModule *msdag_module_new (
     MsdagDevice *device, const char *source, const char *include_dir, GError **error);
 void msdag_module_free (MsdagModule *module);
 /* Loaded and ready to launch, for as long as the module lasts. */
 MsdagFunction *msdag_module_get_function (MsdagModule *module, const char *name, GError **error);
+
+/* The most that a launch of one function may ask for each block. */
+typedef struct {
+  guint threads, shared_bytes;
+} MsdagFunctionLimits;
+
+MsdagFunctionLimits msdag_module_get_limits (MsdagModule *module, const MsdagFunction *function);
+/* For CUDA source that the device cannot run: fails if its back end can tell that the source would
+ * not compile for a GPU either. */
+gboolean msdag_device_check_cuda (
+    MsdagDevice *device, const char *source, const char *include_dir, GError **error);
 
 /* On the CPU, a function is `void f (void *a, void *b, int part, int parts)`. It takes the first
  * two arguments, and is called once for each part, on up to grid[0] threads at once. */

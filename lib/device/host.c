@@ -12,7 +12,7 @@
 
 static guint64 host_memory;
 static char *model, *features;
-static pthread_once_t processor_once = PTHREAD_ONCE_INIT;
+static pthread_once_t cpu_once = PTHREAD_ONCE_INIT;
 
 gint64
 msdag_clock_now (void)
@@ -55,7 +55,7 @@ msdag_host_get_memory (void)
 }
 
 static void
-read_processor (void)
+read_cpu_info (void)
 {
   static const char *const lasting[] = { "vendor_id", "cpu family", "model", "model name", "flags",
     "Features", "CPU implementer", "CPU part", "isa", "cpu", NULL };
@@ -73,7 +73,7 @@ read_processor (void)
   }
   if (file)
     fclose (file);
-  /* Code for an unknown processor must not reach another machine through a shared home. */
+  /* If the CPU is unknown, machines that share a home folder must not share compiled code. */
   if (text->len == 0)
     g_string_append (text, g_get_host_name ());
   features = g_string_free (text, FALSE);
@@ -82,14 +82,14 @@ read_processor (void)
 const char *
 msdag_host_get_model (void)
 {
-  pthread_once (&processor_once, read_processor);
+  pthread_once (&cpu_once, read_cpu_info);
   return model ? model : "CPU";
 }
 
 const char *
 msdag_host_get_features (void)
 {
-  pthread_once (&processor_once, read_processor);
+  pthread_once (&cpu_once, read_cpu_info);
   return features;
 }
 
@@ -98,7 +98,7 @@ msdag_host_alloc (gsize size, GError **error)
 {
   gpointer memory = NULL;
 
-  /* Linux would promise more than it has, and kill the process that took it at its word. */
+  /* Linux would grant more memory than it has, and kill the process once that is used. */
   if (size <= msdag_host_get_memory () &&
       posix_memalign (&memory, MSDAG_ALIGNMENT, MAX (size, 1)) == 0)
     return memory;

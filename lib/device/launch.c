@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Checked calls on what computes: modules, launches, launch graphs and transforms. */
-#include "cuda/tools.h"
+/* Checked calls on modules, launches, launch graphs and transforms. */
 #include "device/trace.h"
 
 struct MsdagModule {
@@ -27,12 +26,9 @@ msdag_module_new (MsdagDevice *device, const char *source, const char *include_d
   const MsdagSource input = { source, folder };
   gboolean compiled = FALSE;
 
-  if (!msdag_device_admit (device, "Compiling", error))
-    return NULL;
-  g_autoptr (GBytes) code =
-      msdag_cache_compile (device->table->get_compiler (device->self), &input, &compiled, error);
+  g_autoptr (GBytes) code = device->table->compile (device->self, &input, &compiled, error);
   device->compiles += compiled;
-  if (!code || (device->checks_nvrtc && !msdag_cuda_check_source (&input, error)))
+  if (!code)
     return NULL;
 
   msdag_device_enter (device);
@@ -59,14 +55,37 @@ msdag_module_get_function (MsdagModule *module, const char *name, GError **error
   MsdagDevice *device = module->device;
   MsdagFunction *function = g_hash_table_lookup (module->functions, name);
 
-  if (function || !msdag_device_begin (device, "Loading a kernel", error))
+  if (function)
     return function;
+  msdag_device_enter (device);
   const MsdagFunction found = { device->table->get_function (module->handle, name, error) };
   if (!msdag_device_end (device, found.handle != NULL))
     return NULL;
   function = g_memdup2 (&found, sizeof found);
   g_hash_table_insert (module->functions, g_strdup (name), function);
   return function;
+}
+
+MsdagFunctionLimits
+msdag_module_get_limits (MsdagModule *module, const MsdagFunction *function)
+{
+  MsdagDevice *device = module->device;
+
+  if (!device->table->get_limits)
+    return MSDAG_NO_LIMITS;
+  msdag_device_enter (device);
+  const MsdagFunctionLimits limits = device->table->get_limits (device->self, function->handle);
+  msdag_device_leave (device);
+  return limits;
+}
+
+gboolean
+msdag_device_check_cuda (
+    MsdagDevice *device, const char *source, const char *include_dir, GError **error)
+{
+  const MsdagSource input = { source, include_dir };
+
+  return !device->table->check_cuda || device->table->check_cuda (device->self, &input, error);
 }
 
 static gboolean
@@ -82,8 +101,9 @@ msdag_stream_launch (MsdagStream *stream, const MsdagLaunch *launch, GError **er
   MsdagDevice *device = stream->device;
   gboolean queued;
 
-  if (!check_launch (launch, error) || !msdag_device_begin (device, "Launching a kernel", error))
+  if (!check_launch (launch, error))
     return FALSE;
+  msdag_device_enter (device);
   MSDAG_OBSERVE (queued = device->table->launch (stream->handle, launch, error), device, stream,
       MSDAG_WORK_KERNEL, launch->label);
   return msdag_device_end (device, queued);
@@ -106,9 +126,9 @@ MsdagLaunchGraph *
 msdag_launch_graph_new (
     MsdagDevice *device, const MsdagLaunchNode *nodes, guint n_nodes, GError **error)
 {
-  if (!check_nodes (nodes, n_nodes, error) ||
-      !msdag_device_begin (device, "Making a launch graph", error))
+  if (!check_nodes (nodes, n_nodes, error))
     return NULL;
+  msdag_device_enter (device);
   const MsdagLaunchGraph graph = { device,
     device->table->graph_new (device->self, nodes, n_nodes, error) };
   return msdag_device_end (device, graph.handle != NULL) ? g_memdup2 (&graph, sizeof graph) : NULL;
@@ -129,8 +149,7 @@ msdag_stream_launch_graph (MsdagStream *stream, MsdagLaunchGraph *graph, GError 
   MsdagDevice *device = stream->device;
   gboolean queued;
 
-  if (!msdag_device_begin (device, "Launching a graph", error))
-    return FALSE;
+  msdag_device_enter (device);
   MSDAG_OBSERVE (queued = device->table->launch_graph (stream->handle, graph->handle, error),
       device, stream, MSDAG_WORK_KERNEL, "launch graph");
   return msdag_device_end (device, queued);
@@ -142,10 +161,9 @@ msdag_fft_new (
 {
   const MsdagFftShape shape = { kind, size, group, capacity };
 
-  if (!msdag_device_require (
-          size > 0 && group > 0 && capacity > 0, "a transform is empty", error) ||
-      !msdag_device_begin (device, "Planning a transform", error))
+  if (!msdag_device_require (size > 0 && group > 0 && capacity > 0, "a transform is empty", error))
     return NULL;
+  msdag_device_enter (device);
   const MsdagFft fft = { device, device->table->fft_new (device->self, &shape, error), capacity };
   return msdag_device_end (device, fft.handle != NULL) ? g_memdup2 (&fft, sizeof fft) : NULL;
 }
@@ -169,9 +187,9 @@ msdag_stream_fft (MsdagStream *stream, MsdagFft *fft, const char *label, gconstp
   if (count == 0)
     return TRUE;
   if (!msdag_device_require (count > 0 && count <= fft->capacity && from != to,
-          "a transform runs out of place, within its capacity", error) ||
-      !msdag_device_begin (device, "Queueing a transform", error))
+          "a transform runs out of place, within its capacity", error))
     return FALSE;
+  msdag_device_enter (device);
   MSDAG_OBSERVE (queued = device->table->fft (stream->handle, fft->handle, from, to, count, error),
       device, stream, MSDAG_WORK_TRANSFORM, label);
   return msdag_device_end (device, queued);

@@ -30,7 +30,7 @@ stream_lines_avx2 (guint8 *to, const guint8 *from, gsize size)
   for (gsize i = 0; i < size; i += LINE) {
     const __m256i low = _mm256_loadu_si256 ((const __m256i *) (from + i));
     const __m256i high = _mm256_loadu_si256 ((const __m256i *) (from + i + 32));
-    /* The processor's own prefetching stops at each page. */
+    /* The CPU's own prefetching stops at each page. */
     __builtin_prefetch (from + i + 2048, 0, 2);
     _mm256_stream_si256 ((__m256i *) (to + i), low);
     _mm256_stream_si256 ((__m256i *) (to + i + 32), high);

@@ -11,8 +11,7 @@ struct MsdagEvent {
 MsdagStream *
 msdag_stream_new (MsdagDevice *device, const char *name, GError **error)
 {
-  if (!msdag_device_begin (device, "Making a stream", error))
-    return NULL;
+  msdag_device_enter (device);
   MsdagStream stream = { device, device->table->stream_new (device->self, error) };
   if (!msdag_device_end (device, stream.handle != NULL))
     return NULL;
@@ -36,8 +35,7 @@ msdag_stream_finish (MsdagStream *stream, GError **error)
   MsdagDevice *device = stream->device;
 
   msdag_device_enter (device);
-  return msdag_device_end (device, device->table->finish (stream->handle, error)) &&
-      msdag_device_admit (device, "Finishing a stream", error);
+  return msdag_device_end (device, device->table->finish (stream->handle, error));
 }
 
 MsdagEvent *
@@ -45,8 +43,7 @@ msdag_event_new (MsdagDevice *device, gboolean for_host, GError **error)
 {
   const MsdagEventKind kind = for_host ? MSDAG_EVENT_FOR_HOST : MSDAG_EVENT_PLAIN;
 
-  if (!msdag_device_begin (device, "Making an event", error))
-    return NULL;
+  msdag_device_enter (device);
   const MsdagEvent event = { device, device->table->event_new (kind, error), for_host };
   return msdag_device_end (device, event.handle != NULL) ? g_memdup2 (&event, sizeof event) : NULL;
 }
@@ -65,8 +62,8 @@ msdag_stream_record (MsdagStream *stream, MsdagEvent *event, GError **error)
 {
   MsdagDevice *device = stream->device;
 
-  return msdag_device_begin (device, "Recording an event", error) &&
-      msdag_device_end (device, device->table->record (stream->handle, event->handle, error));
+  msdag_device_enter (device);
+  return msdag_device_end (device, device->table->record (stream->handle, event->handle, error));
 }
 
 gboolean
@@ -74,9 +71,10 @@ msdag_stream_wait (MsdagStream *stream, MsdagEvent *event, GError **error)
 {
   MsdagDevice *device = stream->device;
 
-  return msdag_device_require (event->device == device, "an event is of another device", error) &&
-      msdag_device_begin (device, "Queueing a wait", error) &&
-      msdag_device_end (device, device->table->wait (stream->handle, event->handle, error));
+  if (!msdag_device_require (event->device == device, "an event is of another device", error))
+    return FALSE;
+  msdag_device_enter (device);
+  return msdag_device_end (device, device->table->wait (stream->handle, event->handle, error));
 }
 
 gboolean
@@ -84,10 +82,11 @@ msdag_stream_wait_foreign (MsdagStream *stream, gpointer foreign, GError **error
 {
   MsdagDevice *device = stream->device;
 
-  return msdag_device_require (
-             device->table->wait_foreign != NULL, "only CUDA has foreign streams", error) &&
-      msdag_device_begin (device, "Queueing a wait for another element", error) &&
-      msdag_device_end (device, device->table->wait_foreign (stream->handle, foreign, error));
+  if (!msdag_device_require (
+          device->table->wait_foreign != NULL, "only CUDA has foreign streams", error))
+    return FALSE;
+  msdag_device_enter (device);
+  return msdag_device_end (device, device->table->wait_foreign (stream->handle, foreign, error));
 }
 
 gboolean
@@ -97,9 +96,7 @@ msdag_event_query (MsdagEvent *event, gboolean *done, GError **error)
 
   *done = FALSE;
   msdag_device_enter (device);
-  /* How often a caller spins is chance, so only its last query counts as a call. */
-  return msdag_device_end (device, device->table->query (event->handle, done, error)) &&
-      (!*done || (*done = msdag_device_admit (device, "Querying an event", error)));
+  return msdag_device_end (device, device->table->query (event->handle, done, error));
 }
 
 gboolean
@@ -107,8 +104,8 @@ msdag_event_await (MsdagEvent *event, GError **error)
 {
   MsdagDevice *device = event->device;
 
-  return msdag_device_begin (device, "Waiting for an event", error) &&
-      msdag_device_end (device, device->table->sleep (event->handle, error));
+  msdag_device_enter (device);
+  return msdag_device_end (device, device->table->sleep (event->handle, error));
 }
 
 gboolean
@@ -121,7 +118,7 @@ msdag_event_sleep (MsdagEvent *event, GError **error)
 gboolean
 msdag_stream_copy (MsdagStream *stream, MsdagCopyKind kind, const MsdagCopy *copy, GError **error)
 {
-  static const MsdagWork works[] = {
+  static const MsdagWorkKind works[] = {
     [MSDAG_COPY_UP] = MSDAG_WORK_UPLOAD,
     [MSDAG_COPY_DOWN] = MSDAG_WORK_DOWNLOAD,
     [MSDAG_COPY_ON_DEVICE] = MSDAG_WORK_COPY,
@@ -134,9 +131,9 @@ msdag_stream_copy (MsdagStream *stream, MsdagCopyKind kind, const MsdagCopy *cop
   const MsdagCopy flat = msdag_copy_flatten (copy);
   if (!msdag_device_require (flat.to && flat.from && flat.to_stride >= flat.bytes &&
               flat.from_stride >= (gssize) flat.bytes,
-          "a copy needs both ends, and strides as long as its rows", error) ||
-      !msdag_device_begin (device, "Queueing a copy", error))
+          "a copy needs both ends, and strides as long as its rows", error))
     return FALSE;
+  msdag_device_enter (device);
   MSDAG_OBSERVE (queued = device->table->copy (stream->handle, kind, &flat, error), device, stream,
       works[kind], NULL, flat.bytes * flat.rows);
   return msdag_device_end (device, queued);
@@ -150,8 +147,7 @@ msdag_stream_zero (MsdagStream *stream, gpointer memory, gsize size, GError **er
 
   if (size == 0)
     return TRUE;
-  if (!msdag_device_begin (device, "Clearing memory", error))
-    return FALSE;
+  msdag_device_enter (device);
   MSDAG_OBSERVE (queued = device->table->zero (stream->handle, memory, size, error), device, stream,
       MSDAG_WORK_CLEAR, NULL, size);
   return msdag_device_end (device, queued);

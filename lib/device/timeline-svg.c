@@ -108,12 +108,12 @@ measure_visible (const Picture *picture, const MsdagInterval *interval)
 static char *
 shorten (const char *text, int width)
 {
-  const glong room = (glong) (width / LETTER_WIDTH);
+  const glong max_letters = (glong) (width / LETTER_WIDTH);
 
-  if (g_utf8_strlen (text, -1) <= room)
+  if (g_utf8_strlen (text, -1) <= max_letters)
     return g_strdup (text);
-  g_autofree char *start = g_utf8_substring (text, 0, MAX (room - 1, 0));
-  return room < 4 ? g_strdup ("") : g_strconcat (start, "…", NULL);
+  g_autofree char *start = g_utf8_substring (text, 0, MAX (max_letters - 1, 0));
+  return max_letters < 4 ? g_strdup ("") : g_strconcat (start, "…", NULL);
 }
 
 static void
@@ -178,13 +178,13 @@ draw_heading (Picture *picture, guint kinds)
 
   draw (picture, "<text x='%d' y='22' font-size='14'>%s: %s of the run, from %s</text>\n", LEFT,
       picture->timeline->device, length, start);
-  for (MsdagWork work = 0; work < MSDAG_WORK_KINDS; work++) {
+  for (MsdagWorkKind work = 0; work < MSDAG_WORK_KINDS; work++) {
     if (!(kinds & 1u << work))
       continue;
     draw (picture,
         "<rect x='%d' y='34' width='12' height='12' fill='%s' stroke='#444' stroke-width='0.5'/>"
         "<text x='%d' y='44'>%s</text>\n",
-        x, colours[work], x + 17, msdag_work_get_name (work));
+        x, colours[work], x + 17, msdag_work_kind_get_name (work));
     x += 100;
   }
 }

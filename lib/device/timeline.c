@@ -6,7 +6,7 @@
 #include <json-glib/json-glib.h>
 
 const char *
-msdag_work_get_name (MsdagWork work)
+msdag_work_kind_get_name (MsdagWorkKind work)
 {
   static const char *const names[MSDAG_WORK_KINDS] = { "staging", "upload", "kernel", "transform",
     "download", "copy", "clear" };
@@ -42,7 +42,7 @@ append_interval (GString *json, const MsdagInterval *interval)
 {
   g_string_append_printf (json,
       ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", interval->lane + 1,
-      msdag_work_get_name (interval->work));
+      msdag_work_kind_get_name (interval->work));
   append_string (json, interval->label);
   append_microseconds (json, "ts", interval->start);
   append_microseconds (json, "dur", interval->end - interval->start);

@@ -13,16 +13,16 @@ typedef enum {
   MSDAG_WORK_COPY,
   MSDAG_WORK_CLEAR,
   MSDAG_WORK_KINDS,
-} MsdagWork;
+} MsdagWorkKind;
 
-const char *msdag_work_get_name (MsdagWork work);
+const char *msdag_work_kind_get_name (MsdagWorkKind work);
 
 typedef struct {
   gint64 start, end; /* nanoseconds since the device opened */
   guint64 bytes;     /* 0 for kernels and transforms */
   const char *label; /* equal labels are one pointer */
   guint lane;
-  MsdagWork work;
+  MsdagWorkKind work;
 } MsdagInterval;
 
 /* All text is UTF-8 without control characters. */

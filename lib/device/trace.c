@@ -3,8 +3,8 @@
  * newest intervals in a ring. */
 #include "device/trace.h"
 
-#include "cuda/tools.h"
 #include "device/host.h"
+#include "device/nvtx.h"
 #include "device/scratch.h"
 
 #include <pthread.h>
@@ -51,7 +51,7 @@ make_printable (const char *text)
 }
 
 static const char *
-keep_label (MsdagTrace *trace, const char *label, MsdagWork work)
+keep_label (MsdagTrace *trace, const char *label, MsdagWorkKind work)
 {
   char *shown = label ? g_hash_table_lookup (trace->labels, label) : NULL;
 
@@ -59,7 +59,7 @@ keep_label (MsdagTrace *trace, const char *label, MsdagWork work)
     shown = make_printable (label);
     g_hash_table_insert (trace->labels, g_strdup (label), shown);
   }
-  return shown ? shown : msdag_work_get_name (work);
+  return shown ? shown : msdag_work_kind_get_name (work);
 }
 
 guint
@@ -132,7 +132,7 @@ msdag_span_open (MsdagSpan *span)
 {
   MsdagTrace *trace = span->device->trace;
 
-  msdag_nvtx_push (span->label ? span->label : msdag_work_get_name (span->work));
+  msdag_nvtx_push (span->label ? span->label : msdag_work_kind_get_name (span->work));
   span->queued = msdag_clock_now ();
   if (!trace || !span->stream)
     return;
@@ -232,7 +232,7 @@ msdag_trace_new (MsdagDevice *device, const char *path, GError **error)
   trace->spare_events = g_ptr_array_new_with_free_func (device->table->event_free);
   trace->pending = g_new0 (Pending, MAX_PENDING);
   trace->intervals = g_new0 (MsdagInterval, MAX_INTERVALS);
-  msdag_trace_get_lane (trace, msdag_work_get_name (MSDAG_WORK_STAGING));
+  msdag_trace_get_lane (trace, msdag_work_kind_get_name (MSDAG_WORK_STAGING));
   if (!msdag_trace_write (trace, error))
     g_clear_pointer (&trace, msdag_trace_free);
   return trace;

@@ -20,7 +20,7 @@ guint msdag_trace_get_lane (MsdagTrace *trace, const char *name);
 typedef struct {
   MsdagDevice *device;
   MsdagStream *stream; /* NULL for the host's own work */
-  MsdagWork work;
+  MsdagWorkKind work;
   const char *label; /* or NULL */
   guint64 bytes;
   gint64 queued;

@@ -14,8 +14,9 @@
 /* Longer than the gap between two frames at the bus's limit, as waking a thread takes 50 us. */
 #define SPIN_NANOSECONDS 150000
 
-/* A job's `offer` is one word, so that one exchange claims a part, a seat, or both. Its serial
- * number keeps a worker from using its seat for the next job in the same place. */
+/* A job's `offer` packs three numbers into one word: the parts that are left, how many more workers
+ * may join (the seats), and a serial number that changes with each job. So one compare-and-swap
+ * claims a part and joins, and a late worker cannot join the next job by mistake. */
 #define PARTS_MASK G_GUINT64_CONSTANT (0xffffffff)
 #define ONE_SEAT (G_GUINT64_CONSTANT (1) << 32)
 #define SEATS_MASK (ONE_SEAT * 0xfff)
@@ -189,7 +190,7 @@ announce (Job *job, guint helpers)
 {
   job->unfinished = job->parts;
   job->offer = (job->offer / ONE_SERIAL + 1) * ONE_SERIAL + helpers * ONE_SEAT + job->parts;
-  /* Read first: the news turns spinners into workers. */
+  /* Read these before raising `news`, since a worker stops spinning when it sees that. */
   const guint naps = pool.naps;
   const guint spinning = pool.spinning;
   pool.news++;

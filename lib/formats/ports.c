@@ -17,14 +17,14 @@ msdag_spec_lay_out (MsdagSpec *spec, GError **error)
 }
 
 void
-msdag_input_unpack (MsdagIr *ir)
+msdag_input_unpack (MsdagGraphInput *input)
 {
-  const char *name = ir->node_name;
-
-  ir->node_name = "in";
-  if (classes[ir->input.media]->unpack != NULL)
-    classes[ir->input.media]->unpack (ir);
-  ir->node_name = name;
+  if (classes[input->spec.media]->unpack == NULL)
+    return;
+  input->ir->node_name = input->name;
+  classes[input->spec.media]->unpack (input);
+  input->value->about.input = input;
+  input->ir->node_name = NULL;
 }
 
 static MsdagMedia
@@ -34,12 +34,12 @@ choose_media (const MsdagIr *ir, const MsdagOutput *output)
 
   if (output->is_report)
     return MSDAG_MEDIA_REPORT;
-  if (value->leaves_as != NULL)
-    return value->leaves_as->media;
+  if (value->about.leaves_as != NULL)
+    return value->about.leaves_as->media;
   if (value->shape.y != 0 && value->shape.x != 0)
     return MSDAG_MEDIA_VIDEO;
-  if (ir->input.media != MSDAG_MEDIA_VIDEO && !value->traits.framed && value->shape.y == 0 &&
-      value->shape.x == 0 && value->shape.n == 0)
+  if (msdag_ir_lead (ir)->media != MSDAG_MEDIA_VIDEO && !value->about.framed &&
+      value->shape.y == 0 && value->shape.x == 0 && value->shape.n == 0)
     return MSDAG_MEDIA_AUDIO;
   return MSDAG_MEDIA_TENSOR;
 }
@@ -47,7 +47,7 @@ choose_media (const MsdagIr *ir, const MsdagOutput *output)
 gboolean
 msdag_output_describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
-  const MsdagSpec *given = output->is_report ? NULL : output->value->leaves_as;
+  const MsdagSpec *given = output->is_report ? NULL : output->value->about.leaves_as;
   MsdagSpec *spec = &output->spec;
 
   *spec = given != NULL ? *given : (MsdagSpec){ .pixel_aspect = { 1, 1 } };
@@ -60,6 +60,7 @@ void
 msdag_output_pack (MsdagIr *ir, MsdagOutput *output)
 {
   ir->node_name = output->name;
+  output->packed = output->value;
   classes[output->spec.media]->pack (ir, output);
   ir->node_name = NULL;
 }

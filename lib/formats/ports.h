@@ -2,10 +2,11 @@
 /* Lowers what crosses the bus to stages: the input's unpacking and each output's packing. */
 #pragma once
 
+#include "formats/spec.h"
 #include "ir/ir.h"
 
-/* Makes ir->ports, ir->in, ir->alpha and ir->luma. Bytes wait for `unpack`. */
-void msdag_input_unpack (MsdagIr *ir);
+/* Makes the input's ports and its value. Bytes wait for `unpack`. */
+void msdag_input_unpack (MsdagGraphInput *input);
 
 /* Decides how a value leaves by default, and lays output->spec out. The message of an error has no
  * position; the caller adds the statement's. */
@@ -18,7 +19,7 @@ void msdag_output_pack (MsdagIr *ir, MsdagOutput *output);
 /* What each kind of media supplies to the functions above and to msdag_spec_lay_out(). */
 typedef struct {
   gboolean (*lay_out) (MsdagSpec *spec, GError **error);
-  void (*unpack) (MsdagIr *ir); /* NULL where there is nothing to do */
+  void (*unpack) (MsdagGraphInput *input); /* NULL where there is nothing to do */
   /* Completes output->spec, but for the layout. It arrives with `media` and `rate` set, on top of
    * the value's `leaves_as` if there is one. */
   gboolean (*describe) (MsdagIr *ir, MsdagOutput *output, GError **error);

@@ -20,15 +20,13 @@ read_video (MsdagSpec *spec, const char *format, const char *size)
 
   *spec = (MsdagSpec){
     .media = MSDAG_MEDIA_VIDEO,
-    .format = g_intern_string (format),
     .rate = { 30, 1 },
     .pixel_aspect = { 1, 1 },
   };
   if (g_strv_length (sides) != 2 || !read_int (sides[0], G_MAXINT, &spec->width) ||
       !read_int (sides[1], G_MAXINT, &spec->height))
     return FALSE;
-  /* As GStreamer does for caps without colorimetry. */
-  spec->matrix = spec->height > 576 ? MSDAG_MATRIX_BT709 : MSDAG_MATRIX_BT601;
+  msdag_video_set_format (spec, format, NULL);
   return TRUE;
 }
 

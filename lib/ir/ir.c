@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The IR's ownership, shapes and types. */
+/* The IR's ownership, inputs and outputs, and numbers as C literals. */
 #include "ir/ir.h"
 
 #include <math.h>
@@ -18,12 +18,14 @@ owned_free (gpointer data)
 }
 
 MsdagIr *
-msdag_ir_new (const MsdagSpec *input)
+msdag_ir_new (void)
 {
   MsdagIr *ir = g_new0 (MsdagIr, 1);
-  ir->input = *input;
   ir->stages = g_ptr_array_new ();
+  ir->inputs = g_ptr_array_new ();
   ir->outputs = g_ptr_array_new ();
+  ir->tables =
+      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
   ir->owned = g_ptr_array_new_with_free_func (owned_free);
   return ir;
 }
@@ -34,7 +36,9 @@ msdag_ir_free (MsdagIr *ir)
   if (ir == NULL)
     return;
   g_ptr_array_unref (ir->stages);
+  g_ptr_array_unref (ir->inputs);
   g_ptr_array_unref (ir->outputs);
+  g_hash_table_unref (ir->tables);
   g_ptr_array_unref (ir->owned);
   g_free (ir);
 }
@@ -62,6 +66,18 @@ msdag_ir_printf (MsdagIr *ir, const char *format, ...)
   char *text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   return msdag_ir_own (ir, text, g_free);
+}
+
+MsdagGraphInput *
+msdag_ir_add_input (MsdagIr *ir, const char *name, const MsdagSpec *spec)
+{
+  MsdagGraphInput *input = msdag_ir_alloc0 (ir, sizeof *input);
+  input->ir = ir;
+  input->index = ir->inputs->len;
+  input->name = msdag_ir_printf (ir, "%s", name);
+  input->spec = *spec;
+  g_ptr_array_add (ir->inputs, input);
+  return input;
 }
 
 MsdagOutput *
@@ -102,56 +118,4 @@ msdag_ir_literal (MsdagIr *ir, MsdagType type, double value)
   GString *text = g_string_new (NULL);
   msdag_append_literal (text, type, value);
   return msdag_ir_own (ir, g_string_free (text, FALSE), g_free);
-}
-
-gint64
-msdag_shape_elements (MsdagShape shape)
-{
-  double elements = 1;
-  for (int axis = 0; axis < MSDAG_N_AXES; axis++)
-    elements *= MAX (shape.size[axis], 1);
-  return (gint64) MIN (elements, 0x1p62);
-}
-
-char *
-msdag_shape_to_string (MsdagShape shape)
-{
-  GString *text = g_string_new (NULL);
-
-  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
-    if (shape.size[axis] != 0)
-      g_string_append_printf (
-          text, "%s%c=%d", text->len > 0 ? " " : "", MSDAG_AXIS_NAMES[axis], shape.size[axis]);
-  if (text->len == 0)
-    g_string_append (text, shape.z != 0 ? "one complex number" : "one number");
-  else if (shape.z != 0)
-    g_string_append (text, " complex");
-  return g_string_free (text, FALSE);
-}
-
-static const struct {
-  const char *name;
-  gsize size;
-} types[] = {
-  [MSDAG_TYPE_F32] = { "float", 4 },
-  [MSDAG_TYPE_F64] = { "double", 8 },
-  [MSDAG_TYPE_U8] = { "u8", 1 },
-  [MSDAG_TYPE_S8] = { "s8", 1 },
-  [MSDAG_TYPE_U16] = { "u16", 2 },
-  [MSDAG_TYPE_S16] = { "s16", 2 },
-  [MSDAG_TYPE_U32] = { "u32", 4 },
-  [MSDAG_TYPE_S32] = { "s32", 4 },
-  [MSDAG_TYPE_U64] = { "u64", 8 },
-};
-
-gsize
-msdag_type_size (MsdagType type)
-{
-  return types[type].size;
-}
-
-const char *
-msdag_type_name (MsdagType type)
-{
-  return types[type].name;
 }

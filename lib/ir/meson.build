@@ -1,1 +1,1 @@
-lib_sources += files('ir.c', 'snippet.c', 'stage.c')
+lib_sources += files('code.c', 'ir.c', 'precision.c', 'rewrite.c', 'shape.c', 'snippet.c', 'stage.c')

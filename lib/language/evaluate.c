@@ -16,19 +16,28 @@ typedef struct {
   const char *inside;
 } Frame;
 
+/* One call of a def, a kernel or an operator. */
+typedef struct {
+  const MsdagRoutine *routine;
+  MsdagPlace place;
+  const char *inside;     /* the built-in that the user called, if this call is a part of it */
+  MsdagOperand *operands; /* the routine's slots, which begin with its arguments */
+  guint n_operands;
+} Site;
+
 static MsdagOperand run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code);
+static const MsdagValue *call_built_in (
+    MsdagCall *call, const char *name, const MsdagOperand *arguments, guint count);
 
 /* What a value has become through updates in place. */
 static const MsdagValue *
-latest_value (const MsdagValue *value)
+latest_value (const MsdagEvaluator *evaluator, const MsdagValue *value)
 {
-  MsdagStage *stage = value ? value->stage : NULL;
+  MsdagStage *next;
 
-  if (stage == NULL || stage->successor == NULL)
-    return value;
-  while (stage->successor != NULL)
-    stage = stage->successor;
-  return msdag_value_stage (stage);
+  while (value && (next = g_hash_table_lookup (evaluator->successors, value->stage)))
+    value = msdag_value_stage (next);
+  return value;
 }
 
 static MsdagPlace
@@ -38,14 +47,17 @@ place_in (const Frame *frame, guint offset)
 }
 
 static const MsdagValue *
-run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
+run_operator (MsdagEvaluator *evaluator, Site *site)
 {
-  MsdagCall call = { evaluator->ir, site->routine->op, NULL, site };
+  g_autofree const char **names = msdag_routine_list_formals (site->routine);
+  MsdagCallSite shown = { names, site->operands, site->n_operands, site->place, site->inside,
+    call_built_in, evaluator, evaluator->successors };
+  MsdagCall call = { evaluator->ir, site->routine->op, NULL, &shown };
   guint first_new = evaluator->ir->stages->len;
   const MsdagValue *result;
 
   for (guint i = 0; i < site->n_operands; i++)
-    site->operands[i].value = latest_value (site->operands[i].value);
+    site->operands[i].value = latest_value (evaluator, site->operands[i].value);
   evaluator->operators_running++;
   result = call.op->lower (&call);
   evaluator->operators_running--;
@@ -58,7 +70,13 @@ run_operator (MsdagEvaluator *evaluator, MsdagCallSite *site)
   /* luma(x) may be x itself, but updating the one must not change the other. */
   if (evaluator->updates && result->stage && result->stage->id < first_new &&
       msdag_stage_has_time (result->stage))
-    result = msdag_value_stage (msdag_stage_snapshot (result->stage));
+    result = msdag_value_stage (msdag_stage_copy (result->stage, "copy"));
+  /* Only `in` itself leaves as it was stored. The result of any operator leaves upright. */
+  if (result->stage && result->stage->about.input &&
+      !msdag_orientation_is_upright (result->stage->about.input->spec.orientation)) {
+    result = msdag_value_stage (msdag_stage_copy (result->stage, "copy"));
+    result->stage->about.input = NULL;
+  }
   return msdag_evaluator_admit (evaluator, call.op, result, site->place) ? result : NULL;
 }
 
@@ -76,7 +94,7 @@ run_body (MsdagEvaluator *evaluator, const Frame *frame, const GArray *body)
 
 /* An error inside a user's def also says which call led there. */
 static void
-name_caller (MsdagEvaluator *evaluator, const MsdagCallSite *site)
+name_caller (MsdagEvaluator *evaluator, const Site *site)
 {
   GError *error = evaluator->error;
 
@@ -88,9 +106,9 @@ name_caller (MsdagEvaluator *evaluator, const MsdagCallSite *site)
   g_error_free (error);
 }
 
-/* `site->operands` has room for all the routine's slots. */
+/* `site->operands` is long enough for all the routine's slots. */
 static const MsdagValue *
-run_routine (MsdagEvaluator *evaluator, MsdagCallSite *site)
+run_routine (MsdagEvaluator *evaluator, Site *site)
 {
   const MsdagRoutine *routine = site->routine;
   Frame frame = { routine->program, site->operands, site->place, site->inside };
@@ -113,12 +131,11 @@ run_routine (MsdagEvaluator *evaluator, MsdagCallSite *site)
 
 /* `site` needs only its routine, place and `inside`. `labels` is NULL for all by position. */
 static const MsdagValue *
-run_call (MsdagEvaluator *evaluator, MsdagCallSite site, const MsdagOperand *arguments,
+run_call (MsdagEvaluator *evaluator, Site site, const MsdagOperand *arguments,
     const MsdagLabel *labels, guint count)
 {
   g_autofree MsdagOperand *slots = g_new0 (MsdagOperand, MAX (site.routine->n_slots, count) + 1);
 
-  site.evaluator = evaluator;
   site.operands = slots;
   site.n_operands = MAX (site.routine->formals->len, count);
   for (guint i = 0; i < count; i++)
@@ -139,7 +156,7 @@ find_built_in (MsdagEvaluator *evaluator, const char *name, MsdagPlace place)
 }
 
 static const MsdagValue *
-run_list (MsdagEvaluator *evaluator, MsdagCallSite site, const MsdagOperand *members, guint count)
+run_list (MsdagEvaluator *evaluator, Site site, const MsdagOperand *members, guint count)
 {
   for (guint i = 0; i < count; i++) {
     MsdagValueKind kind = members[i].value->kind;
@@ -170,7 +187,7 @@ static MsdagOperand
 run_step (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step,
     const MsdagOperand *arguments)
 {
-  MsdagCallSite site = {
+  Site site = {
     .routine = step->routine, .place = place_in (frame, step->offset), .inside = frame->inside
   };
   MsdagOperand result = { NULL, step->follows ? arguments[0].place : site.place };
@@ -210,6 +227,10 @@ run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code)
     guint first = stack->len - step->count;
 
     result = run_step (evaluator, frame, step, &g_array_index (stack, MsdagOperand, first));
+    if (step->chains) {
+      g_array_index (stack, MsdagOperand, first) = result;
+      continue;
+    }
     g_array_set_size (stack, first);
     g_array_append_val (stack, result);
   }
@@ -217,43 +238,17 @@ run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code)
   return result;
 }
 
-/* A value that the operator passes on keeps the place where the user wrote it. */
-static MsdagOperand
-as_operand (const MsdagCallSite *site, const MsdagValue *value)
-{
-  for (guint i = 0; i < site->n_operands; i++) {
-    const MsdagValue *own = site->operands[i].value;
-    if (own == value || (own && own->stage && own->stage == value->stage))
-      return (MsdagOperand){ value, site->operands[i].place };
-  }
-  return (MsdagOperand){ value, site->place };
-}
-
-const MsdagValue *
-msdag_call_operator (MsdagCall *call, const char *name, ...)
+static const MsdagValue *
+call_built_in (MsdagCall *call, const char *name, const MsdagOperand *arguments, guint count)
 {
   const MsdagCallSite *outer = call->site;
-  MsdagCallSite site = { .place = outer->place, .inside = outer->inside };
-  g_autoptr (GArray) arguments = NULL;
-  const MsdagValue *value, *result = NULL;
-  va_list values;
+  MsdagEvaluator *evaluator = outer->evaluator;
+  Site site = { find_built_in (evaluator, name, outer->place), outer->place,
+    outer->inside ? outer->inside : call->op->name };
+  const MsdagValue *result =
+      site.routine ? run_call (evaluator, site, arguments, NULL, count) : NULL;
 
-  if (call->error != NULL)
-    return NULL;
-  arguments = g_array_new (FALSE, FALSE, sizeof (MsdagOperand));
-  va_start (values, name);
-  while ((value = va_arg (values, const MsdagValue *)) != NULL) {
-    MsdagOperand operand = as_operand (outer, value);
-    g_array_append_val (arguments, operand);
-  }
-  va_end (values);
-
-  site.inside = site.inside ? site.inside : call->op->name;
-  site.routine = find_built_in (outer->evaluator, name, site.place);
-  if (site.routine != NULL)
-    result =
-        run_call (outer->evaluator, site, (MsdagOperand *) arguments->data, NULL, arguments->len);
-  call->error = g_steal_pointer (&outer->evaluator->error);
+  call->error = g_steal_pointer (&evaluator->error);
   return result;
 }
 
@@ -263,7 +258,7 @@ add_param (MsdagIr *ir)
   MsdagStage *stage = msdag_stage_new (ir, MSDAG_STAGE_PARAM, "param", NULL);
 
   stage->type = MSDAG_TYPE_F64;
-  stage->index = ir->n_params++;
+  stage->as.param = ir->n_params++;
   return msdag_value_stage (stage);
 }
 
@@ -282,8 +277,8 @@ run_statement (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStateme
   if (statement->kind == MSDAG_STATEMENT_NODE || statement->kind == MSDAG_STATEMENT_BARE)
     return;
   condition = run_code (evaluator, frame, statement->condition);
-  slot->value = latest_value (slot->value);
-  condition.value = latest_value (condition.value);
+  slot->value = latest_value (evaluator, slot->value);
+  condition.value = latest_value (evaluator, condition.value);
   if (evaluator->error == NULL)
     msdag_evaluator_add_output (
         evaluator, statement, *slot, condition, place_in (frame, statement->offset));
@@ -294,9 +289,11 @@ start_evaluator (MsdagIr *ir, guint n_slots)
 {
   static const MsdagValue bytes = { MSDAG_VALUE_BYTES };
   MsdagEvaluator evaluator = { ir, g_new0 (MsdagOperand, n_slots),
-    g_array_sized_new (FALSE, FALSE, sizeof (MsdagOperand), 16), g_hash_table_new (NULL, NULL) };
+    g_array_sized_new (FALSE, FALSE, sizeof (MsdagOperand), 16), g_hash_table_new (NULL, NULL),
+    g_hash_table_new (NULL, NULL) };
+  MsdagStage *in = msdag_ir_input (ir, 0)->value;
 
-  evaluator.globals[MSDAG_SLOT_IN].value = ir->in ? msdag_value_stage (ir->in) : &bytes;
+  evaluator.globals[MSDAG_SLOT_IN].value = in ? msdag_value_stage (in) : &bytes;
   evaluator.globals[MSDAG_SLOT_PI].value = msdag_value_number (ir, G_PI);
   evaluator.counted_stages = ir->stages->len;
   return evaluator;
@@ -309,6 +306,7 @@ finish_evaluator (MsdagEvaluator *evaluator, GError **error)
   g_free (evaluator->globals);
   g_array_unref (evaluator->stack);
   g_hash_table_unref (evaluator->strings);
+  g_hash_table_unref (evaluator->successors);
   if (evaluator->error == NULL)
     return TRUE;
   g_propagate_error (error, evaluator->error);
@@ -335,7 +333,9 @@ gboolean
 msdag_program_evaluate_number (
     const MsdagProgram *program, MsdagCode code, double *number, GError **error)
 {
-  g_autoptr (MsdagIr) ir = msdag_ir_new (&(MsdagSpec){ .media = MSDAG_MEDIA_BYTES });
+  g_autoptr (MsdagIr) ir = msdag_ir_new ();
+  msdag_ir_add_input (ir, "in", &(MsdagSpec){ .media = MSDAG_MEDIA_BYTES });
+
   MsdagEvaluator evaluator = start_evaluator (ir, MSDAG_N_PREDEFINED);
   MsdagOperand result = run_code (&evaluator, &(Frame){ program, evaluator.globals }, code);
 

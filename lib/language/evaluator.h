@@ -2,14 +2,16 @@
 /* What the evaluator's files share. */
 #pragma once
 
+#include "language/program.h"
 #include "operators/site.h"
 
 typedef struct MsdagEvaluator {
   MsdagIr *ir;
   MsdagOperand *globals;
-  GArray *stack;       /* MsdagOperand */
-  GHashTable *strings; /* the value of each string step */
-  gboolean updates;    /* some kernel works in place */
+  GArray *stack;          /* MsdagOperand */
+  GHashTable *strings;    /* the value of each string step */
+  GHashTable *successors; /* see MsdagCallSite */
+  gboolean updates;       /* some kernel works in place */
   guint nodes;
   guint counted_stages;
   guint operators_running;
@@ -32,6 +34,3 @@ const MsdagValue *msdag_evaluator_join (
 /* Adds the statement's output. `condition` has no value without a `when`. */
 gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place);
-
-/* The stream as it is now, whatever a later kernel does to it in place. */
-MsdagStage *msdag_stage_snapshot (MsdagStage *source);

@@ -6,6 +6,7 @@
 
 static void parse_pipe (MsdagParser *parser);
 static void parse_unary (MsdagParser *parser);
+static void parse_alternative (MsdagParser *parser);
 
 /* Every recursion of the grammar passes through here. */
 static void
@@ -44,6 +45,16 @@ parse_argument (MsdagParser *parser, gboolean must_be_named)
   return label;
 }
 
+/* Whether the comma before the present token is as in 1,5. Most sizes, as 640,360, are longer. */
+static gboolean
+could_be_decimal_comma (const MsdagParser *parser)
+{
+  const char *comma = parser->lexer.text + parser->last_end - 1;
+
+  return g_ascii_isdigit (comma[1]) && g_ascii_isdigit (comma[-1]) &&
+      !g_ascii_isalnum (comma[-2]) && comma[-2] != '.' && comma[-2] != '_';
+}
+
 /* arguments = "(" (argument ("," argument)* ","?)? ")" */
 static void
 parse_arguments (MsdagParser *parser, MsdagStep *call)
@@ -51,6 +62,7 @@ parse_arguments (MsdagParser *parser, MsdagStep *call)
   GArray *labels = g_array_new (FALSE, TRUE, sizeof (MsdagLabel));
   guint open = parser->token.offset;
   MsdagLabel label = { NULL };
+  guint tight_commas = 0, doubtful_comma = 0;
 
   g_array_set_size (labels, call->count);
   msdag_parser_advance (parser);
@@ -59,8 +71,15 @@ parse_arguments (MsdagParser *parser, MsdagStep *call)
     g_array_append_val (labels, label);
     if (!msdag_parser_accept (parser, ","))
       break;
+    tight_commas += parser->token.offset == parser->last_end;
+    if (could_be_decimal_comma (parser))
+      doubtful_comma = parser->last_end - 1;
   }
   msdag_parser_close (parser, open);
+  if (doubtful_comma != 0 && tight_commas == 1)
+    msdag_program_warn (parser->program, doubtful_comma,
+        "this comma separates two arguments; put a space after it, or for a fraction write a "
+        "point, as in 0.5");
   call->count = labels->len;
   if (label.name != NULL)
     call->labels = msdag_program_keep (parser->program, g_array_free (labels, FALSE));
@@ -196,17 +215,28 @@ parse_unary (MsdagParser *parser)
   }
 }
 
+typedef enum {
+  BINDS_ANYTHING,
+  BINDS_OR,
+  BINDS_AND,
+  BINDS_EQUALITY,
+  BINDS_ORDER,
+  BINDS_SUM,
+  BINDS_PRODUCT,
+} Binding;
+
 typedef struct {
   const char *sign;
-  int binding;
+  Binding binding;
 } Binary;
 
 static const Binary *
 find_binary (const MsdagToken *token)
 {
-  static const Binary binaries[] = { { "||", 1 }, { "&&", 2 }, { "==", 3 }, { "!=", 3 }, { "<", 4 },
-    { "<=", 4 }, { ">", 4 }, { ">=", 4 }, { "+", 5 }, { "-", 5 }, { "*", 6 }, { "/", 6 },
-    { "%", 6 } };
+  static const Binary binaries[] = { { "||", BINDS_OR }, { "&&", BINDS_AND },
+    { "==", BINDS_EQUALITY }, { "!=", BINDS_EQUALITY }, { "<", BINDS_ORDER }, { "<=", BINDS_ORDER },
+    { ">", BINDS_ORDER }, { ">=", BINDS_ORDER }, { "+", BINDS_SUM }, { "-", BINDS_SUM },
+    { "*", BINDS_PRODUCT }, { "/", BINDS_PRODUCT }, { "%", BINDS_PRODUCT } };
 
   for (guint i = 0; i < G_N_ELEMENTS (binaries); i++)
     if (msdag_token_is (token, binaries[i].sign))
@@ -214,46 +244,92 @@ find_binary (const MsdagToken *token)
   return NULL;
 }
 
-/* binary = unary (SIGN binary)*, with signs that bind tighter than `above`, from the left */
-static void
-parse_binary (MsdagParser *parser, int above)
+/* Whether the sign that is next carries on a chain of comparisons, as in a < b <= c. */
+static gboolean
+continues_chain (const MsdagParser *parser, const Binary *last)
 {
+  const Binary *next = find_binary (&parser->token);
+
+  return next != NULL && next->binding == last->binding &&
+      (last->binding == BINDS_EQUALITY || last->binding == BINDS_ORDER);
+}
+
+/* Emits a sign whose operands have been parsed; `left` and `right` say how their last signs bind.
+ * `links` counts the comparisons of a chain that are still to be joined. Inlined, this would take
+ * stack at each level of nesting. */
+G_GNUC_NO_INLINE static void
+emit_binary (MsdagParser *parser, const Binary *binary, guint offset, Binding left, Binding right,
+    guint *links)
+{
+  const MsdagStep step = { MSDAG_STEP_CALL, .follows = TRUE, .offset = offset, .count = 2,
+    .text = binary->sign, .chains = continues_chain (parser, binary) };
+
+  if (binary->binding == BINDS_EQUALITY && (left == BINDS_ORDER || right == BINDS_ORDER))
+    msdag_program_warn (parser->program, offset,
+        "this '%s' takes the 0 or 1 of the comparison beside it; put that in parentheses, or join "
+        "the two with &&",
+        binary->sign);
+  msdag_parser_emit (parser, step);
+  for (*links += step.chains; !step.chains && *links > 0; --*links)
+    emit_sign (parser, "&&", offset, 2, TRUE);
+}
+
+/* binary = unary (SIGN binary)*, with signs that bind tighter than `above`, from the left.
+ * a < b < c is a < b && b < c, with b worked out once. Returns how its last sign binds. */
+static Binding
+parse_binary (MsdagParser *parser, Binding above)
+{
+  Binding left = BINDS_ANYTHING;
   const Binary *binary;
+  guint links = 0;
 
   parse_unary (parser);
   while ((binary = find_binary (&parser->token)) != NULL && binary->binding > above) {
-    guint offset = parser->token.offset;
+    const guint offset = parser->token.offset;
 
     msdag_parser_advance (parser);
-    parse_binary (parser, binary->binding);
-    emit_sign (parser, binary->sign, offset, 2, TRUE);
+    emit_binary (parser, binary, offset, left, parse_binary (parser, binary->binding), &links);
+    left = binary->binding;
   }
+  return left;
 }
 
-/* choice = binary ("?" pipe ":" choice)? */
-static void
+/* choice = binary ("?" pipe ":" choice)?, and returns whether it is a comparison such as < */
+static gboolean
 parse_choice (MsdagParser *parser)
 {
-  guint offset;
+  const Binding binding = parse_binary (parser, BINDS_ANYTHING);
+  const guint offset = parser->token.offset;
 
-  parse_binary (parser, 0);
-  offset = parser->token.offset;
   if (!msdag_parser_accept (parser, "?"))
-    return;
+    return binding == BINDS_ORDER;
   parse_nested (parser, parse_pipe);
   msdag_parser_expect (parser, ":");
-  parse_nested (parser, parse_choice);
+  parse_nested (parser, parse_alternative);
   emit_sign (parser, "?:", offset, 3, TRUE);
+  return FALSE;
+}
+
+static void
+parse_alternative (MsdagParser *parser)
+{
+  parse_choice (parser);
 }
 
 /* pipe = choice ("|" choice)*, where each later choice starts with name_or_call */
 static void
 parse_pipe (MsdagParser *parser)
 {
-  parse_choice (parser);
+  const guint start = parser->token.offset;
+  gboolean opens_range = parser->token.kind == MSDAG_TOKEN_NUMBER; /* as in 0.2 < in | luma < 0.8 */
+
+  opens_range &= parse_choice (parser);
   while (msdag_parser_accept (parser, "|")) {
     parser->piped = TRUE;
-    parse_choice (parser);
+    if (parse_choice (parser) && opens_range)
+      msdag_program_warn (parser->program, start,
+          "the 0 or 1 of this comparison goes into the pipe; for a range, put the pipe in "
+          "parentheses, as in 0.2 < (in | luma) < 0.8");
   }
 }
 

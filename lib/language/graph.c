@@ -123,11 +123,11 @@ msdag_graph_get_params (const MsdagGraph *graph, guint *n_params)
 MsdagIr *
 msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error)
 {
-  g_autoptr (MsdagIr) ir = msdag_ir_new (input);
+  g_autoptr (MsdagIr) ir = msdag_ir_new ();
 
   /* Stages of the user's kernels point into the graph. */
   msdag_ir_own (ir, msdag_graph_ref ((MsdagGraph *) graph), (GDestroyNotify) msdag_graph_unref);
-  msdag_input_unpack (ir);
+  msdag_input_unpack (msdag_ir_add_input (ir, "in", input));
   return msdag_program_evaluate (graph->program, ir, error) ? g_steal_pointer (&ir) : NULL;
 }
 
@@ -160,6 +160,8 @@ msdag_graph_accepts (const MsdagGraph *graph, MsdagMedia media)
 {
   gsize *known = (gsize *) &graph->media;
 
+  if (media == MSDAG_MEDIA_BYTES)
+    return graph->program->effects.unpacks;
   if (g_once_init_enter (known))
     g_once_init_leave (known, find_media (graph));
   return (*known >> media & 1) != 0;

@@ -3,6 +3,7 @@
  * immutable, and any thread may use it. Errors carry file, line, column and a caret. */
 #pragma once
 
+#include "formats/spec.h"
 #include "ir/ir.h"
 
 typedef struct MsdagGraph MsdagGraph;

@@ -3,17 +3,6 @@
 #include "formats/ports.h"
 #include "language/evaluator.h"
 
-MsdagStage *
-msdag_stage_snapshot (MsdagStage *source)
-{
-  MsdagStage *copy = msdag_stage_map (source, "output", "return in0 ();");
-
-  copy->type = source->type;
-  copy->reads[0]->wide = source->type == MSDAG_TYPE_F64;
-  copy->cost = 0;
-  return copy;
-}
-
 static gboolean
 check_stream (MsdagEvaluator *evaluator, const MsdagStatement *statement, MsdagOperand operand)
 {
@@ -43,7 +32,7 @@ add_condition (MsdagEvaluator *evaluator, MsdagOutput *output, MsdagOperand cond
     return msdag_place_fail (condition.place, &evaluator->error, MSDAG_ERROR_GRAPH,
         "the condition has another rate than the value; "
         "bring them to one with decimate or average");
-  output->condition = msdag_stage_has_time (stage) ? msdag_stage_snapshot (stage) : stage;
+  output->condition = msdag_stage_has_time (stage) ? msdag_stage_copy (stage, "output") : stage;
   return TRUE;
 }
 
@@ -61,7 +50,7 @@ follow_condition (MsdagIr *ir, const MsdagValue *value, const MsdagValue *condit
   repeated = msdag_stage_new (ir, MSDAG_STAGE_MAP, "repeat", condition->stage);
   repeated->type = source->type;
   repeated->shape = source->shape;
-  repeated->code = "return in0 ();";
+  repeated->code.text = "return in0 ();";
   msdag_stage_read (repeated, source);
   return msdag_value_stage (repeated);
 }
@@ -77,9 +66,10 @@ msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *sta
   operand.value = follow_condition (ir, operand.value, condition.value);
   if (!check_stream (evaluator, statement, operand))
     return FALSE;
-  output = msdag_ir_add_output (ir, ir->node_name, msdag_stage_snapshot (operand.value->stage));
+  /* The copy is the value as it is now, whatever a later kernel does to it in place. */
+  output =
+      msdag_ir_add_output (ir, ir->node_name, msdag_stage_copy (operand.value->stage, "output"));
   output->is_report = statement->kind == MSDAG_STATEMENT_REPORT;
-  output->is_input = operand.value->stage == ir->in;
   if (condition.value != NULL && !add_condition (evaluator, output, condition))
     return FALSE;
   return msdag_output_describe (ir, output, &error) ||

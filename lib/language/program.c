@@ -93,6 +93,16 @@ msdag_routine_find_formal (const MsdagRoutine *routine, const char *name)
   return -1;
 }
 
+const char **
+msdag_routine_list_formals (const MsdagRoutine *routine)
+{
+  const char **names = g_new0 (const char *, routine->formals->len + 1);
+
+  for (guint i = 0; i < routine->formals->len; i++)
+    names[i] = msdag_routine_formal (routine, i)->name;
+  return names;
+}
+
 char *
 msdag_routine_describe_formals (const MsdagRoutine *routine)
 {

@@ -6,13 +6,12 @@
 #pragma once
 
 #include "language/graph.h"
-#include "language/source.h"
+#include "base/place.h"
 #include "operators/operator.h"
 
 #define MSDAG_MAX_TEXT (1 << 20)
 #define MSDAG_MAX_NESTING 200
 #define MSDAG_MAX_NODES 10000
-#define MSDAG_MAX_FORMALS 250
 #define MSDAG_TOO_MANY_NODES "the graph is over the limit of 10,000 nodes after expansion"
 
 typedef struct MsdagProgram MsdagProgram;
@@ -36,6 +35,7 @@ typedef struct {
 typedef struct {
   MsdagStepKind kind : 8;
   guint follows : 1;   /* CALL: a sign that is written after its first operand */
+  guint chains : 1;    /* CALL: its last operand stays, above its result, for the next comparison */
   guint is_global : 1; /* NAME: `slot` is the top level's; set by the check */
   guint offset;
   guint count;
@@ -156,6 +156,8 @@ const MsdagProgram *msdag_library_standard (void);
 
 /* The formal's place, or -1. */
 int msdag_routine_find_formal (const MsdagRoutine *routine, const char *name);
+/* The formals' names, with NULL at the end. Free only the array. */
+const char **msdag_routine_list_formals (const MsdagRoutine *routine);
 /* "x, sigma, radius=ceil(3*sigma)" */
 char *msdag_routine_describe_formals (const MsdagRoutine *routine);
 

@@ -10,7 +10,10 @@
 static guint
 position_of (const MsdagCall *call, const char *argument)
 {
-  return argument ? (guint) msdag_routine_find_formal (call->site->routine, argument) : ON_THE_CALL;
+  for (guint n = 0; argument != NULL && call->site->names[n] != NULL; n++)
+    if (strcmp (call->site->names[n], argument) == 0)
+      return n;
+  return ON_THE_CALL;
 }
 
 static void G_GNUC_PRINTF (4, 0)
@@ -85,8 +88,7 @@ msdag_call_value (MsdagCall *call, const char *argument)
 static const char *
 name_operand (const MsdagCall *call, guint n)
 {
-  const MsdagRoutine *routine = call->site->routine;
-  const char *name = n < routine->formals->len ? msdag_routine_formal (routine, n)->name : "";
+  const char *name = n < g_strv_length ((char **) call->site->names) ? call->site->names[n] : "";
 
   if (*call->op->name == '_')
     return msdag_ir_printf (call->ir, "'%s'", name);
@@ -256,7 +258,7 @@ msdag_call_image (MsdagCall *call, const char *argument)
   const MsdagValue *value = msdag_call_value (call, argument);
   MsdagStage *stage = value && !call->error ? msdag_value_to_stage (call->ir, value) : NULL;
   gboolean is_signal =
-      stage && msdag_stage_has_time (stage) && call->ir->input.media != MSDAG_MEDIA_VIDEO;
+      stage && msdag_stage_has_time (stage) && msdag_ir_lead (call->ir)->media != MSDAG_MEDIA_VIDEO;
 
   if (stage != NULL && stage->shape.y > 0 && stage->shape.x > 0)
     return stage;
@@ -269,11 +271,40 @@ MsdagStage *
 msdag_call_signal (MsdagCall *call, const char *argument)
 {
   MsdagStage *stage = msdag_call_stream (call, argument);
-  gboolean is_video = call->ir->input.media == MSDAG_MEDIA_VIDEO;
+  gboolean is_video = msdag_ir_lead (call->ir)->media == MSDAG_MEDIA_VIDEO;
 
   if (stage == NULL || (!is_video && stage->shape.y == 0 && stage->shape.x == 0))
     return stage;
   reject (call, is_video ? MSDAG_ERROR_MEDIA : MSDAG_ERROR_GRAPH, position_of (call, argument),
       "a signal, from audio or from unpacked bytes");
   return NULL;
+}
+
+/* A value that the operator passes on keeps the place where the user wrote it. */
+static MsdagOperand
+as_operand (const MsdagCallSite *site, const MsdagValue *value)
+{
+  for (guint i = 0; i < site->n_operands; i++) {
+    const MsdagValue *own = site->operands[i].value;
+    if (own == value || (own && own->stage && own->stage == value->stage))
+      return (MsdagOperand){ value, site->operands[i].place };
+  }
+  return (MsdagOperand){ value, site->place };
+}
+
+const MsdagValue *
+msdag_call_operator (MsdagCall *call, const char *name, ...)
+{
+  if (call->error != NULL)
+    return NULL;
+
+  g_autoptr (GArray) arguments = g_array_new (FALSE, FALSE, sizeof (MsdagOperand));
+  va_list values;
+  va_start (values, name);
+  for (const MsdagValue *value; (value = va_arg (values, const MsdagValue *)) != NULL;) {
+    MsdagOperand operand = as_operand (call->site, value);
+    g_array_append_val (arguments, operand);
+  }
+  va_end (values);
+  return call->site->call_built_in (call, name, (MsdagOperand *) arguments->data, arguments->len);
 }

@@ -2,6 +2,11 @@
 /* Lines operands up by axis name and by rate. */
 #include "operators/operator.h"
 
+#include "picture/describe.h"
+#include "picture/fields.h"
+
+#include <math.h>
+
 static const char *
 describe_rate (const MsdagStage *stage)
 {
@@ -47,7 +52,7 @@ stretch (MsdagCall *call, MsdagShape *shape, MsdagShape other)
   return TRUE;
 }
 
-/* The operand whose traits the result takes: a stream if there is one, and an image if one is. */
+/* The operand that the result is like: a stream if there is one, and an image if one is. */
 static MsdagStage *
 choose_model (MsdagStage *const *operands, guint n_operands)
 {
@@ -62,15 +67,85 @@ choose_model (MsdagStage *const *operands, guint n_operands)
   return model;
 }
 
+gboolean
+msdag_list_lies_along_frame (const MsdagStage *list, MsdagShape streams)
+{
+  const MsdagShape shape = list->shape;
+
+  return streams.n > 1 && streams.n != streams.c && !msdag_stage_has_time (list) &&
+      shape.c == streams.n && !shape.y && !shape.x && !shape.n;
+}
+
+static void
+lay_lists_along_frames (MsdagStage **operands, guint n_operands)
+{
+  MsdagShape streams = { 0 };
+
+  for (guint i = 0; i < n_operands; i++) {
+    if (msdag_stage_has_time (operands[i])) {
+      streams.c = MAX (streams.c, operands[i]->shape.c);
+      streams.n = MAX (streams.n, operands[i]->shape.n);
+    }
+  }
+  for (guint i = 0; i < n_operands; i++) {
+    MsdagStage *list = operands[i];
+    const MsdagShape shape = list->shape;
+
+    if (!msdag_list_lies_along_frame (list, streams))
+      continue;
+    operands[i] = msdag_stage_map (list, "along_frame", "return in0 (c = n);");
+    operands[i]->type = list->type;
+    operands[i]->shape = (MsdagShape){ .n = shape.c, .z = shape.z };
+    operands[i]->cost = 0;
+  }
+}
+
+void
+msdag_streams_extend_to_longest (MsdagStage **operands, guint n_operands)
+{
+  double longest = 0;
+
+  for (guint i = 0; i < n_operands; i++)
+    longest = fmax (longest, operands[i]->about.tail);
+  for (guint i = 0; i < n_operands; i++) {
+    MsdagStage *x = operands[i];
+    const double missing = (longest - x->about.tail) * msdag_ratio_value (x->pace);
+
+    if (missing < 1e-6)
+      continue;
+    operands[i] = msdag_stage_map (x, "extend", "return t < in0_end ? in0 () : 0;");
+    operands[i]->about.tail = longest;
+
+    MsdagRead *read = operands[i]->reads[0];
+    read->t = MSDAG_SPAN (-1, 0);
+    read->ends_short = TRUE;
+    read->tail = (gint64) ceil (missing - 1e-6);
+  }
+}
+
+/* The result's n means what it does in the first operand that is a spectrum. */
+static void
+describe_bins (MsdagStage *stage, MsdagStage *const *operands, guint n_operands)
+{
+  stage->about.transform_size = 0;
+  for (guint i = 0; i < n_operands && stage->about.transform_size == 0; i++) {
+    if (operands[i]->shape.n == stage->shape.n) {
+      stage->about.transform_size = operands[i]->about.transform_size;
+      stage->about.bins_moved = operands[i]->about.bins_moved;
+    }
+  }
+}
+
 MsdagStage *
-msdag_call_combine (
-    MsdagCall *call, const char *role, MsdagStage *const *operands, guint n_operands)
+msdag_call_combine (MsdagCall *call, const char *role, MsdagStage **operands, guint n_operands)
 {
   MsdagShape shape = { 0 };
   MsdagStage *model, *stage;
 
   if (call->error != NULL)
     return NULL;
+  msdag_picture_align_fields (operands, n_operands);
+  lay_lists_along_frames (operands, n_operands);
   model = choose_model (operands, n_operands);
   for (guint i = 0; i < n_operands; i++) {
     if (!msdag_call_check_rates (call, model, operands[i]) ||
@@ -79,7 +154,12 @@ msdag_call_combine (
   }
   stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, role, model);
   stage->shape = shape;
-  for (guint i = 0; i < n_operands; i++)
+  for (guint i = 0; i < n_operands; i++) {
     msdag_stage_read (stage, operands[i]);
+    if (msdag_stage_has_time (operands[i]))
+      stage->about.tail = fmin (stage->about.tail, operands[i]->about.tail);
+  }
+  msdag_describe_combination (stage, operands, n_operands);
+  describe_bins (stage, operands, n_operands);
   return stage;
 }

@@ -4,6 +4,8 @@
 
 #include "ir/ir.h"
 
+#define MSDAG_MAX_FORMALS 250
+
 typedef enum {
   MSDAG_VALUE_NUMBER,
   MSDAG_VALUE_STRING,
@@ -122,9 +124,16 @@ MsdagStage *msdag_call_signal (MsdagCall *call, const char *argument);
 gboolean msdag_call_check_rates (
     MsdagCall *call, const MsdagStage *stream, const MsdagStage *other);
 /* A map that reads `operands` in order, with the shape that they stretch to. Fails, with both
- * shapes or both rates, if they do not line up. Complex if any operand is. */
+ * shapes or both rates, if they do not line up. Complex if any operand is. Operands whose fields
+ * do not line up are replaced by deinterlaced ones, and lists as long as a frame by ones along n.
+ */
 MsdagStage *msdag_call_combine (
-    MsdagCall *call, const char *role, MsdagStage *const *operands, guint n_operands);
+    MsdagCall *call, const char *role, MsdagStage **operands, guint n_operands);
+/* Carries each stream on with zeros to the end of the longest tail, for operators to which zeros
+ * are silence. Otherwise a combination ends with its shortest stream. */
+void msdag_streams_extend_to_longest (MsdagStage **operands, guint n_operands);
+/* A flat list lies along c, unless it is as long as the streams' frames and not their channels. */
+gboolean msdag_list_lies_along_frame (const MsdagStage *list, MsdagShape streams);
 
 /* Lowers another operator or a standard `def`, with arguments by position and NULL at the end. An
  * error lands on this call. Does nothing once the call has failed. */

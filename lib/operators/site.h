@@ -2,7 +2,8 @@
 /* What the evaluator tells the msdag_call functions about one call. Operators do not look here. */
 #pragma once
 
-#include "language/program.h"
+#include "base/place.h"
+#include "operators/operator.h"
 
 #define MSDAG_NEEDS_UNPACK                                                                         \
   "the input is raw bytes; say what they hold, as in unpack(in, 'cu8', rate=2.4e6), or put a "     \
@@ -15,12 +16,18 @@ typedef struct {
 } MsdagOperand;
 
 typedef struct MsdagCallSite {
-  struct MsdagEvaluator *evaluator;
-  const MsdagRoutine *routine;
-  MsdagOperand *operands; /* one for each formal, then those of `...` */
+  const char *const *names; /* of the operator's formal arguments, with NULL at the end */
+  MsdagOperand *operands;   /* one for each formal argument, then those of `...` */
   guint n_operands;
   MsdagPlace place;
   const char *inside; /* the built-in that the user called, if this call is a part of it */
+
+  /* The evaluator's side of msdag_call_operator(). It sets call->error on failure. */
+  const MsdagValue *(*call_built_in) (
+      MsdagCall *call, const char *name, const MsdagOperand *arguments, guint count);
+  gpointer evaluator;
+  /* From each stage that a kernel has updated in place to the stage that its name now means. */
+  GHashTable *successors;
 } MsdagCallSite;
 
 /* Fails with the caret on operand n. */

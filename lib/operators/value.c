@@ -2,6 +2,8 @@
 /* The values that operators take and give. */
 #include "operators/operator.h"
 
+#include "ir/precision.h"
+
 static const MsdagValue *
 keep (MsdagIr *ir, MsdagValue value)
 {
@@ -33,7 +35,11 @@ msdag_value_list (MsdagIr *ir, MsdagList list)
 const MsdagValue *
 msdag_value_stage (MsdagStage *stage)
 {
-  return stage ? keep (stage->ir, (MsdagValue){ MSDAG_VALUE_STAGE, .stage = stage }) : NULL;
+  if (stage == NULL)
+    return NULL;
+  /* Made later, its float64 form would see what a kernel has since changed in place. */
+  msdag_precision_widen (stage);
+  return keep (stage->ir, (MsdagValue){ MSDAG_VALUE_STAGE, .stage = stage });
 }
 
 gsize
@@ -78,7 +84,7 @@ describe_stage (MsdagIr *ir, const MsdagStage *stage)
     what = "an array that does not come from the input";
   else if (stage->shape.y > 0 && stage->shape.x > 0)
     what = "an image";
-  else if (ir->input.media != MSDAG_MEDIA_VIDEO)
+  else if (msdag_ir_lead (ir)->media != MSDAG_MEDIA_VIDEO)
     what = "a signal";
   return msdag_ir_printf (ir, "%s (%s)", what, shape);
 }

@@ -37,12 +37,12 @@ measure_traffic (const MsdagPlan *plan)
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
     const MsdagStage *stage = array->stage;
     double bytes = (double) msdag_stage_item_bytes (stage) * msdag_ratio_value (stage->pace) /
-        (double) MAX (stage->chunk, 1);
+        (double) msdag_stage_chunk (stage);
 
     if (array->kind == MSDAG_ARRAY_INPUT)
       traffic.in += plan->options.device_input ? 0 : bytes;
     else if (array->kind == MSDAG_ARRAY_OUTPUT)
-      traffic.out += plan->options.device_outputs >> array->output & 1 ? 0 : bytes;
+      traffic.out += plan->options.device_outputs >> array->port & 1 ? 0 : bytes;
     else
       traffic.arena += bytes;
   }
@@ -55,7 +55,7 @@ can_slice (const MsdagPlan *plan)
   for (guint i = 0; i < plan->clocks->len; i++)
     if (msdag_ratio_value (g_array_index (plan->clocks, MsdagClock, i).pace) > 1)
       return FALSE;
-  return plan->ir->input.media == MSDAG_MEDIA_VIDEO && !plan->has_opaque;
+  return msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO;
 }
 
 static gboolean
@@ -77,7 +77,7 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
 
   if (!can_slice (plan)) {
     if (options->slices > 1)
-      msdag_plan_note (plan, "slices=1: only video is sliced, and not with cuda kernels or an FFT");
+      msdag_plan_note (plan, "slices=1: only video is sliced");
     options->slices = 1;
   } else if (options->slices > 0) {
     options->slices = MIN (options->slices, MSDAG_MAX_SLICES);
@@ -98,7 +98,7 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
 static void
 choose_batch_size (MsdagPlan *plan, Traffic traffic)
 {
-  const MsdagSpec *input = &plan->ir->input;
+  const MsdagSpec *input = msdag_ir_lead (plan->ir);
   double target = plan->options.backend == MSDAG_BACKEND_CUDA ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
   gboolean on_device = plan->options.device_input;
   double bytes = fmax (fmax (traffic.in, traffic.out), on_device ? 0 : (double) input->item_size);
@@ -130,8 +130,8 @@ choose_depth (MsdagPlan *plan, Traffic traffic)
                                : "enough to keep every lane busy");
 }
 
-void
-msdag_pass_choose (MsdagPlan *plan)
+gboolean
+msdag_pass_choose (MsdagPlan *plan, GError **error)
 {
   MsdagPlanOptions *options = &plan->options;
   Traffic traffic = measure_traffic (plan);
@@ -145,10 +145,11 @@ msdag_pass_choose (MsdagPlan *plan)
   options->streams = options->streams == 0 ? STREAMS : MIN (options->streams, MSDAG_MAX_STREAMS);
   if (options->memory_limit == 0)
     options->memory_limit = MSDAG_DEFAULT_MEMORY_LIMIT;
+  return TRUE;
 }
 
 gboolean
-msdag_pass_shrink (MsdagPlan *plan)
+msdag_plan_shrink (MsdagPlan *plan)
 {
   MsdagPlanOptions *options = &plan->options;
 

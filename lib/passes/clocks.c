@@ -29,7 +29,8 @@ intern_clock (MsdagPlan *plan, GHashTable *known, const MsdagClockTerm *terms, g
 
     clock.pace = msdag_ratio_multiply (source->pace, msdag_ratio (f.q, f.p));
     clock.lag = fmax (clock.lag, (source->lag + (double) f.hi) * scale);
-    clock.lead = fmax (clock.lead, source->lead * scale + (double) (f.p - 1) / (double) f.p);
+    clock.lead =
+        fmax (clock.lead, source->lead * scale + (double) (f.p - 1 + terms[k].tail) / (double) f.p);
   }
   g_array_append_val (plan->clocks, clock);
   g_hash_table_insert (known, g_steal_pointer (&key), GUINT_TO_POINTER (plan->clocks->len - 1));
@@ -38,17 +39,19 @@ intern_clock (MsdagPlan *plan, GHashTable *known, const MsdagClockTerm *terms, g
 
 /* Terms are compared as bytes, padding and all. */
 static void
-set_term (MsdagClockTerm *term, guint source, MsdagFootprint footprint, gboolean ends_short)
+set_term (MsdagClockTerm *term, guint source, const MsdagRead *read)
 {
+  MsdagFootprint footprint = msdag_footprint_complete (read->t);
   MsdagRatio step = msdag_ratio (footprint.p, footprint.q);
 
   memset (term, 0, sizeof *term);
   term->source = source;
   term->footprint.p = step.n;
   term->footprint.q = step.d;
-  /* Looking only backwards does not make items before their input. */
+  /* An item is never ready before the input of its own time, even if it reads only older items. */
   term->footprint.hi = MAX (footprint.hi, 0);
-  term->ends_short = ends_short;
+  term->ends_short = read->ends_short;
+  term->tail = msdag_scale_ceil (read->tail, step.n, footprint.p);
 }
 
 static guint
@@ -57,8 +60,8 @@ clock_of_read (MsdagPlan *plan, GHashTable *known, const MsdagRead *read)
   guint source = plan->info[read->source->id].clock;
   MsdagClockTerm term;
 
-  set_term (&term, source, msdag_footprint_complete (read->t), read->ends_short);
-  if (msdag_footprint_is_own_index (term.footprint))
+  set_term (&term, source, read);
+  if (msdag_footprint_is_own_index (term.footprint) && term.tail == 0)
     return source;
   return intern_clock (plan, known, &term, 1);
 }
@@ -68,7 +71,7 @@ already_waits_for (const MsdagClock *clock, guint other)
 {
   for (guint k = 0; k < clock->n_terms; k++)
     if (clock->terms[k].source == other && clock->terms[k].footprint.p == 1 &&
-        clock->terms[k].footprint.q == 1)
+        clock->terms[k].footprint.q == 1 && clock->terms[k].tail == 0)
       return TRUE;
   return FALSE;
 }
@@ -77,12 +80,13 @@ static guint
 slower_clock (MsdagPlan *plan, GHashTable *known, guint a, guint b)
 {
   guint early = MIN (a, b), late = MAX (a, b);
+  const MsdagRead in_step = { 0 };
   MsdagClockTerm terms[2];
 
   if (early == late || already_waits_for (clock_at (plan, late), early))
     return late;
-  set_term (&terms[0], early, MSDAG_SPAN (0, 0), FALSE);
-  set_term (&terms[1], late, MSDAG_SPAN (0, 0), FALSE);
+  set_term (&terms[0], early, &in_step);
+  set_term (&terms[1], late, &in_step);
   return intern_clock (plan, known, terms, 2);
 }
 
@@ -101,14 +105,14 @@ clock_of_stage (MsdagPlan *plan, GHashTable *known, const MsdagStage *stage)
   }
   if (clock != MSDAG_TIMELESS_CLOCK)
     return clock;
-  if (stage->kind != MSDAG_STAGE_TIMESTAMP && stage->like != NULL &&
+  if (stage->kind != MSDAG_STAGE_FRAME_FACT && stage->like != NULL &&
       msdag_stage_has_time (stage->like))
     return plan->info[stage->like->id].clock;
   return MSDAG_INPUT_CLOCK;
 }
 
-void
-msdag_pass_assign_clocks (MsdagPlan *plan)
+gboolean
+msdag_pass_assign_clocks (MsdagPlan *plan, GError **error)
 {
   const MsdagClock fixed[] = {
     [MSDAG_INPUT_CLOCK] = { .pace = { 1, 1 } },
@@ -120,6 +124,7 @@ msdag_pass_assign_clocks (MsdagPlan *plan)
   g_array_append_vals (plan->clocks, fixed, G_N_ELEMENTS (fixed));
   for (guint id = 0; id < plan->ir->stages->len; id++)
     plan->info[id].clock = clock_of_stage (plan, known, msdag_plan_stage (plan, id));
+  return TRUE;
 }
 
 gboolean
@@ -136,4 +141,13 @@ msdag_plan_get_lookahead (const MsdagPlan *plan, guint output)
   const MsdagClock *clock =
       msdag_plan_get_clock (plan, msdag_plan_get_output (plan, output)->planes[0]);
   return (gint64) ceil (clock->lag / msdag_ratio_value (clock->pace) - 1e-6);
+}
+
+gboolean
+msdag_plan_has_history (const MsdagPlan *plan)
+{
+  for (guint id = 0; id < plan->ir->stages->len; id++)
+    if (msdag_plan_stage (plan, id)->code.tells_time)
+      return TRUE;
+  return plan->history_size > 0;
 }

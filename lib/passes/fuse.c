@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Decides which stages are kept in memory. The other maps are inlined into their readers. */
 #include "passes/passes.h"
-#include "passes/ready.h"
 
 #include <math.h>
 
@@ -9,9 +8,9 @@
  * use. */
 #define COST_OF_KEEPING 16
 #define COST_OF_A_LOAD 1
-/* No dearer than loading the float that it would store. */
+/* Up to this much work, computing a value costs no more than loading it would. */
 #define TRIVIAL_WORK 4
-/* Compilers compute a value once for all its uses at one place only in short, straight code. */
+/* Above this much work, the compiler is assumed to repeat an inlined value for each use. */
 #define MOST_SHARED_WORK 48
 /* Bounds a kernel's text after inlining, and so the time to compile it. */
 #define MOST_CALLS 160
@@ -20,11 +19,15 @@ typedef struct {
   gboolean crossed;       /* read across time */
   gboolean must_keep;     /* for another reason */
   gboolean under_stencil; /* read more than once for each element that a reader makes */
-  double places;          /* evaluations for each place of its own, channels taken together */
-  double elements;        /* the same, channel by channel */
-  gboolean has_stencil;   /* with what is inlined into it */
-  double calls;
-  /* The stage in which all its uses meet, each at that stage's own place; or itself. */
+  gboolean in_tiles;      /* read by a group stage */
+  gboolean dense;         /* an opaque stage reads its array */
+  gboolean has_stencil;   /* it, or a stage inlined into it, is a stencil */
+  gboolean halves;        /* it, or a stage inlined into it, reads a source of half its width */
+  double places;          /* how often each pixel would be computed; its channels count as one */
+  double elements;        /* the same for each channel on its own */
+  double calls;           /* in its text, once all is inlined */
+  /* The later stage that all its uses lead to, pixel for pixel, so that inlining computes it once.
+   * Itself if there is none. */
   const MsdagStage *meeting;
 } Uses;
 
@@ -33,6 +36,15 @@ volume (const MsdagStage *stage, gboolean by_place)
 {
   double elements = (double) msdag_shape_elements (stage->shape);
   return by_place ? elements / msdag_stage_unrolled (stage) : elements;
+}
+
+gboolean
+msdag_read_is_stencil (const MsdagStage *stage, guint k)
+{
+  const MsdagStage *source = stage->reads[k]->source;
+  double enlargement = fmax (volume (stage, TRUE) / volume (source, TRUE), 1);
+
+  return msdag_stage_taps (stage, k) > ceil (enlargement) && source->kind != MSDAG_STAGE_TABLE;
 }
 
 static void
@@ -44,13 +56,17 @@ count_uses (const MsdagPlan *plan, const MsdagStage *stage, const gboolean *over
     Uses *use = &uses[source->id];
     /* A value without t serves every item of a batch; this guesses how many. */
     double items = msdag_stage_has_time (stage) && !msdag_stage_has_time (source) ? 4 : 1;
+    double taps = msdag_stage_taps (stage, k);
+    double accesses = stage->code.parsed ? read->runs * stage->code.parsed->uses[k].accesses : 1;
 
     use->crossed |= msdag_read_crosses_time (plan, stage, read);
-    use->must_keep |= stage->kind == MSDAG_STAGE_OPAQUE;
-    use->under_stencil |= read->taps > 1;
-    use->places += items * read->taps * volume (stage, TRUE) / volume (source, TRUE);
-    use->elements += items * read->taps * volume (stage, FALSE) / volume (source, FALSE);
-    /* Inlined into a later kernel, it would see the update. */
+    use->dense |= stage->kind == MSDAG_STAGE_OPAQUE;
+    use->must_keep |= use->dense;
+    use->in_tiles |= stage->kind == MSDAG_STAGE_GROUP;
+    use->under_stencil |= msdag_read_is_stencil (stage, k);
+    use->places += items * taps * volume (stage, TRUE) / volume (source, TRUE);
+    use->elements += items * accesses * volume (stage, FALSE) / volume (source, FALSE);
+    /* Its source is updated in place later, so an inlined copy would read the new values. */
     uses[stage->id].must_keep |= overwritten[source->id];
   }
 }
@@ -61,13 +77,13 @@ find_meetings (const MsdagStage *stage, Uses *uses)
 {
   Uses *own = &uses[stage->id];
 
-  if (own->meeting == NULL || own->crossed || own->must_keep || stage->keep ||
-      stage->kind != MSDAG_STAGE_MAP)
+  if (own->meeting == NULL || own->crossed || own->must_keep || stage->kind != MSDAG_STAGE_MAP ||
+      stage->as.map.keep)
     own->meeting = stage;
   for (guint k = 0; k < stage->n_reads; k++) {
     const MsdagRead *read = stage->reads[k];
     Uses *use = &uses[read->source->id];
-    gboolean in_place = stage->kind == MSDAG_STAGE_MAP && read->taps <= 1 &&
+    gboolean in_place = stage->kind == MSDAG_STAGE_MAP && !msdag_read_is_stencil (stage, k) &&
         msdag_footprint_is_own_index (read->y) && msdag_footprint_is_own_index (read->x) &&
         volume (stage, TRUE) == volume (read->source, TRUE) && msdag_stage_has_time (read->source);
 
@@ -77,78 +93,62 @@ find_meetings (const MsdagStage *stage, Uses *uses)
   }
 }
 
-static guint
-count_mentions (const MsdagStage *stage, guint read)
+void
+msdag_plan_count_work (MsdagPlan *plan, const MsdagStage *stage)
 {
-  char name[16];
-  guint mentions = 0;
+  double work = stage->cost;
 
-  g_snprintf (name, sizeof name, "in%u (", read);
-  for (const char *at = stage->code; at != NULL && (at = strstr (at, name)) != NULL; at++)
-    mentions++;
-  return MAX (mentions, 1);
+  for (guint k = 0; k < stage->n_reads; k++) {
+    const MsdagStage *source = stage->reads[k]->source;
+    /* The channels that one thread makes share what they read from a source with one channel. */
+    int sharers = source->shape.c > 1 ? 1 : msdag_stage_unrolled_channels (stage);
+    double taps = msdag_stage_taps (stage, k) / sharers;
+
+    if (msdag_plan_is_inlined (plan, source))
+      work += taps * plan->info[source->id].work;
+    else if (!msdag_stage_is_uniform (source))
+      work += taps * COST_OF_A_LOAD;
+  }
+  plan->info[stage->id].work = work;
 }
 
 static void
-add_up_work (MsdagPlan *plan, const MsdagStage *stage, Uses *uses)
+add_up_inlined (const MsdagPlan *plan, const MsdagStage *stage, Uses *uses)
 {
   Uses *own = &uses[stage->id];
-  double work = stage->cost;
 
   own->calls = 1;
   for (guint k = 0; k < stage->n_reads; k++) {
     const MsdagRead *read = stage->reads[k];
     guint source = read->source->id;
 
-    own->has_stencil |= read->taps > 1;
+    own->has_stencil |= msdag_read_is_stencil (stage, k);
+    own->halves |= read->x.q == 2 * read->x.p && read->x.q > 0;
     if (msdag_plan_is_inlined (plan, read->source)) {
-      work += read->taps * plan->info[source].work;
       own->has_stencil |= uses[source].has_stencil;
-      own->calls += count_mentions (stage, k) * uses[source].calls;
-    } else if (!msdag_stage_is_uniform (read->source)) {
-      work += read->taps * COST_OF_A_LOAD;
+      own->halves |= uses[source].halves;
+      own->calls += stage->code.parsed->uses[k].accesses * uses[source].calls;
     }
   }
-  plan->info[stage->id].work = work;
 }
 
 static gboolean
-is_worth_inlining (const MsdagStage *stage, const Uses *use, double work)
+is_worth_inlining (const MsdagPlan *plan, const MsdagStage *stage, const Uses *use)
 {
+  double work = plan->info[stage->id].work;
   double evaluations = work > MOST_SHARED_WORK ? fmax (use->places, use->elements)
       : use->meeting != stage                  ? 1
                                                : use->places;
 
   if (use->calls > MOST_CALLS || (use->has_stencil && use->under_stencil))
     return FALSE;
+  /* A CPU vectorises the interpolation of chroma in the loop of a map, but not in that of a tile.
+   */
+  if (plan->options.backend == MSDAG_BACKEND_CPU && use->in_tiles && use->halves &&
+      work > TRIVIAL_WORK)
+    return FALSE;
   return work <= TRIVIAL_WORK ||
       work * (evaluations - 1) <= COST_OF_KEEPING + evaluations * COST_OF_A_LOAD;
-}
-
-static MsdagArray *
-add_array (MsdagPlan *plan, const MsdagStage *stage, MsdagArrayKind kind)
-{
-  MsdagArray *array = g_new (MsdagArray, 1);
-
-  *array = (MsdagArray){ .id = plan->arrays->len, .kind = kind, .stage = stage, .items = 1 };
-  if (kind == MSDAG_ARRAY_INPUT || kind == MSDAG_ARRAY_OUTPUT)
-    array->pointer = plan->n_pointers++;
-  g_ptr_array_add (plan->arrays, array);
-  plan->info[stage->id].array = array;
-  return array;
-}
-
-static void
-add_output_arrays (MsdagPlan *plan)
-{
-  for (guint i = 0; i < plan->ir->outputs->len; i++) {
-    const MsdagOutput *output = msdag_plan_get_output (plan, i);
-    for (int plane = 0; plane < output->spec.n_planes; plane++) {
-      MsdagArray *array = add_array (plan, output->planes[plane], MSDAG_ARRAY_OUTPUT);
-      array->output = i;
-      array->plane = plane;
-    }
-  }
 }
 
 static void
@@ -156,51 +156,28 @@ decide (MsdagPlan *plan, const MsdagStage *stage, const Uses *use)
 {
   MsdagStageInfo *info = &plan->info[stage->id];
 
-  switch (stage->kind) {
-    case MSDAG_STAGE_MAP:
-      if (info->array != NULL ||
-          (plan->options.fuse && !stage->keep && !use->crossed && !use->must_keep &&
-              is_worth_inlining (stage, use, info->work)))
-        break;
-      G_GNUC_FALLTHROUGH;
-    case MSDAG_STAGE_GROUP:
-      add_array (plan, stage, use->crossed ? MSDAG_ARRAY_RING : MSDAG_ARRAY_BATCH);
-      break;
-    case MSDAG_STAGE_SCAN:
-      add_array (plan, stage, MSDAG_ARRAY_RING);
-      break;
-    case MSDAG_STAGE_OPAQUE:
-      plan->has_opaque = TRUE;
-      if (!stage->no_array)
-        add_array (plan, stage, MSDAG_ARRAY_BATCH);
-      break;
-    case MSDAG_STAGE_UPDATED:
-      info->array = plan->info[stage->reads[1]->source->id].array;
-      break;
-    case MSDAG_STAGE_PORT:
-      add_array (plan, stage, MSDAG_ARRAY_INPUT)->plane = stage->index;
-      plan->uploads[stage->index] = TRUE;
-      break;
-    case MSDAG_STAGE_TABLE:
-      add_array (plan, stage, MSDAG_ARRAY_TABLE);
-      break;
-    case MSDAG_STAGE_STATE:
-      add_array (plan, stage, MSDAG_ARRAY_STATE);
-      break;
-    case MSDAG_STAGE_TIMESTAMP:
-      plan->has_timestamps = TRUE;
-      break;
-    case MSDAG_STAGE_PARAM:
-    case MSDAG_STAGE_UNIFORM:
-      info->uniform = (int) plan->n_uniforms++;
-      break;
-    case MSDAG_STAGE_CONSTANT:
-      break;
+  info->crossed = use->crossed;
+  info->dense = use->dense;
+  info->needs_array |=
+      stage->kind != MSDAG_STAGE_MAP || !plan->options.fuse || use->crossed || use->must_keep;
+  if (msdag_stage_has_code (stage))
+    info->storage = info->needs_array || stage->as.map.keep || !is_worth_inlining (plan, stage, use)
+        ? MSDAG_STORED
+        : MSDAG_INLINED;
+}
+
+static void
+store_outputs (MsdagPlan *plan)
+{
+  for (guint i = 0; i < plan->ir->outputs->len; i++) {
+    const MsdagOutput *output = msdag_plan_get_output (plan, i);
+    for (int plane = 0; plane < output->spec.n_planes; plane++)
+      plan->info[output->planes[plane]->id].needs_array = TRUE;
   }
 }
 
-void
-msdag_pass_fuse (MsdagPlan *plan)
+gboolean
+msdag_pass_fuse (MsdagPlan *plan, GError **error)
 {
   guint count = plan->ir->stages->len;
   g_autofree gboolean *overwritten = msdag_plan_find_overwritten (plan);
@@ -210,9 +187,11 @@ msdag_pass_fuse (MsdagPlan *plan)
     count_uses (plan, msdag_plan_stage (plan, id), overwritten, uses);
   for (guint id = count; id-- > 0;)
     find_meetings (msdag_plan_stage (plan, id), uses);
-  add_output_arrays (plan);
+  store_outputs (plan);
   for (guint id = 0; id < count; id++) {
-    add_up_work (plan, msdag_plan_stage (plan, id), uses);
+    msdag_plan_count_work (plan, msdag_plan_stage (plan, id));
+    add_up_inlined (plan, msdag_plan_stage (plan, id), uses);
     decide (plan, msdag_plan_stage (plan, id), &uses[id]);
   }
+  return TRUE;
 }

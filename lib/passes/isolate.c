@@ -15,11 +15,11 @@ static MsdagStage *
 add_copy (Isolation *self, MsdagStage *source, guint clock, const char *role)
 {
   MsdagPlan *plan = self->plan;
-  MsdagStage *copy = msdag_stage_map (source, role, "return in0 ();");
+  MsdagStage *copy = msdag_stage_copy (source, role);
 
-  copy->type = source->type;
   copy->name = source->name;
-  copy->keep = TRUE;
+  copy->as.map.keep = TRUE;
+  msdag_code_parse (copy, NULL);
   plan->info[copy->id] = (MsdagStageInfo){ .clock = clock, .kernel = -1, .uniform = -1 };
   g_ptr_array_add (self->ordered, copy);
   return copy;
@@ -28,7 +28,7 @@ add_copy (Isolation *self, MsdagStage *source, guint clock, const char *role)
 static gboolean
 holds_one_batch (const Isolation *self, const MsdagStage *stage)
 {
-  return stage->kind == MSDAG_STAGE_PORT || stage->kind == MSDAG_STAGE_TIMESTAMP ||
+  return stage->kind == MSDAG_STAGE_PORT || stage->kind == MSDAG_STAGE_FRAME_FACT ||
       stage->kind == MSDAG_STAGE_OPAQUE || stage->kind == MSDAG_STAGE_UPDATED ||
       self->overwritten[stage->id];
 }
@@ -39,7 +39,7 @@ isolate_read (Isolation *self, MsdagStage *stage, MsdagRead *read, GError **erro
   MsdagStage *source = read->source;
   gboolean crosses = msdag_read_crosses_time (self->plan, stage, read);
   gboolean in_ring = self->crossed[source->id] && !holds_one_batch (self, source);
-  gboolean in_slot = source->kind == MSDAG_STAGE_PORT || source->kind == MSDAG_STAGE_TIMESTAMP;
+  gboolean in_slot = source->kind == MSDAG_STAGE_PORT || source->kind == MSDAG_STAGE_FRAME_FACT;
 
   if (crosses && read->writes) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
@@ -48,7 +48,7 @@ isolate_read (Isolation *self, MsdagStage *stage, MsdagRead *read, GError **erro
         source->name != NULL ? source->name : source->role);
     return FALSE;
   }
-  if (crosses && source->chunk > 1) {
+  if (crosses && msdag_stage_chunk (source) > 1) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_INTERNAL, "%s reads the chunks of %s across time",
         stage->role, source->role);
     return FALSE;

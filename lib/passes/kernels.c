@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Makes a kernel for each computed array, and finds what it reads and writes. */
 #include "passes/passes.h"
+#include "passes/patch.h"
+#include "passes/strips.h"
 
 typedef struct {
   MsdagPlan *plan;
@@ -22,10 +24,12 @@ gather_reads (Gathering *self, const MsdagStage *stage)
       self->array_marks[array->id] = self->mark;
       g_ptr_array_add (self->kernel->reads, array);
     }
-    if (msdag_plan_is_inlined (self->plan, source) && self->stage_marks[source->id] != self->mark) {
+    if (msdag_plan_is_fused (self->plan, source) && self->stage_marks[source->id] != self->mark) {
       self->stage_marks[source->id] = self->mark;
       gather_reads (self, source);
-      g_ptr_array_add (self->kernel->inlined, source);
+      g_ptr_array_add (self->kernel->fused, source);
+      if (!msdag_plan_is_inlined (self->plan, source))
+        g_ptr_array_add (self->kernel->windows, source);
     }
   }
 }
@@ -33,9 +37,8 @@ gather_reads (Gathering *self, const MsdagStage *stage)
 static gboolean
 needs_kernel (const MsdagPlan *plan, const MsdagStage *stage)
 {
-  return stage->kind == MSDAG_STAGE_SCAN || stage->kind == MSDAG_STAGE_GROUP ||
-      stage->kind == MSDAG_STAGE_OPAQUE ||
-      (stage->kind == MSDAG_STAGE_MAP && !msdag_plan_is_inlined (plan, stage));
+  return stage->kind == MSDAG_STAGE_OPAQUE ||
+      (plan->info[stage->id].storage == MSDAG_STORED && !msdag_plan_shares_kernel (plan, stage));
 }
 
 static MsdagKernel *
@@ -47,19 +50,29 @@ add_kernel (MsdagPlan *plan, const MsdagStage *stage)
     .stage = stage,
     .label = stage->name != NULL ? g_strdup_printf ("%s: %s", stage->name, stage->role)
                                  : g_strdup (stage->role),
-    .inlined = g_ptr_array_new (),
+    .fused = g_ptr_array_new (),
+    .windows = g_ptr_array_new (),
     .reads = g_ptr_array_new (),
     .writes = g_ptr_array_new (),
   };
-  if (plan->info[stage->id].array != NULL)
-    g_ptr_array_add (kernel->writes, plan->info[stage->id].array);
-  plan->info[stage->id].kernel = (int) plan->kernels->len;
   g_ptr_array_add (plan->kernels, kernel);
   return kernel;
 }
 
-void
-msdag_pass_make_kernels (MsdagPlan *plan)
+static void
+add_store (Gathering *self, const MsdagStage *stage)
+{
+  MsdagStageInfo *info = &self->plan->info[stage->id];
+
+  if (info->array != NULL)
+    g_ptr_array_add (self->kernel->writes, info->array);
+  info->kernel = (int) self->plan->kernels->len - 1;
+  self->plan->counts |= stage->code.counts;
+  gather_reads (self, stage);
+}
+
+gboolean
+msdag_pass_make_kernels (MsdagPlan *plan, GError **error)
 {
   g_autofree guint *stage_marks = g_new0 (guint, plan->ir->stages->len);
   g_autofree guint *array_marks = g_new0 (guint, plan->arrays->len);
@@ -68,7 +81,14 @@ msdag_pass_make_kernels (MsdagPlan *plan)
     const MsdagStage *stage = msdag_plan_stage (plan, id);
     if (needs_kernel (plan, stage)) {
       Gathering self = { plan, add_kernel (plan, stage), id + 1, stage_marks, array_marks };
-      gather_reads (&self, stage);
+      const MsdagPatch *patch = plan->info[id].patch;
+
+      for (guint i = patch != NULL ? patch->n_parts : 1; i-- > 1;)
+        if (patch->parts[i].is_stored)
+          add_store (&self, patch->parts[i].stage);
+      add_store (&self, stage);
+      self.kernel->strips = msdag_strips_choose (plan, self.kernel);
     }
   }
+  return TRUE;
 }

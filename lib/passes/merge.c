@@ -5,47 +5,34 @@
 #define APPEND(key, field) g_byte_array_append (key, (const guint8 *) &(field), sizeof (field))
 
 static void
-append_text (GByteArray *key, const char *text)
-{
-  text = text != NULL ? text : "";
-  g_byte_array_append (key, (const guint8 *) text, strlen (text) + 1);
-}
-
-static void
 append_footprint (GByteArray *key, MsdagFootprint f)
 {
   const gint64 terms[] = { f.p, f.q, f.lo, f.hi, f.all };
   APPEND (key, terms);
 }
 
+/* Equal for stages that compute the same elements in the same way. Names, costs and descriptions
+ * do not count. */
 static GBytes *
 identity_of (const MsdagPlan *plan, const MsdagStage *stage)
 {
   GByteArray *key = g_byte_array_new ();
-  const gint64 facts[] = { stage->kind, stage->type, plan->info[stage->id].clock, stage->index,
-    stage->chunk, stage->threads, stage->keep, stage->n_reads, stage->defines->len };
+  const guint common[] = { stage->kind, stage->type, plan->info[stage->id].clock, stage->n_reads };
 
-  APPEND (key, facts);
+  APPEND (key, common);
   APPEND (key, stage->shape);
-  APPEND (key, stage->number);
-  APPEND (key, stage->fold);
-  APPEND (key, stage->opaque);
-  append_text (key, stage->code);
-  append_text (key, stage->verbatim);
-  for (guint i = 0; i < stage->defines->len; i++)
-    append_text (key, g_ptr_array_index (stage->defines, i));
+  APPEND (key, stage->as);
   for (guint k = 0; k < stage->n_reads; k++) {
     const MsdagRead *read = stage->reads[k];
-    const gint64 how[] = { read->source->id, read->wide, read->ends_short };
+    const gint64 how[] = { read->source->id, read->wide, read->ends_short, read->tail };
     APPEND (key, how);
     append_footprint (key, read->t);
     append_footprint (key, read->y);
     append_footprint (key, read->x);
   }
-  if (stage->kind == MSDAG_STAGE_TABLE)
-    g_byte_array_append (key, stage->data, msdag_stage_item_bytes (stage));
-  else
-    APPEND (key, stage->data);
+  if (stage->code.parsed != NULL)
+    g_byte_array_append (
+        key, (const guint8 *) stage->code.parsed->text, strlen (stage->code.parsed->text));
   return g_byte_array_free_to_bytes (key);
 }
 
@@ -65,8 +52,8 @@ find_unique (const MsdagPlan *plan)
   return unique;
 }
 
-void
-msdag_pass_merge (MsdagPlan *plan)
+gboolean
+msdag_pass_merge (MsdagPlan *plan, GError **error)
 {
   guint count = plan->ir->stages->len;
   g_autofree gboolean *unique = find_unique (plan);
@@ -89,4 +76,5 @@ msdag_pass_merge (MsdagPlan *plan)
     else
       g_hash_table_insert (known, g_steal_pointer (&identity), stage);
   }
+  return msdag_pass_prune (plan, error);
 }

@@ -1,2 +1,4 @@
-lib_sources += files('choices.c', 'clocks.c', 'fuse.c', 'isolate.c', 'kernels.c', 'merge.c',
-  'order.c', 'place.c', 'plan.c', 'ready.c', 'sizes.c', 'tasks.c')
+lib_sources += files('arrays.c', 'choices.c', 'clocks.c', 'filters.c', 'fuse.c', 'history.c',
+  'isolate.c',
+  'kernels.c', 'merge.c', 'order.c', 'patch-time.c', 'patch.c', 'place.c', 'plan.c', 'ready.c',
+  'registers.c', 'sizes.c', 'strips.c', 'tasks.c', 'windows.c')

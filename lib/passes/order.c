@@ -18,6 +18,14 @@ msdag_plan_reorder (MsdagPlan *plan, GPtrArray *stages)
   plan->ir->stages = stages;
 }
 
+void
+msdag_plan_adopt_stages (MsdagPlan *plan, guint first)
+{
+  plan->info = g_renew (MsdagStageInfo, plan->info, plan->ir->stages->len);
+  for (guint id = first; id < plan->ir->stages->len; id++)
+    plan->info[id] = MSDAG_NO_STAGE_INFO;
+}
+
 /* Only stages that one operator made out of order recurse, so this stays shallow. */
 static void
 append_after_sources (MsdagStage *stage, gboolean *seen, GPtrArray *sorted)
@@ -31,8 +39,8 @@ append_after_sources (MsdagStage *stage, gboolean *seen, GPtrArray *sorted)
   g_ptr_array_add (sorted, stage);
 }
 
-void
-msdag_pass_sort (MsdagPlan *plan)
+gboolean
+msdag_pass_sort (MsdagPlan *plan, GError **error)
 {
   guint count = plan->ir->stages->len;
   g_autofree gboolean *seen = g_new0 (gboolean, count);
@@ -41,10 +49,11 @@ msdag_pass_sort (MsdagPlan *plan)
   for (guint id = 0; id < count; id++)
     append_after_sources (msdag_plan_stage (plan, id), seen, sorted);
   msdag_plan_reorder (plan, sorted);
+  return TRUE;
 }
 
-void
-msdag_pass_prune (MsdagPlan *plan)
+gboolean
+msdag_pass_prune (MsdagPlan *plan, GError **error)
 {
   guint count = plan->ir->stages->len;
   g_autofree gboolean *live = g_new0 (gboolean, count);
@@ -64,6 +73,7 @@ msdag_pass_prune (MsdagPlan *plan)
     if (live[id])
       g_ptr_array_add (kept, msdag_plan_stage (plan, id));
   msdag_plan_reorder (plan, kept);
+  return TRUE;
 }
 
 gboolean *

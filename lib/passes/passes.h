@@ -2,33 +2,54 @@
 /* The passes that msdag_plan_new() runs, in its order. */
 #pragma once
 
+#include "ir/code.h"
 #include "passes/plan.h"
 
-/* order.c: puts each stage after what it reads, and otherwise keeps the program's order. */
-void msdag_pass_sort (MsdagPlan *plan);
-/* clocks.c: gives each stage its clock. */
-void msdag_pass_assign_clocks (MsdagPlan *plan);
-/* merge.c: points all readers of equal stages at the first of them. */
-void msdag_pass_merge (MsdagPlan *plan);
-/* order.c: drops stages that reach no output. */
-void msdag_pass_prune (MsdagPlan *plan);
-/* isolate.c: adds a copy wherever one array would have to be both a ring and dense. */
-gboolean msdag_pass_isolate (MsdagPlan *plan, GError **error);
-/* fuse.c: gives an array to each stage that is not worth inlining, or cannot be inlined. */
-void msdag_pass_fuse (MsdagPlan *plan);
-/* kernels.c: makes a kernel for each computed array, and finds what it reads and writes. */
-void msdag_pass_make_kernels (MsdagPlan *plan);
-/* choices.c: replaces the options' zeros. */
-void msdag_pass_choose (MsdagPlan *plan);
-/* sizes.c: sizes each array for options.batch_size. FALSE if a kernel's indices would overflow. */
-gboolean msdag_pass_size_arrays (MsdagPlan *plan);
-/* tasks.c: estimates costs and schedules the kernels. */
-void msdag_pass_schedule (MsdagPlan *plan);
-/* place.c: gives each array its offset, and adds up the memory. */
-void msdag_pass_place (MsdagPlan *plan);
-/* choices.c: asks for less memory. FALSE when nothing is left to give. */
-gboolean msdag_pass_shrink (MsdagPlan *plan);
+#define MSDAG_NO_STAGE_INFO ((MsdagStageInfo){ .kernel = -1, .uniform = -1 })
 
+/* A pass changes the plan, or fails with `error` set. */
+typedef gboolean MsdagPass (MsdagPlan *plan, GError **error);
+
+/* history.c: delays the input's planes, in place of a picture that is made from them. */
+MsdagPass msdag_pass_narrow_history;
+/* order.c: puts each stage after what it reads, and otherwise keeps the program's order. */
+MsdagPass msdag_pass_sort;
+/* filters.c: replaces each filter with the stages of an algorithm. */
+MsdagPass msdag_pass_expand_filters;
+/* clocks.c: gives each stage its clock. */
+MsdagPass msdag_pass_assign_clocks;
+/* order.c: drops stages that reach no output. */
+MsdagPass msdag_pass_prune;
+/* merge.c: keeps only the first of equal stages. */
+MsdagPass msdag_pass_merge;
+/* isolate.c: adds a copy wherever one array would have to be both a ring and dense. */
+MsdagPass msdag_pass_isolate;
+/* fuse.c: stores each stage that is not worth inlining, or cannot be inlined. */
+MsdagPass msdag_pass_fuse;
+/* windows.c: puts pictures in line buffers where that saves an array or repeated work. */
+MsdagPass msdag_pass_find_windows;
+/* registers.c: on a GPU, gives threads patches of a picture, with windows in their registers. */
+MsdagPass msdag_pass_choose_patches;
+/* arrays.c: gives each stage its array, or its place in the header. */
+MsdagPass msdag_pass_make_arrays;
+/* kernels.c: makes a kernel for each computed array, and finds what it reads and writes. */
+MsdagPass msdag_pass_make_kernels;
+/* choices.c: replaces the options' zeros. */
+MsdagPass msdag_pass_choose;
+
+/* The steps of the pass that fits the plan into memory, which may repeat them. */
+
+/* sizes.c: sizes each array for options.batch_size. FALSE if a kernel's indices would overflow. */
+gboolean msdag_plan_size_arrays (MsdagPlan *plan);
+/* tasks.c: estimates costs and schedules the kernels. */
+void msdag_plan_schedule (MsdagPlan *plan);
+/* place.c: gives each array its offset, and adds up the memory. */
+void msdag_plan_place (MsdagPlan *plan);
+/* choices.c: asks for less memory. FALSE when nothing is left to give. */
+gboolean msdag_plan_shrink (MsdagPlan *plan);
+
+/* Gives info to the stages that a pass has added, from id `first` on. */
+void msdag_plan_adopt_stages (MsdagPlan *plan, guint first);
 /* Replaces ir->stages, which it takes, and renumbers the stages and their info. */
 void msdag_plan_reorder (MsdagPlan *plan, GPtrArray *stages);
 void msdag_plan_note (MsdagPlan *plan, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -36,6 +57,11 @@ void msdag_plan_note (MsdagPlan *plan, const char *format, ...) G_GNUC_PRINTF (2
 /* Whether the read needs items of other batches, so that its source must be a ring. */
 gboolean msdag_read_crosses_time (
     const MsdagPlan *plan, const MsdagStage *stage, const MsdagRead *read);
+/* Whether each element reads several pixels of a source that is not a table. A stage that enlarges
+ * its source n times, as the interpolation of chroma does, may read n pixels without counting. */
+gboolean msdag_read_is_stencil (const MsdagStage *stage, guint k);
+/* Sets the stage's `work`, from that of its sources. */
+void msdag_plan_count_work (MsdagPlan *plan, const MsdagStage *stage);
 /* By stage id, whether an opaque stage changes its array in place. */
 gboolean *msdag_plan_find_overwritten (const MsdagPlan *plan);
 
@@ -43,10 +69,4 @@ static inline MsdagStage *
 msdag_plan_stage (const MsdagPlan *plan, guint id)
 {
   return g_ptr_array_index (plan->ir->stages, id);
-}
-
-static inline gsize
-msdag_stage_item_bytes (const MsdagStage *stage)
-{
-  return msdag_shape_elements (stage->shape) * msdag_type_size (stage->type);
 }

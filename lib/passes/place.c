@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lays out the arena and a slot. One array takes over the bytes of another only where the schedule
  * already orders them, so sharing never costs a wait. */
-#include "codegen/header.h"
+#include "passes/header.h"
 #include "passes/passes.h"
 
 #define ALIGNMENT 256
 /* How many of the oldest regions of a size are tried. Keeps the pass linear. */
 #define CANDIDATES 16
 
-/* For each stream, how many of its tasks are meant. */
+/* A point in the schedule: a count of tasks on each stream. */
 typedef struct {
   guint tasks[MSDAG_MAX_STREAMS];
 } Progress;
@@ -148,8 +148,13 @@ share_batch_arrays (MsdagPlan *plan)
 static void
 lay_out_slot (MsdagPlan *plan)
 {
-  plan->slot_size =
-      msdag_round_up (plan->ir->input.item_size * plan->options.batch_size, ALIGNMENT);
+  plan->slot_size = 0;
+  for (guint i = 0; i < plan->ir->inputs->len; i++) {
+    gsize item_size = msdag_ir_input (plan->ir, i)->spec.item_size;
+
+    plan->inputs[i].offset = plan->slot_size;
+    plan->slot_size += msdag_round_up (item_size * plan->options.batch_size, ALIGNMENT);
+  }
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     gint64 capacity = msdag_plan_get_clock (plan, output->planes[0])->capacity;
@@ -160,12 +165,12 @@ lay_out_slot (MsdagPlan *plan)
 }
 
 void
-msdag_pass_place (MsdagPlan *plan)
+msdag_plan_place (MsdagPlan *plan)
 {
   const MsdagPlanOptions *options = &plan->options;
   MsdagHeaderLayout header = msdag_header_lay_out (plan);
 
-  plan->arena_size = 0;
+  plan->arena_size = plan->counts ? ALIGNMENT : 0;
   append_all (plan, MSDAG_ARRAY_TABLE);
   plan->history_offset = plan->arena_size;
   append_all (plan, MSDAG_ARRAY_RING);

@@ -15,7 +15,8 @@ kernel_free (gpointer data)
   MsdagKernel *kernel = data;
 
   g_free (kernel->label);
-  g_ptr_array_unref (kernel->inlined);
+  g_ptr_array_unref (kernel->fused);
+  g_ptr_array_unref (kernel->windows);
   g_ptr_array_unref (kernel->reads);
   g_ptr_array_unref (kernel->writes);
   g_free (kernel);
@@ -32,6 +33,7 @@ msdag_plan_free (MsdagPlan *plan)
   g_ptr_array_unref (plan->kernels);
   g_ptr_array_unref (plan->arrays);
   g_array_unref (plan->clocks);
+  g_free (plan->inputs);
   g_free (plan->output_offsets);
   g_free (plan->info);
   msdag_ir_free (plan->ir);
@@ -52,12 +54,10 @@ start_plan (MsdagIr *ir, const MsdagPlanOptions *options)
 {
   MsdagPlan *plan = g_new (MsdagPlan, 1);
 
-  for (guint i = 0; i < ir->outputs->len; i++)
-    msdag_output_pack (ir, g_ptr_array_index (ir->outputs, i));
   *plan = (MsdagPlan){
     .ir = ir,
     .options = *options,
-    .info = g_new (MsdagStageInfo, ir->stages->len),
+    .inputs = g_new0 (MsdagInputInfo, ir->inputs->len),
     .clocks = g_array_new (FALSE, FALSE, sizeof (MsdagClock)),
     .arrays = g_ptr_array_new_with_free_func (g_free),
     .kernels = g_ptr_array_new_with_free_func (kernel_free),
@@ -65,9 +65,32 @@ start_plan (MsdagIr *ir, const MsdagPlanOptions *options)
     .notes = g_ptr_array_new_with_free_func (g_free),
   };
   g_array_set_clear_func (plan->clocks, clock_clear);
-  for (guint id = 0; id < ir->stages->len; id++)
-    plan->info[id] = (MsdagStageInfo){ .kernel = -1, .uniform = -1 };
   return plan;
+}
+
+/* Adds the stages that write each output in its format. */
+static gboolean
+pack_outputs (MsdagPlan *plan, GError **error)
+{
+  MsdagIr *ir = plan->ir;
+
+  if (!msdag_plan_check_outputs (ir, error))
+    return FALSE;
+  for (guint i = 0; i < ir->outputs->len; i++)
+    msdag_output_pack (ir, g_ptr_array_index (ir->outputs, i));
+  msdag_plan_adopt_stages (plan, 0);
+  return TRUE;
+}
+
+static gboolean
+parse_code (MsdagPlan *plan, GError **error)
+{
+  for (guint id = 0; id < plan->ir->stages->len; id++) {
+    MsdagStage *stage = msdag_plan_stage (plan, id);
+    if (msdag_stage_has_code (stage) && !msdag_code_parse (stage, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -78,10 +101,12 @@ refuse_size (const MsdagPlan *plan, gboolean sized, GError **error)
         "One input item would make more than the limit of 2^30 elements in one array.");
   else
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
-        "The graph needs %" G_GUINT64_FORMAT " bytes even with depth=1 and batch-size=1, but "
+        "The graph needs %" G_GUINT64_FORMAT " bytes%s even with depth=1 and batch-size=1, but "
         "memory-limit is %" G_GUINT64_FORMAT ". Raise memory-limit, or make the frames, "
         "the history or the graph smaller.",
-        MAX (plan->device_bytes, plan->pinned_bytes), plan->options.memory_limit);
+        msdag_plan_get_bytes (plan),
+        plan->options.integrated ? " of pinned and device memory together" : "",
+        plan->options.memory_limit);
   return FALSE;
 }
 
@@ -90,15 +115,15 @@ static gboolean
 fit_memory (MsdagPlan *plan, GError **error)
 {
   for (;;) {
-    gboolean sized = msdag_pass_size_arrays (plan);
+    gboolean sized = msdag_plan_size_arrays (plan);
 
     if (sized && plan->schedule == NULL)
-      msdag_pass_schedule (plan);
+      msdag_plan_schedule (plan);
     if (sized)
-      msdag_pass_place (plan);
-    if (sized && MAX (plan->device_bytes, plan->pinned_bytes) <= plan->options.memory_limit)
+      msdag_plan_place (plan);
+    if (sized && msdag_plan_get_bytes (plan) <= plan->options.memory_limit)
       break;
-    if (!msdag_pass_shrink (plan))
+    if (!msdag_plan_shrink (plan))
       return refuse_size (plan, sized, error);
   }
   if (plan->shrunk)
@@ -118,23 +143,48 @@ msdag_plan_check_outputs (const MsdagIr *ir, GError **error)
   return FALSE;
 }
 
+static const struct {
+  const char *name;
+  MsdagPass *run;
+} passes[] = {
+  { "pack", pack_outputs },
+  { "history", msdag_pass_narrow_history },
+  { "sort", msdag_pass_sort },
+  { "filters", msdag_pass_expand_filters },
+  { "clocks", msdag_pass_assign_clocks },
+  { "prune", msdag_pass_prune },
+  { "parse", parse_code },
+  { "merge", msdag_pass_merge },
+  { "isolate", msdag_pass_isolate },
+  { "fuse", msdag_pass_fuse },
+  { "windows", msdag_pass_find_windows },
+  { "registers", msdag_pass_choose_patches },
+  { "arrays", msdag_pass_make_arrays },
+  { "kernels", msdag_pass_make_kernels },
+  { "choose", msdag_pass_choose },
+  { "fit", fit_memory },
+};
+
+const char *
+msdag_plan_get_pass_name (guint pass)
+{
+  return pass < G_N_ELEMENTS (passes) ? passes[pass].name : NULL;
+}
+
 MsdagPlan *
-msdag_plan_new (MsdagIr *ir, const MsdagPlanOptions *options, GError **error)
+msdag_plan_new_until (MsdagIr *ir, const MsdagPlanOptions *options, guint last_pass, GError **error)
 {
   g_autoptr (MsdagPlan) plan = start_plan (ir, options);
 
-  if (!msdag_plan_check_outputs (ir, error))
-    return NULL;
-  msdag_pass_sort (plan);
-  msdag_pass_assign_clocks (plan);
-  msdag_pass_merge (plan);
-  msdag_pass_prune (plan);
-  if (!msdag_pass_isolate (plan, error))
-    return NULL;
-  msdag_pass_fuse (plan);
-  msdag_pass_make_kernels (plan);
-  msdag_pass_choose (plan);
-  if (!fit_memory (plan, error) || !msdag_plan_verify (plan, error))
-    return NULL;
+  for (guint i = 0; i <= last_pass; i++)
+    if (!passes[i].run (plan, error))
+      return NULL;
   return g_steal_pointer (&plan);
+}
+
+MsdagPlan *
+msdag_plan_new (MsdagIr *ir, const MsdagPlanOptions *options, GError **error)
+{
+  g_autoptr (MsdagPlan) plan = msdag_plan_new_until (ir, options, G_N_ELEMENTS (passes) - 1, error);
+  return plan != NULL && msdag_plan_verify (plan, error) ? g_steal_pointer (&plan) : NULL;
 }

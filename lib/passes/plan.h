@@ -10,7 +10,7 @@
 #define MSDAG_MAX_DEPTH 64
 #define MSDAG_MAX_SLICES 64
 #define MSDAG_MAX_OUTPUTS 64
-/* For device and for pinned memory each, when memory_limit is 0. The element may pass less. */
+/* When memory_limit is 0. The element may pass less. */
 #define MSDAG_DEFAULT_MEMORY_LIMIT ((guint64) 16 << 30)
 
 /* Up to memory_limit, the element's properties of the same names; 0 chooses. */
@@ -20,6 +20,8 @@ typedef struct {
   guint streams, depth, batch_size, slices;
   gboolean fuse;
   guint64 memory_limit;
+  gboolean integrated;   /* the limit is for device and pinned memory together, not for each */
+  gboolean line_buffers; /* the device keeps rows in a cache, as a CPU does */
   /* Video that is expected in device memory: the input, and bit i for output i. */
   gboolean device_input;
   guint64 device_outputs;
@@ -29,7 +31,8 @@ typedef struct {
 typedef struct {
   guint source; /* an earlier clock */
   MsdagFootprint footprint;
-  gboolean ends_short;
+  gboolean ends_short; /* these two as in MsdagRead */
+  gint64 tail;
 } MsdagClockTerm;
 
 typedef struct {
@@ -54,28 +57,64 @@ typedef struct {
   MsdagArrayKind kind;
   const MsdagStage *stage;
   gint64 items;
-  gsize offset, size;  /* in the arena */
-  guint output, plane; /* in a slot */
-  guint pointer;       /* its place among the header's planes */
+  gboolean
+      planar_rows;    /* in each row, a channel's elements lie together: y, c, x and not y, x, c */
+  gsize offset, size; /* in the arena */
+  guint port, plane;  /* in a slot: which input or output, and which of its planes */
+  guint pointer;      /* its place among the header's planes */
 } MsdagArray;
+
+/* How the elements of a stage with code get to its readers. */
+typedef enum {
+  MSDAG_UNDECIDED, /* it has no code, or the pass has not run */
+  MSDAG_INLINED,   /* computed again at each access */
+  /* Computed once, a row at a time, by the one kernel that needs it. Only the last few rows are
+   * kept. */
+  MSDAG_IN_A_WINDOW,
+  MSDAG_IN_REGISTERS, /* computed once by each GPU thread that needs it: see patch.h */
+  MSDAG_STORED,       /* computed into an array by a kernel of its own */
+} MsdagStorage;
+
+/* Each footprint leads from the pixels that a kernel stores to those of the stage in the window. */
+typedef struct {
+  const MsdagStage *kernel_stage;
+  MsdagFootprint y, x; /* all that a pixel depends on. The newest row is at `y.hi`. */
+  int rows;            /* how many are kept */
+  guint place;         /* among the kernel's windows */
+} MsdagWindow;
 
 /* What the passes decided for a stage. */
 typedef struct {
   guint clock;
-  MsdagArray *array; /* NULL when it is inlined, or a number */
-  int kernel;        /* the one that makes its array, or -1 */
-  int uniform;       /* its place among the header's numbers, or -1 */
-  double work;       /* arithmetic and loads for each element, with all that is inlined into it */
+  MsdagStorage storage;
+  gboolean needs_array;     /* it must be stored, whatever that costs */
+  gboolean crossed;         /* it is read across time */
+  gboolean dense;           /* an opaque stage reads its array */
+  gboolean only_in_patches; /* it is in registers, or is inlined and reads such a stage */
+  MsdagWindow window;
+  const struct MsdagPatch *patch; /* how its kernel's threads work; NULL if each makes one place */
+  MsdagArray *array;              /* NULL when it is inlined, in a window, or a number */
+  int kernel;                     /* the one that makes its array, or -1 */
+  int uniform;                    /* its place among the header's numbers, or -1 */
+  double work; /* arithmetic and loads for each element, with all that is inlined into it */
 } MsdagStageInfo;
 
 typedef struct {
   const MsdagStage *stage;
   char *label;        /* for people: the user's node name and the role */
-  GPtrArray *inlined; /* MsdagStage */
-  GPtrArray *reads;   /* MsdagArray */
+  GPtrArray *fused;   /* MsdagStage: those that it computes but does not store, sources first */
+  GPtrArray *windows; /* MsdagStage: those of them that are not inlined, in the same order */
+  int strips; /* with line buffers, a frame is made in this many strips of columns; otherwise 0 */
+  GPtrArray *reads; /* MsdagArray */
   GPtrArray *writes;
   double cost; /* estimated microseconds for a full batch */
 } MsdagKernel;
+
+/* What the passes decided for an input. */
+typedef struct {
+  gboolean uploads[MSDAG_MAX_PLANES]; /* the planes that something reads */
+  gsize offset;                       /* in a slot */
+} MsdagInputInfo;
 
 typedef struct {
   MsdagIr *ir; /* live stages only; of an output, only `planes` are sure to be among them */
@@ -87,14 +126,16 @@ typedef struct {
   MsdagTaskGraph *tasks;
   MsdagSchedule *schedule;
 
-  gboolean uploads[MSDAG_MAX_PLANES]; /* input planes that something reads */
-  gboolean has_opaque, has_timestamps;
+  MsdagInputInfo *inputs; /* for each of ir->inputs */
+  gboolean has_opaque;
+  gboolean counts;       /* the arena begins with a guint64, which COUNT_NOT_FINITE adds to */
+  guint frame_facts;     /* a bit for each MsdagFrameFact that something reads */
   gboolean always_slice; /* the user chose `slices`, so a busy engine slices too */
   guint n_pointers, n_uniforms;
 
   gsize arena_size;
   gsize history_offset, history_size; /* rings and state, zeroed at the start of a stream */
-  gsize slot_size;                    /* the input, then each output */
+  gsize slot_size;                    /* each input, then each output */
   gsize *output_offsets;
   guint64 device_bytes, pinned_bytes; /* in all, at full depth */
   GPtrArray *notes;                   /* strings: the reason for each choice */
@@ -105,11 +146,18 @@ typedef struct {
 gboolean msdag_plan_check_outputs (const MsdagIr *ir, GError **error);
 /* Takes `ir`, on failure too. The plan has passed the verifier. */
 MsdagPlan *msdag_plan_new (MsdagIr *ir, const MsdagPlanOptions *options, GError **error);
+/* The same, but it stops after the pass with that index, so the plan is good only for printing. */
+MsdagPlan *msdag_plan_new_until (
+    MsdagIr *ir, const MsdagPlanOptions *options, guint last_pass, GError **error);
+/* The name of each pass, in order, and NULL past the last. */
+const char *msdag_plan_get_pass_name (guint pass);
 void msdag_plan_free (MsdagPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagPlan, msdag_plan_free)
 
 gboolean msdag_plan_verify (const MsdagPlan *plan, GError **error);
 
+/* Whether results depend on earlier items, or on how many there have been. */
+gboolean msdag_plan_has_history (const MsdagPlan *plan);
 /* How many input items, after the first that it covers, an item of this output waits for. */
 gint64 msdag_plan_get_lookahead (const MsdagPlan *plan, guint output);
 
@@ -117,6 +165,14 @@ static inline const MsdagOutput *
 msdag_plan_get_output (const MsdagPlan *plan, guint output)
 {
   return g_ptr_array_index (plan->ir->outputs, output);
+}
+
+/* Of the input or output that has this array as a plane. */
+static inline const MsdagSpec *
+msdag_plan_get_port_spec (const MsdagPlan *plan, const MsdagArray *array)
+{
+  return array->kind == MSDAG_ARRAY_INPUT ? &msdag_ir_input (plan->ir, array->port)->spec
+                                          : &msdag_plan_get_output (plan, array->port)->spec;
 }
 
 static inline const MsdagKernel *
@@ -140,18 +196,40 @@ msdag_plan_get_output_clock (const MsdagPlan *plan, guint output)
 /* Arithmetic and loads for a full batch of a stage that has a kernel. */
 double msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage);
 
+/* The bytes that count against memory_limit. */
+static inline guint64
+msdag_plan_get_bytes (const MsdagPlan *plan)
+{
+  return plan->options.integrated ? plan->device_bytes + plan->pinned_bytes
+                                  : MAX (plan->device_bytes, plan->pinned_bytes);
+}
+
 /* Whether each frame of a batch has addresses of its own. Otherwise the items follow each other. */
 static inline gboolean
 msdag_plan_is_scattered (const MsdagPlan *plan)
 {
-  return plan->options.batch_size > 1 && plan->ir->input.media == MSDAG_MEDIA_VIDEO &&
+  return plan->options.batch_size > 1 && msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO &&
       (plan->options.device_input || plan->options.device_outputs != 0);
 }
 
 static inline gboolean
 msdag_plan_is_inlined (const MsdagPlan *plan, const MsdagStage *stage)
 {
-  return stage->kind == MSDAG_STAGE_MAP && plan->info[stage->id].array == NULL;
+  return plan->info[stage->id].storage == MSDAG_INLINED;
+}
+
+static inline gboolean
+msdag_plan_is_in_window (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return plan->info[stage->id].storage == MSDAG_IN_A_WINDOW;
+}
+
+/* Whether the kernels that read it compute it too, in any way. */
+static inline gboolean
+msdag_plan_is_fused (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  const MsdagStorage storage = plan->info[stage->id].storage;
+  return storage != MSDAG_UNDECIDED && storage != MSDAG_STORED;
 }
 
 /* One thread makes all of a place's channels, when they are few, and both parts of each. */
@@ -165,4 +243,13 @@ static inline int
 msdag_stage_unrolled (const MsdagStage *stage)
 {
   return msdag_stage_unrolled_channels (stage) * MAX (stage->shape.z, 1);
+}
+
+/* An array's `planar_rows`, for a stage that is computed into the arena. Neighbouring threads, and
+ * a CPU's vectors, then load and store neighbouring elements. */
+static inline gboolean
+msdag_plan_has_planar_rows (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return !plan->info[stage->id].dense && msdag_shape_is_image (stage->shape) &&
+      stage->shape.n == 0 && msdag_stage_unrolled_channels (stage) > 1;
 }

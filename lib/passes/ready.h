@@ -21,15 +21,15 @@ void msdag_ready_rows (const MsdagPlan *plan, guint band, guint bands, int *rows
 /* How many of an input plane's rows have arrived after `bands_done` of `bands`. */
 int msdag_band_rows (int rows, guint bands_done, guint bands);
 
-static inline gboolean
-msdag_footprint_is_own_index (MsdagFootprint f)
-{
-  return !f.all && (f.q == 0 || (f.p == f.q && f.lo == 0 && f.hi == 0));
-}
-
 /* With p and q filled in. */
 static inline MsdagFootprint
 msdag_footprint_complete (MsdagFootprint f)
 {
   return f.q == 0 && !f.all ? MSDAG_SPAN (0, 0) : f;
 }
+
+/* Whether every index below `size` has part of its complete footprint in the source. Clamping then
+ * keeps a read inside its footprint, so footprints can be chained without regard to the borders. */
+gboolean msdag_footprint_stays_near (MsdagFootprint f, int size, int source_size);
+/* Whether some index below `size` can read outside the source. */
+gboolean msdag_footprint_can_leave (MsdagFootprint footprint, int size, int source_size);

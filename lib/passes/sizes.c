@@ -22,7 +22,7 @@ size_clocks (MsdagPlan *plan)
       const MsdagClockTerm *term = &clocks[i].terms[k];
       MsdagFootprint f = term->footprint;
       gint64 owed = tails[term->source] + (term->ends_short ? f.hi : 0);
-      gint64 tail = msdag_scale_ceil (owed, f.q, f.p);
+      gint64 tail = msdag_scale_ceil (owed, f.q, f.p) + msdag_scale_ceil (term->tail, 1, f.p);
       gint64 most = msdag_scale_ceil (clocks[term->source].capacity, f.q, f.p);
 
       tails[i] = MAX (tails[i], tail);
@@ -84,11 +84,11 @@ size_for_writer (const MsdagPlan *plan, MsdagArray *array)
   else if (stage->kind == MSDAG_STAGE_OPAQUE)
     array->items = msdag_power_of_two (capacity);
   else
-    array->items = (capacity - 1) / MAX (stage->chunk, 1) + 1;
+    array->items = (capacity - 1) / msdag_stage_chunk (stage) + 1;
 }
 
 gboolean
-msdag_pass_size_arrays (MsdagPlan *plan)
+msdag_plan_size_arrays (MsdagPlan *plan)
 {
   if (!size_clocks (plan))
     return FALSE;

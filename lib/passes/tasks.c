@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Hands the kernels to the scheduler, and the result to the verifier. */
 #include "passes/passes.h"
+#include "passes/patch.h"
+#include "passes/speeds.h"
 #include "schedule/verify.h"
 
-/* A GPU of today, in microseconds. Only the ratios matter. */
-#define LAUNCH_TIME 2.0
-#define BYTES_PER_MICROSECOND 2e6
-#define WORK_PER_MICROSECOND 1e7
+#include <math.h>
 
 static double
 bytes_in_a_batch (const MsdagPlan *plan, const GPtrArray *arrays)
@@ -21,11 +20,36 @@ bytes_in_a_batch (const MsdagPlan *plan, const GPtrArray *arrays)
   return bytes;
 }
 
+static double
+work_in_an_item (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return plan->info[stage->id].work * (double) msdag_shape_elements (stage->shape);
+}
+
 double
 msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage)
 {
-  return plan->info[stage->id].work * (double) msdag_shape_elements (stage->shape) *
-      (double) msdag_plan_get_clock (plan, stage)->capacity;
+  const GPtrArray *windows = msdag_plan_get_kernel (plan, plan->info[stage->id].kernel)->windows;
+  double work = work_in_an_item (plan, stage);
+
+  for (guint i = 0; i < windows->len; i++)
+    work += work_in_an_item (plan, g_ptr_array_index (windows, i));
+  return work * (double) msdag_plan_get_clock (plan, stage)->capacity;
+}
+
+/* Arithmetic and memory overlap, but not wholly. */
+static double
+estimate_time (const MsdagPlan *plan, const MsdagKernel *kernel)
+{
+  const MsdagPatch *patch = plan->info[kernel->stage->id].patch;
+  const double items = (double) msdag_plan_get_clock (plan, kernel->stage)->capacity;
+  const double bytes =
+      bytes_in_a_batch (plan, kernel->reads) + bytes_in_a_batch (plan, kernel->writes);
+  const double computing = patch != NULL
+      ? msdag_patch_time (plan, patch, (gint64) items) - MSDAG_LAUNCH_TIME
+      : MSDAG_CALL_FACTOR * msdag_plan_get_work (plan, kernel->stage) / MSDAG_WORK_PER_MICROSECOND;
+
+  return MSDAG_LAUNCH_TIME + hypot (computing, bytes / MSDAG_BYTES_PER_MICROSECOND);
 }
 
 static void
@@ -36,15 +60,13 @@ add_accesses (MsdagTaskGraph *tasks, const GPtrArray *arrays, gboolean writes)
 }
 
 void
-msdag_pass_schedule (MsdagPlan *plan)
+msdag_plan_schedule (MsdagPlan *plan)
 {
   plan->tasks = msdag_task_graph_new ();
   for (guint i = 0; i < plan->kernels->len; i++) {
     MsdagKernel *kernel = g_ptr_array_index (plan->kernels, i);
-    double bytes = bytes_in_a_batch (plan, kernel->reads) + bytes_in_a_batch (plan, kernel->writes);
 
-    kernel->cost = LAUNCH_TIME + bytes / BYTES_PER_MICROSECOND +
-        msdag_plan_get_work (plan, kernel->stage) / WORK_PER_MICROSECOND;
+    kernel->cost = estimate_time (plan, kernel);
     msdag_task_graph_add_task (plan->tasks, kernel->label, kernel->cost);
     add_accesses (plan->tasks, kernel->reads, FALSE);
     add_accesses (plan->tasks, kernel->writes, TRUE);

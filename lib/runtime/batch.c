@@ -7,7 +7,7 @@
 /* With this many on the device, a batch that is not full loses nothing by gathering more: its own
  * upload has begun, and the others cover the compute and download lanes. */
 #define BUSY 2
-/* A smaller batch costs the host more than the device, so it waits for an idle one. */
+/* A smaller batch takes longer to launch than to run, so it waits until the device is idle. */
 #define FEW_BYTES ((gint64) 256 << 10)
 /* Microseconds. With less between batches, an interrupt for each can take a whole core in a virtual
  * machine, and hold up the very threads that feed the device. */
@@ -18,12 +18,12 @@ static void
 bind_slot (MsdagEngine *engine, MsdagSlot *slot, guint frame)
 {
   const MsdagPlan *plan = engine->plan;
-  const MsdagSpec *input = &plan->ir->input;
+  const MsdagSpec *input = msdag_ir_lead (plan->ir);
   MsdagHeaderPlane *planes = slot->planes + (gsize) frame * plan->n_pointers;
-  guint8 *item = slot->memory + frame * input->item_size;
+  guint8 *item = slot->memory + plan->inputs[0].offset + frame * input->item_size;
 
   for (int i = 0; i < input->n_planes; i++)
-    if (plan->uploads[i])
+    if (plan->inputs[0].uploads[i])
       planes[engine->input_pointers[i]] =
           (MsdagHeaderPlane){ item + input->planes[i].offset, (gint64) input->planes[i].stride };
   for (guint i = 0; i < engine->n_outputs; i++) {
@@ -72,12 +72,12 @@ msdag_batch_follow (MsdagEngine *engine, gpointer foreign)
     g_ptr_array_add (engine->open->foreign, foreign);
 }
 
-/* A host that spends most of its time launching never gets ahead of the device, so it would never
- * find it busy, and would go on launching one buffer at a time. */
+/* Whether launching now is wasteful: the batch is small, or the host would spend over half its time
+ * launching. Such a host never finds the device busy, and so would never gather buffers. */
 static gboolean
 host_is_bottleneck (const MsdagEngine *engine)
 {
-  gint64 bytes = engine->open->count * (gint64) engine->plan->ir->input.item_size;
+  gint64 bytes = engine->open->count * (gint64) msdag_ir_lead (engine->plan->ir)->item_size;
   return bytes < FEW_BYTES || g_get_monotonic_time () < engine->rested;
 }
 
@@ -111,7 +111,7 @@ run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GErro
 {
   MsdagSlot *slot = engine->open;
   MsdagStream *compute = msdag_compute_get_stream (engine->compute);
-  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->times,
+  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->facts,
     (guint) (slot - engine->slots), band, bands };
 
   for (guint i = 0; band == 0 && i < slot->foreign->len; i++)
@@ -129,8 +129,9 @@ run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GErro
           msdag_download_queue (engine, end, band, bands, error));
 }
 
-/* The pace is taken over a whole round of the slots, so that a burst of launches does not count.
- * Nor does a batch with room: while the host sleeps, the next one gathers more, which is faster. */
+/* Records the batch's end. It counts as rapid if it is full and the last `depth` batches came
+ * quickly, so one short burst of launches is not enough. After a batch that is not full, it is
+ * faster for the host to sleep while the next one gathers more input. */
 static gboolean
 mark_end (MsdagEngine *engine, GError **error)
 {
@@ -142,6 +143,10 @@ mark_end (MsdagEngine *engine, GError **error)
   slot->rapid = slot->count == engine->plan->options.batch_size &&
       now - slot->launch_time < (gint64) engine->depth * RAPID;
   slot->launch_time = now;
+  if (engine->counts != NULL &&
+      !msdag_compute_fetch_count (
+          engine->compute, last, msdag_slot_get_count (engine, slot), error))
+    return FALSE;
   return msdag_stream_record (last, slot->rapid ? slot->done_quietly : slot->done, error);
 }
 
@@ -159,7 +164,7 @@ finish_launch (MsdagEngine *engine, GError **error)
 
   g_mutex_lock (&engine->lock);
   engine->n_launched++;
-  /* Only under a timeout does anyone sleep until a launch. */
+  /* Threads wait for a launch only when there is a batch timeout. */
   if (engine->timeout > 0)
     g_cond_broadcast (&engine->changed);
   g_mutex_unlock (&engine->lock);

@@ -11,7 +11,7 @@ typedef struct {
   gpointer opaque;      /* the handle of an opaque stage, with its arguments: */
   gpointer *arrays;
   double *numbers;
-} MsdagStep;
+} MsdagKernelLaunch;
 
 struct MsdagCompute {
   MsdagDevice *device;
@@ -19,9 +19,9 @@ struct MsdagCompute {
   MsdagModule *module;
   guint8 *arena;
   MsdagHeaders headers;
-  guint8 *header;        /* on the device, for the next launch */
-  gpointer arguments[2]; /* of every generated kernel: `arena` and `header` */
-  MsdagStep *steps;      /* by kernel */
+  guint8 *header;           /* on the device, for the next launch */
+  gpointer arguments[2];    /* of every generated kernel: `arena` and `header` */
+  MsdagKernelLaunch *steps; /* by kernel */
 
   /* Either the schedule is a graph on stream 0, one for each header, or it is played on all the
    * streams. */

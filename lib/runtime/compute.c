@@ -8,7 +8,7 @@
 
 /* Enough groups to even out the load; kernels loop over the rest. */
 #define GROUPS_PER_MULTIPROCESSOR 16
-/* What pays for waking a CPU thread. */
+/* The least work for which it is worth waking a CPU thread. */
 #define WORK_PER_THREAD 2e5
 
 static guint
@@ -30,7 +30,7 @@ address_of (const MsdagCompute *lane, const MsdagStage *stage)
 }
 
 static gboolean
-prepare_opaque (MsdagCompute *lane, MsdagStep *step, GError **error)
+prepare_opaque (MsdagCompute *lane, MsdagKernelLaunch *step, GError **error)
 {
   const MsdagStage *stage = step->stage;
   gint64 capacity = msdag_power_of_two (msdag_plan_get_clock (lane->plan, stage)->capacity);
@@ -41,7 +41,7 @@ prepare_opaque (MsdagCompute *lane, MsdagStep *step, GError **error)
   for (guint k = 0; k < stage->n_reads; k++)
     step->arrays[k] = address_of (lane, stage->reads[k]->source);
   step->arrays[stage->n_reads] = address_of (lane, stage);
-  step->opaque = stage->opaque->prepare (stage, lane->device, capacity, error);
+  step->opaque = stage->as.opaque.calls->prepare (stage, lane->device, capacity, error);
   return step->opaque != NULL;
 }
 
@@ -49,7 +49,7 @@ static gboolean
 prepare_step (MsdagCompute *lane, guint index, GError **error)
 {
   const MsdagKernel *kernel = msdag_plan_get_kernel (lane->plan, index);
-  MsdagStep *step = &lane->steps[index];
+  MsdagKernelLaunch *step = &lane->steps[index];
   gint64 groups;
 
   step->stage = kernel->stage;
@@ -80,12 +80,13 @@ static gboolean
 fill_arena (MsdagCompute *lane, GError **error)
 {
   const MsdagPlan *plan = lane->plan;
-  gboolean ok = msdag_compute_forget_history (lane, error);
+  gboolean ok = msdag_compute_forget_history (lane, error) &&
+      (!plan->counts || msdag_stream_zero (lane->streams[0], lane->arena, sizeof (guint64), error));
 
   for (guint i = 0; ok && i < plan->arrays->len; i++) {
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
     if (array->kind == MSDAG_ARRAY_TABLE)
-      ok = upload (lane, array->offset, array->stage->data, array->size, error);
+      ok = upload (lane, array->offset, array->stage->as.table, array->size, error);
   }
   return msdag_stream_finish (lane->streams[0], ok ? error : NULL) && ok;
 }
@@ -95,9 +96,9 @@ set_up (MsdagCompute *lane, MsdagBlockPool *blocks, gboolean as_graph, GError **
 {
   const MsdagPlan *plan = lane->plan;
   MsdagDevice *device = lane->device;
-  g_autofree char *source = msdag_generate_source (plan, error);
+  g_autofree char *source = msdag_generate_source (plan);
 
-  if (source == NULL || (lane->module = msdag_module_new (device, source, NULL, error)) == NULL)
+  if ((lane->module = msdag_module_new (device, source, NULL, error)) == NULL)
     return FALSE;
   if ((lane->arena = msdag_device_alloc (device, MAX (plan->arena_size, 1), error)) == NULL ||
       !msdag_headers_init (&lane->headers, device, blocks, plan, error) ||
@@ -125,7 +126,7 @@ msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan 
   lane->plan = plan;
   lane->arguments[0] = &lane->arena;
   lane->arguments[1] = &lane->header;
-  lane->steps = g_new0 (MsdagStep, plan->kernels->len);
+  lane->steps = g_new0 (MsdagKernelLaunch, plan->kernels->len);
   lane->n_streams = 1;
   if (!set_up (lane, blocks, as_graph, error))
     g_clear_pointer (&lane, msdag_compute_free);
@@ -133,10 +134,10 @@ msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan 
 }
 
 static void
-step_clear (MsdagStep *step)
+step_clear (MsdagKernelLaunch *step)
 {
   if (step->opaque != NULL)
-    step->stage->opaque->free (step->opaque);
+    step->stage->as.opaque.calls->free (step->opaque);
   msdag_event_free (step->finished);
   g_free (step->arrays);
   g_free (step->numbers);
@@ -168,6 +169,13 @@ MsdagStream *
 msdag_compute_get_stream (const MsdagCompute *lane)
 {
   return lane->streams[0];
+}
+
+gboolean
+msdag_compute_fetch_count (MsdagCompute *lane, MsdagStream *stream, guint64 *to, GError **error)
+{
+  MsdagCopy copy = { (guint8 *) to, lane->arena, sizeof *to, 1, sizeof *to, sizeof *to };
+  return msdag_stream_copy (stream, MSDAG_COPY_DOWN, &copy, error);
 }
 
 gboolean

@@ -3,7 +3,7 @@
  * time, so there is one of each. Not thread-safe. */
 #pragma once
 
-#include "codegen/header.h"
+#include "passes/header.h"
 #include "device/blocks.h"
 
 typedef struct MsdagCompute MsdagCompute;
@@ -13,7 +13,7 @@ typedef struct {
   const gint64 *begin, *end;      /* each clock's count before and after */
   const MsdagHeaderPlane *planes; /* for each of the header's frames, by MsdagArray.pointer */
   const double *params;
-  const double *times; /* of each input frame, if the plan has timestamps */
+  const MsdagHeaderFacts *facts; /* of each input frame, if the plan reads any */
   guint slot, band, bands;
 } MsdagWork;
 
@@ -30,6 +30,10 @@ MsdagStream *msdag_compute_get_stream (const MsdagCompute *lane);
 gboolean msdag_compute_send_header (
     MsdagCompute *lane, const MsdagWork *work, MsdagStream *stream, GError **error);
 gboolean msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error);
+/* Queues a copy of the count of values that were not finite, for a plan that `counts`. It covers
+ * the batches that `stream` follows, and perhaps some of the next. */
+gboolean msdag_compute_fetch_count (
+    MsdagCompute *lane, MsdagStream *stream, guint64 *to, GError **error);
 gboolean msdag_compute_forget_history (MsdagCompute *lane, GError **error);
 /* How many rows of a stage that has a kernel are made after `bands_done` of the plan's slices. */
 int msdag_compute_get_rows (const MsdagCompute *lane, const MsdagStage *stage, guint bands_done);

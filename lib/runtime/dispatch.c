@@ -102,7 +102,7 @@ msdag_compute_build_streams (MsdagCompute *lane, GError **error)
 static gboolean
 run_step (MsdagCompute *lane, guint task, GError **error)
 {
-  MsdagStep *step = &lane->steps[task];
+  MsdagKernelLaunch *step = &lane->steps[task];
   const MsdagStage *stage = step->stage;
   MsdagStream *stream = lane->streams[lane->plan->schedule->tasks[task].stream];
   MsdagHeaderSpan span = msdag_headers_get_span (&lane->headers, task);
@@ -116,7 +116,7 @@ run_step (MsdagCompute *lane, guint task, GError **error)
     step->numbers[k] = msdag_headers_get_number (&lane->headers, stage->reads[k]->source);
   MsdagOpaqueRun run = { stream, span.count, step->arrays[stage->n_reads], step->arrays,
     step->numbers };
-  return stage->opaque->run (step->opaque, &run, error);
+  return stage->as.opaque.calls->run (step->opaque, &run, error);
 }
 
 static gboolean
@@ -170,5 +170,5 @@ msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error)
 int
 msdag_compute_get_rows (const MsdagCompute *lane, const MsdagStage *stage, guint bands_done)
 {
-  return msdag_headers_get_rows (&lane->headers, lane->plan->info[stage->id].kernel, bands_done);
+  return msdag_headers_get_rows (&lane->headers, stage, bands_done);
 }

@@ -44,7 +44,7 @@ msdag_download_give_blocks (MsdagEngine *engine, MsdagJob *job, guint64 unwanted
 
 /* Where item `first` of an output goes. */
 static guint8 *
-find_room (MsdagEngine *engine, guint index, gint64 first, gint64 count, GError **error)
+find_destination (MsdagEngine *engine, guint index, gint64 first, gint64 count, GError **error)
 {
   const MsdagOutput *output = msdag_plan_get_output (engine->plan, index);
   gsize item_size = output->spec.item_size;
@@ -54,10 +54,10 @@ find_room (MsdagEngine *engine, guint index, gint64 first, gint64 count, GError 
   if (oldest->has_blocks)
     return oldest->results[index].data + (first - oldest->results[index].first) * item_size;
 
-  /* A few sizes serve every batch, so that blocks are soon all used again. */
-  gint64 room = MIN (
+  /* Rounded up, so that batches of different lengths can reuse the same few blocks. */
+  gint64 capacity = MIN (
       msdag_power_of_two (count), msdag_plan_get_clock (engine->plan, output->planes[0])->capacity);
-  MsdagBlock *block = msdag_block_new (engine->blocks, room * item_size, FALSE, error);
+  MsdagBlock *block = msdag_block_new (engine->blocks, capacity * item_size, FALSE, error);
   if (block == NULL)
     return NULL;
   for (guint i = 0; i < jobs->len; i++) {
@@ -94,14 +94,14 @@ clear_padding (const MsdagSpec *spec, guint8 *frame)
 }
 
 static void
-write_in_place (MsdagEngine *engine, guint index, guint8 *room, gint64 count)
+write_in_place (MsdagEngine *engine, guint index, guint8 *to, gint64 count)
 {
   const MsdagSpec *spec = &msdag_plan_get_output (engine->plan, index)->spec;
 
   for (gint64 frame = 0; frame < MIN (count, engine->n_frames); frame++)
-    msdag_download_bind (engine, index, frame, room + frame * spec->item_size, NULL);
+    msdag_download_bind (engine, index, frame, to + frame * spec->item_size, NULL);
   for (gint64 frame = 0; spec->media == MSDAG_MEDIA_VIDEO && frame < count; frame++)
-    clear_padding (spec, room + frame * spec->item_size);
+    clear_padding (spec, to + frame * spec->item_size);
 }
 
 gboolean
@@ -118,13 +118,13 @@ msdag_download_prepare (MsdagEngine *engine, const gint64 *end, GError **error)
     slot->downloads[i] = NULL;
     if (count == 0 || has_bit (slot->unwanted | slot->in_place, i))
       continue;
-    guint8 *room = find_room (engine, i, first, count, error);
-    if (room == NULL)
+    guint8 *to = find_destination (engine, i, first, count, error);
+    if (to == NULL)
       return FALSE;
     if (engine->shares_memory)
-      write_in_place (engine, i, room, count);
+      write_in_place (engine, i, to, count);
     else
-      slot->downloads[i] = room;
+      slot->downloads[i] = to;
     msdag_count (&engine->bytes_downloaded, count * output->spec.item_size);
   }
   return TRUE;

@@ -38,7 +38,8 @@ typedef struct {
   guint64 unwanted;
   guint64 in_place; /* outputs that the kernels write to where they are wanted */
   gboolean uploads, ends_stream, rapid;
-  double *params, *times;
+  double *params;
+  MsdagHeaderFacts *facts;
   MsdagHeaderPlane *planes; /* as in the header */
   GPtrArray *foreign;       /* others' streams that the kernels must follow */
   guint8 **downloads;       /* by output: where its first item goes, or NULL */
@@ -68,6 +69,7 @@ struct MsdagEngine {
   MsdagStream *upload, *download;
   MsdagEvent *uploaded, *computed;
   MsdagSlot *slots;
+  MsdagBlock *counts; /* for a plan that counts: a guint64 for each slot, fetched after its batch */
   guint depth;
 
   GMutex feeding;
@@ -76,7 +78,7 @@ struct MsdagEngine {
   gint64 *submitted, *launched, *scratch; /* each clock's count */
   double *params;                         /* the newest */
   GByteArray *partial;                    /* the start of a sample */
-  gint64 rested; /* when as long has passed since the last launch as that took the host */
+  gint64 rested; /* the end of the last launch, plus the time that it took the host */
 
   GMutex lock;
   GCond changed;
@@ -86,13 +88,19 @@ struct MsdagEngine {
   _Atomic gint64 deadline;              /* when the open batch has waited long enough */
   GError *_Atomic error;                /* set once */
 
-  _Atomic guint64 sliced_frames, bytes_uploaded, bytes_downloaded, bytes_staged;
+  _Atomic guint64 sliced_frames, bytes_uploaded, bytes_downloaded, bytes_staged, not_finite;
 };
 
 static inline gint64
 msdag_engine_in_flight (const MsdagEngine *engine)
 {
   return engine->n_launched - engine->n_retired;
+}
+
+static inline guint64 *
+msdag_slot_get_count (const MsdagEngine *engine, const MsdagSlot *slot)
+{
+  return (guint64 *) engine->counts->data + (slot - engine->slots);
 }
 
 static inline void

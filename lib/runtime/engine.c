@@ -35,7 +35,7 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
   msdag_event_free (slot->done_quietly);
   msdag_device_free (engine->device, slot->memory);
   g_free (slot->params);
-  g_free (slot->times);
+  g_free (slot->facts);
   g_free (slot->planes);
   g_free (slot->downloads);
 }
@@ -75,7 +75,7 @@ slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **e
     .jobs = g_ptr_array_new (),
     .foreign = g_ptr_array_new (),
     .params = g_new0 (double, plan->ir->n_params + 1),
-    .times = g_new0 (double, plan->has_timestamps ? plan->options.batch_size : 1),
+    .facts = g_new0 (MsdagHeaderFacts, plan->frame_facts ? plan->options.batch_size : 1),
     .planes = g_new0 (MsdagHeaderPlane, (gsize) engine->n_frames * MAX (plan->n_pointers, 1)),
     .downloads = g_new0 (guint8 *, engine->n_outputs),
   };
@@ -125,6 +125,9 @@ set_up (MsdagEngine *engine, gboolean as_graph, GError **error)
       (engine->download = msdag_stream_new (device, "download", error)) != NULL &&
       (engine->uploaded = msdag_event_new (device, FALSE, error)) != NULL &&
       (engine->computed = msdag_event_new (device, FALSE, error)) != NULL &&
+      (!engine->plan->counts ||
+          (engine->counts = msdag_block_new (engine->blocks,
+               engine->plan->options.depth * sizeof (guint64), FALSE, error)) != NULL) &&
       make_slots (engine, error) && msdag_stream_finish (engine->upload, error);
 }
 
@@ -196,6 +199,7 @@ msdag_engine_free (MsdagEngine *engine)
 
   for (guint i = 0; i < engine->depth; i++)
     slot_clear (engine, &engine->slots[i]);
+  g_clear_pointer (&engine->counts, msdag_block_unref);
   msdag_event_free (engine->uploaded);
   msdag_event_free (engine->computed);
   msdag_stream_free (engine->upload);
@@ -251,4 +255,5 @@ msdag_engine_add_stats (MsdagEngine *engine, MsdagEngineStats *stats)
   stats->bytes_uploaded += engine->bytes_uploaded;
   stats->bytes_downloaded += engine->bytes_downloaded;
   stats->bytes_staged += engine->bytes_staged;
+  stats->not_finite += engine->not_finite;
 }

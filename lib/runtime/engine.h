@@ -39,7 +39,8 @@ typedef struct {
   gboolean on_device; /* video only */
   gpointer stream;    /* then as in MsdagDeviceFrame */
 
-  double time;          /* a frame's seconds since the stream's first */
+  double time;  /* a frame's seconds since the stream's first */
+  guint fields; /* a frame's MsdagFrameFields; in an interleaved stream, each is interlaced */
   const double *params; /* one for each of the graph's */
   guint64 unwanted;     /* bit i: do not download output i */
   /* NULL, or for each output NULL or the frame to write in place of a download. Only for the plan's
@@ -65,6 +66,7 @@ typedef struct {
 typedef struct {
   guint64 batches, sliced_frames;
   guint64 bytes_uploaded, bytes_downloaded, bytes_staged;
+  guint64 not_finite; /* values that were kept out of state, in the batches that are done */
 } MsdagEngineStats;
 
 /* Takes `plan`, on failure too; `blocks` must outlive the engine. Compiles and allocates, so it is
@@ -92,7 +94,7 @@ MsdagJob *msdag_engine_finish (
  * may call it. A failure shows in the jobs. */
 void msdag_engine_close_batch (MsdagEngine *engine);
 /* Completes all jobs, then forgets history and state. The next item has index `first_item`, which
- * is 0 but in tests of long streams. */
+ * is the device's own `first_item` at the start of a stream. */
 gboolean msdag_engine_reset (MsdagEngine *engine, gint64 first_item, GError **error);
 
 gboolean msdag_job_wait (MsdagJob *job, GError **error);

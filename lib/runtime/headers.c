@@ -10,15 +10,11 @@
 static int *
 tabulate_rows (const MsdagPlan *plan)
 {
-  guint bands = plan->options.slices, n_kernels = plan->kernels->len;
-  g_autofree int *by_stage = g_new (int, plan->ir->stages->len);
-  int *rows = g_new (int, n_kernels *(gsize) bands);
+  guint bands = plan->options.slices, n_stages = plan->ir->stages->len;
+  int *rows = g_new (int, n_stages *(gsize) bands);
 
-  for (guint band = 0; band < bands; band++) {
-    msdag_ready_rows (plan, band, bands, by_stage);
-    for (guint i = 0; i < n_kernels; i++)
-      rows[band * n_kernels + i] = by_stage[msdag_plan_get_kernel (plan, i)->stage->id];
-  }
+  for (guint band = 0; band < bands; band++)
+    msdag_ready_rows (plan, band, bands, rows + (gsize) band * n_stages);
   return rows;
 }
 
@@ -29,7 +25,7 @@ msdag_headers_init (MsdagHeaders *headers, MsdagDevice *device, MsdagBlockPool *
   *headers = (MsdagHeaders){
     .plan = plan,
     .layout = msdag_header_lay_out (plan),
-    .stateless = plan->ir->input.media == MSDAG_MEDIA_VIDEO && plan->history_size == 0 &&
+    .stateless = msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO && plan->history_size == 0 &&
         plan->clocks->len == MSDAG_TIMELESS_CLOCK + 1,
     .uniforms = g_new (const MsdagStage *, plan->n_uniforms),
     .rows = plan->options.slices > 1 ? tabulate_rows (plan) : NULL,
@@ -78,14 +74,15 @@ msdag_headers_get_number (const MsdagHeaders *headers, const MsdagStage *stage)
   const double *uniforms = (const double *) (headers->newest + headers->layout.uniforms);
   int index = headers->plan->info[stage->id].uniform;
 
-  return index >= 0 ? uniforms[index] : stage->number;
+  return index >= 0 ? uniforms[index] : stage->as.constant;
 }
 
 int
-msdag_headers_get_rows (const MsdagHeaders *headers, guint kernel, guint bands_done)
+msdag_headers_get_rows (const MsdagHeaders *headers, const MsdagStage *stage, guint bands_done)
 {
-  return bands_done == 0 ? 0
-                         : headers->rows[(bands_done - 1) * headers->plan->kernels->len + kernel];
+  return bands_done == 0
+      ? 0
+      : headers->rows[(bands_done - 1) * headers->plan->ir->stages->len + stage->id];
 }
 
 static double
@@ -97,7 +94,7 @@ fold (const MsdagHeaders *headers, const MsdagStage *stage)
 
   for (guint k = 0; k < stage->n_reads; k++)
     operands[k] = msdag_headers_get_number (headers, stage->reads[k]->source);
-  return stage->fold (operands);
+  return stage->as.uniform (operands);
 }
 
 static MsdagHeaderSpan
@@ -110,9 +107,9 @@ span_of (const MsdagHeaders *headers, const MsdagWork *work, guint kernel)
   return (MsdagHeaderSpan){
     .first = headers->stateless ? 0 : work->begin[clock],
     .count = clock == MSDAG_TIMELESS_CLOCK ? 1 : (gint32) (work->end[clock] - work->begin[clock]),
-    .row_begin = sliced ? msdag_headers_get_rows (headers, kernel, work->band) : 0,
+    .row_begin = sliced ? msdag_headers_get_rows (headers, stage, work->band) : 0,
     .row_end =
-        sliced ? msdag_headers_get_rows (headers, kernel, work->band + 1) : MAX (stage->shape.y, 1),
+        sliced ? msdag_headers_get_rows (headers, stage, work->band + 1) : MAX (stage->shape.y, 1),
   };
 }
 
@@ -128,13 +125,13 @@ write_newest (MsdagHeaders *headers, const MsdagWork *work)
   for (guint i = 0; i < plan->n_uniforms; i++) {
     const MsdagStage *stage = headers->uniforms[i];
     uniforms[i] =
-        stage->kind == MSDAG_STAGE_PARAM ? work->params[stage->index] : fold (headers, stage);
+        stage->kind == MSDAG_STAGE_PARAM ? work->params[stage->as.param] : fold (headers, stage);
   }
   for (guint i = 0; i < plan->kernels->len; i++)
     spans[i] = span_of (headers, work, i);
-  if (plan->has_timestamps)
-    memcpy (header + headers->layout.times, work->times,
-        (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * sizeof (double));
+  if (plan->frame_facts != 0)
+    memcpy (header + headers->layout.facts, work->facts,
+        (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * sizeof *work->facts);
 }
 
 gboolean

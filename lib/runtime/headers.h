@@ -13,7 +13,7 @@ typedef struct {
   guint8 *newest;     /* one header */
   gboolean stateless; /* no kernel cares which frame this is, so every batch can begin at 0 */
   const MsdagStage **uniforms;
-  int *rows; /* for each band, each kernel's ready rows; NULL if frames are never sliced */
+  int *rows; /* for each band, each stage's ready rows; NULL if frames are never sliced */
 } MsdagHeaders;
 
 gboolean msdag_headers_init (MsdagHeaders *headers, MsdagDevice *device, MsdagBlockPool *blocks,
@@ -27,5 +27,5 @@ gboolean msdag_headers_send (
 /* From the newest header: a kernel's span, and the value of a constant, a param or a uniform. */
 MsdagHeaderSpan msdag_headers_get_span (const MsdagHeaders *headers, guint kernel);
 double msdag_headers_get_number (const MsdagHeaders *headers, const MsdagStage *stage);
-/* How many rows a kernel has made after `bands_done` of the plan's slices. */
-int msdag_headers_get_rows (const MsdagHeaders *headers, guint kernel, guint bands_done);
+/* How many rows of a stage are made after `bands_done` of the plan's slices. */
+int msdag_headers_get_rows (const MsdagHeaders *headers, const MsdagStage *stage, guint bands_done);

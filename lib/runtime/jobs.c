@@ -6,7 +6,8 @@
 
 /* A sleeping wait costs tens of microseconds more, which matters only with nothing else queued. */
 #define LONGEST_SPIN 500
-/* On lone batches in the whole process, so that many elements do not take each other's cores. */
+/* Threads that busy-wait for a single batch, counted over the whole process so that many elements
+ * do not take each other's cores. */
 #define MOST_SPINNERS 2
 
 MsdagJob *
@@ -46,7 +47,7 @@ msdag_job_unref (MsdagJob *job)
     return;
   for (guint i = 0; i < job->engine->n_outputs; i++)
     g_clear_pointer (&job->results[i].block, msdag_block_unref);
-  /* Only an input that a failure caught on its way is still held. */
+  /* The input is still held only if the engine failed while the job was in flight. */
   if (job->release != NULL)
     job->release (job->owner);
   msdag_engine_unref (job->engine);
@@ -143,6 +144,8 @@ retire_oldest (MsdagEngine *engine)
   engine->retiring = TRUE;
   g_mutex_unlock (&engine->lock);
   gboolean ok = await (engine, slot, &failure) || msdag_engine_fail (engine, failure);
+  if (ok && engine->counts != NULL)
+    engine->not_finite = MAX (engine->not_finite, *msdag_slot_get_count (engine, slot));
   if (ok)
     msdag_slot_release (slot);
 
@@ -192,7 +195,7 @@ msdag_engine_close_batch (MsdagEngine *engine)
 static void
 see_launched (MsdagEngine *engine, gint64 batch)
 {
-  /* What is ahead of it holds inputs that upstream may need in order to fill it. */
+  /* Earlier batches hold input buffers that upstream may need back to fill this one. */
   msdag_engine_retire (engine, batch - 1, NULL);
 
   g_mutex_lock (&engine->lock);
@@ -225,7 +228,7 @@ msdag_job_wait (MsdagJob *job, GError **error)
   if (!msdag_engine_retire (engine, job->last_batch, error))
     return FALSE;
 
-  /* The device has room again. If the feeder is at work, it sees that for itself. */
+  /* The open batch may be due now. If a thread is submitting, it checks that itself. */
   if (engine->gathering && g_mutex_trylock (&engine->feeding)) {
     if (engine->error == NULL && engine->open != NULL && msdag_batch_is_due (engine))
       launch_open_batch (engine);

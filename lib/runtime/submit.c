@@ -10,9 +10,10 @@ typedef struct {
   gboolean held;    /* the device reads the input's own memory */
 } Submission;
 
-/* A batch that takes `count` more items with the newest params. */
+/* Keeps the open batch if it can take `count` more items with the newest params. Otherwise launches
+ * it and opens another. */
 static gboolean
-make_room (Submission *self, gint64 count, gboolean alone, GError **error)
+ensure_batch (Submission *self, gint64 count, gboolean alone, GError **error)
 {
   MsdagEngine *engine = self->engine;
   const MsdagSlot *open = engine->open;
@@ -85,7 +86,7 @@ submit_frame (Submission *self, GError **error)
   const MsdagInput *frame = self->input;
 
   self->job = msdag_job_new (engine, 1, FALSE);
-  if (!make_room (self, 1, FALSE, error))
+  if (!ensure_batch (self, 1, FALSE, error))
     return FALSE;
 
   MsdagSlot *slot = engine->open;
@@ -96,8 +97,11 @@ submit_frame (Submission *self, GError **error)
   self->held = bound || msdag_upload_holds_frame (engine, frame);
   if (self->held)
     hand_over (self);
-  if (engine->plan->has_timestamps)
-    slot->times[slot->count] = frame->time;
+  /* A time that nothing reads is left out, so that the header does not change with each batch. */
+  if (engine->plan->frame_facts != 0)
+    slot->facts[slot->count] =
+        (MsdagHeaderFacts){ engine->plan->frame_facts >> MSDAG_FACT_TIME & 1 ? frame->time : 0,
+          (gint32) frame->fields };
   bind_targets (self);
   if (frame->on_device && bound)
     msdag_batch_follow (engine, frame->stream);
@@ -116,7 +120,7 @@ static gboolean
 add_samples (Submission *self, gint64 count, MsdagPlane *rest, GError **error)
 {
   MsdagEngine *engine = self->engine;
-  gsize item_size = engine->plan->ir->input.item_size, kept = engine->partial->len;
+  gsize item_size = msdag_ir_lead (engine->plan->ir)->item_size, kept = engine->partial->len;
   gsize offset = engine->open->count * item_size, size = count * item_size - kept;
   MsdagPlane start = { .data = engine->partial->data };
 
@@ -135,7 +139,7 @@ submit_piece (Submission *self, gint64 count, gboolean is_last, MsdagPlane *rest
   MsdagEngine *engine = self->engine;
   gboolean split = self->job->has_blocks;
 
-  if (!make_room (self, count, split, error))
+  if (!ensure_batch (self, count, split, error))
     return FALSE;
   if (is_last)
     join_batch (self);
@@ -153,7 +157,7 @@ submit_samples (Submission *self, GError **error)
 {
   MsdagEngine *engine = self->engine;
   gint64 most = engine->plan->options.batch_size;
-  gsize item_size = engine->plan->ir->input.item_size, size = self->input->size;
+  gsize item_size = msdag_ir_lead (engine->plan->ir)->item_size, size = self->input->size;
   gint64 left = (gint64) ((engine->partial->len + size) / item_size);
   gsize tail = left > 0 ? (engine->partial->len + size) % item_size : size;
   MsdagPlane rest = self->input->planes[0];
@@ -183,7 +187,7 @@ submit_end (Submission *self, GError **error)
   if (!owes)
     return engine->open == NULL || msdag_batch_launch (engine, error);
 
-  if (!make_room (self, 0, TRUE, error))
+  if (!ensure_batch (self, 0, TRUE, error))
     return FALSE;
   engine->open->ends_stream = TRUE;
   join_batch (self);
@@ -222,8 +226,8 @@ msdag_engine_submit (MsdagEngine *engine, const MsdagInput *input, GError **erro
 
   if (ir->n_params > 0)
     memcpy (engine->params, input->params, ir->n_params * sizeof (double));
-  MsdagJob *job =
-      feed (&self, ir->input.media == MSDAG_MEDIA_VIDEO ? submit_frame : submit_samples, error);
+  MsdagJob *job = feed (
+      &self, msdag_ir_lead (ir)->media == MSDAG_MEDIA_VIDEO ? submit_frame : submit_samples, error);
   if (!self.held && input->release != NULL)
     input->release (input->owner);
   return job;

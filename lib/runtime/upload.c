@@ -6,7 +6,7 @@
 
 /* From here up a copy runs at the bus's full rate, so there is no reason to hold it back. */
 #define LONG_RUN ((gsize) 1 << 20)
-/* Padding that is cheaper to copy along than to go round. */
+/* A gap of up to this many bytes is copied with the data, which is cheaper than two copies. */
 #define WIDEST_GAP 256
 /* Staging so few samples costs less than a copy of their own, and they join their neighbours. */
 #define FEW_BYTES ((gsize) 32 << 10)
@@ -61,8 +61,8 @@ need_staging (MsdagEngine *engine, GError **error)
   MsdagSlot *slot = engine->open;
 
   if (slot->staging == NULL)
-    slot->staging = msdag_block_new (
-        engine->blocks, plan->ir->input.item_size * plan->options.batch_size, FALSE, error);
+    slot->staging = msdag_block_new (engine->blocks,
+        msdag_ir_lead (plan->ir)->item_size * plan->options.batch_size, FALSE, error);
   return slot->staging != NULL;
 }
 
@@ -79,7 +79,7 @@ msdag_upload_samples (MsdagEngine *engine, gsize offset, const MsdagPlane *from,
   MsdagSlot *slot = engine->open;
   MsdagRun run = { slot->memory + offset, from->data, size, from->block };
 
-  if (size == 0 || !engine->plan->uploads[0])
+  if (size == 0 || !engine->plan->inputs[0].uploads[0])
     return TRUE;
   if (size >= FEW_BYTES && is_pinned (engine, from)) {
     *held = TRUE;
@@ -98,10 +98,10 @@ msdag_upload_samples (MsdagEngine *engine, gsize offset, const MsdagPlane *from,
 gboolean
 msdag_upload_holds_frame (const MsdagEngine *engine, const MsdagInput *frame)
 {
-  const MsdagSpec *spec = &engine->plan->ir->input;
+  const MsdagSpec *spec = msdag_ir_lead (engine->plan->ir);
 
   for (int i = 0; i < spec->n_planes && !frame->on_device; i++)
-    if (engine->plan->uploads[i] &&
+    if (engine->plan->inputs[0].uploads[i] &&
         (!is_pinned (engine, &frame->planes[i]) ||
             frame->planes[i].stride < (gssize) spec->planes[i].row_bytes))
       return FALSE;
@@ -112,7 +112,7 @@ gboolean
 msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame)
 {
   const MsdagPlan *plan = engine->plan;
-  const MsdagSpec *spec = &plan->ir->input;
+  const MsdagSpec *spec = msdag_ir_lead (plan->ir);
 
   if (engine->n_frames != plan->options.batch_size || !(frame->on_device || engine->shares_memory))
     return FALSE;
@@ -127,7 +127,7 @@ msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame)
       return FALSE;
   }
   for (int i = 0; i < spec->n_planes; i++) {
-    if (!plan->uploads[i])
+    if (!plan->inputs[0].uploads[i])
       continue;
     engine->open->planes[engine->open->count * plan->n_pointers + engine->input_pointers[i]] =
         (MsdagHeaderPlane){ frame->planes[i].data, frame->planes[i].stride };
@@ -142,7 +142,7 @@ static guint
 list_copies (const MsdagEngine *engine, const MsdagInput *frame, guint band, guint bands,
     guint8 *base, MsdagCopy *copies, const MsdagBlock **blocks)
 {
-  const MsdagSpec *spec = &engine->plan->ir->input;
+  const MsdagSpec *spec = msdag_ir_lead (engine->plan->ir);
   guint n_copies = 0;
 
   for (int i = 0; i < spec->n_planes; i++) {
@@ -150,7 +150,7 @@ list_copies (const MsdagEngine *engine, const MsdagInput *frame, guint band, gui
     int first = msdag_band_rows (layout->rows, band, bands);
     int rows = msdag_band_rows (layout->rows, band + 1, bands) - first;
 
-    if (!engine->plan->uploads[i] || rows == 0)
+    if (!engine->plan->inputs[0].uploads[i] || rows == 0)
       continue;
     blocks[n_copies] = frame->planes[i].block;
     copies[n_copies++] = (MsdagCopy){

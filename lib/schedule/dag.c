@@ -34,13 +34,14 @@ merge_repeats (MsdagLinks *links, guint n_tasks)
 
 /* Takes each task's number of links. Adding them all then leaves `first` as it should be. */
 static MsdagLinks
-make_room (guint *counts, guint n_tasks, gboolean has_transfers)
+allocate_links (guint *counts, guint n_tasks, gboolean has_transfers)
 {
   for (guint task = 0; task < n_tasks; task++)
     counts[task + 1] += counts[task];
 
-  guint room = counts[n_tasks] + 1;
-  return (MsdagLinks){ counts, g_new0 (guint, room), has_transfers ? g_new0 (double, room) : NULL };
+  guint capacity = counts[n_tasks] + 1;
+  return (MsdagLinks){ counts, g_new0 (guint, capacity),
+    has_transfers ? g_new0 (double, capacity) : NULL };
 }
 
 static void
@@ -66,7 +67,7 @@ link_predecessors (const MsdagTaskGraph *graph)
     has_transfers |= edges[i].transfer > 0;
   }
 
-  MsdagLinks before = make_room (counts, n_tasks, has_transfers);
+  MsdagLinks before = allocate_links (counts, n_tasks, has_transfers);
   for (guint i = n_edges; i-- > 0;)
     if (edges[i].relation != MSDAG_RELATION_INPUT)
       prepend_link (&before, edges[i].to, edges[i].from, edges[i].transfer);
@@ -82,7 +83,7 @@ link_successors (const MsdagLinks *before, guint n_tasks)
   for (guint i = 0; i < before->first[n_tasks]; i++)
     counts[before->task[i]]++;
 
-  MsdagLinks after = make_room (counts, n_tasks, before->transfer != NULL);
+  MsdagLinks after = allocate_links (counts, n_tasks, before->transfer != NULL);
   for (guint task = n_tasks; task-- > 0;)
     for (guint i = before->first[task]; i < before->first[task + 1]; i++)
       prepend_link (&after, before->task[i], task, msdag_links_get_transfer (before, i));

@@ -13,9 +13,9 @@ msdag_heap_push (MsdagHeap *heap, double key, guint value)
 {
   MsdagHeapEntry entry = { key, value };
 
-  if (heap->length == heap->room) {
-    heap->room = MAX (16, 2 * heap->room);
-    heap->entries = g_renew (MsdagHeapEntry, heap->entries, heap->room);
+  if (heap->length == heap->capacity) {
+    heap->capacity = MAX (16, 2 * heap->capacity);
+    heap->entries = g_renew (MsdagHeapEntry, heap->entries, heap->capacity);
   }
 
   guint at = heap->length++;

@@ -12,7 +12,7 @@ typedef struct {
 /* Starts as all zeros. entries[0] is the least. */
 typedef struct {
   MsdagHeapEntry *entries;
-  guint length, room;
+  guint length, capacity;
 } MsdagHeap;
 
 void msdag_heap_push (MsdagHeap *heap, double key, guint value);

@@ -1,173 +1,331 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads {"tasks": [{"name", "cost"}, ...], "edges": [{"from", "to", "transfer"}, ...]}. */
-#include "schedule/json.h"
+#include "schedule/reader.h"
+
+#include <json-glib/json-glib.h>
 
 #define MAX_KEYS 3
+
+/* JSON-GLib's nodes keep neither their lines nor repeated keys, so its signals note them here. */
+typedef struct {
+  MsdagTaskReader *reader;
+  GHashTable *lines;    /* from JsonNode */
+  GHashTable *repeated; /* nodes that replaced an earlier one with the same key */
+  GArray *open;         /* Bracket, the innermost last */
+  guint closed_line;    /* where the list or object that ended last began */
+  guint error_line;
+  GHashTable *numbers; /* of tasks, by name */
+} Document;
+
+typedef struct {
+  guint line, n_keys;
+} Bracket;
 
 typedef struct {
   const char *noun;
   const char *keys[MAX_KEYS + 1];
-  guint n_required; /* the first keys */
+  guint n_required;       /* the first keys */
+  gboolean takes_remarks; /* single values under any key, once it has all its own */
+  const char *advice;
 } Form;
 
-static const Form graph_form = { "a task graph", { "tasks", "edges" }, 1 };
-static const Form task_form = { "a task", { "name", "cost" }, 2 };
-static const Form edge_form = { "an edge", { "from", "to", "transfer" }, 2 };
+static const Form graph_form = { "a task graph", { "tasks", "edges" }, 1, TRUE,
+  "it takes \"tasks\" and \"edges\"" };
+static const Form task_form = { "a task", { "name", "cost" }, 2, FALSE,
+  "it takes \"name\" and \"cost\", and what it waits for goes in \"edges\"" };
+static const Form edge_form = { "an edge", { "from", "to", "transfer" }, 2, FALSE,
+  "it takes \"from\", \"to\" and \"transfer\"" };
 
-/* Other members are passed over, unless one of them could be a missing key misspelt. */
-static gboolean
-find_members (
-    MsdagTaskReader *reader, const MsdagJson *object, const Form *form, const MsdagJson **found)
+#define FAIL(document, node, ...)                                                                  \
+  msdag_task_reader_fail ((document)->reader, get_line (document, node), __VA_ARGS__)
+
+static guint
+get_line (const Document *document, JsonNode *node)
 {
-  const MsdagJson *unknown = NULL;
+  return GPOINTER_TO_UINT (g_hash_table_lookup (document->lines, node));
+}
 
-  if (object->kind != MSDAG_JSON_OBJECT)
-    return msdag_task_reader_fail (
-        reader, object->line, "%s must be an object: {\"%s\": ...}", form->noun, form->keys[0]);
+static void
+note_line (JsonParser *parser, JsonNode *node, Document *document)
+{
+  const gboolean has_brackets = JSON_NODE_HOLDS_OBJECT (node) || JSON_NODE_HOLDS_ARRAY (node);
+  const guint line = has_brackets ? document->closed_line : json_parser_get_current_line (parser);
 
-  for (const MsdagJson *member = object->first; member; member = member->next) {
-    guint k = 0;
+  g_hash_table_insert (document->lines, node, GUINT_TO_POINTER (line));
+}
 
-    while (form->keys[k] && !g_str_equal (form->keys[k], member->key))
-      k++;
-    if (!form->keys[k])
-      unknown = member;
-    else if (found[k])
-      return msdag_task_reader_fail (
-          reader, member->line, "%s has \"%s\" twice", form->noun, member->key);
-    else
-      found[k] = member;
+static void
+on_start (JsonParser *parser, Document *document)
+{
+  g_array_append_vals (document->open, &(Bracket){ json_parser_get_current_line (parser) }, 1);
+}
+
+static void
+on_end (JsonParser *parser, gpointer list_or_object, Document *document)
+{
+  document->closed_line = g_array_index (document->open, Bracket, document->open->len - 1).line;
+  g_array_set_size (document->open, document->open->len - 1);
+}
+
+static void
+on_element (JsonParser *parser, JsonArray *list, int index, Document *document)
+{
+  note_line (parser, json_array_get_element (list, index), document);
+}
+
+static void
+on_member (JsonParser *parser, JsonObject *object, const char *key, Document *document)
+{
+  Bracket *bracket = &g_array_index (document->open, Bracket, document->open->len - 1);
+  JsonNode *node = json_object_get_member (object, key);
+
+  note_line (parser, node, document);
+  /* A new node may have the address of one that was replaced. */
+  g_hash_table_remove (document->repeated, node);
+  if (json_object_get_size (object) == bracket->n_keys)
+    g_hash_table_add (document->repeated, node);
+  bracket->n_keys = json_object_get_size (object);
+}
+
+static void
+on_error (JsonParser *parser, gpointer error, Document *document)
+{
+  document->error_line = json_parser_get_current_line (parser);
+}
+
+/* JSON-GLib's own messages quote the token before the mistake as if it were the mistake. */
+static const char *
+explain (const GError *error)
+{
+  switch (error->code) {
+    case JSON_PARSER_ERROR_TRAILING_COMMA:
+      return "JSON allows no comma before ']' or '}'";
+    case JSON_PARSER_ERROR_MISSING_COMMA:
+      return "expected ',' or the matching bracket after a value";
+    case JSON_PARSER_ERROR_MISSING_COLON:
+      return "expected ':' after a name";
+    case JSON_PARSER_ERROR_INVALID_BAREWORD:
+      return "expected a name in double quotes, or '}' (decimals take a point, not a comma)";
+    default:
+      return "expected a value";
   }
+}
 
+/* Returns the root, which the parser owns. */
+static JsonNode *
+parse (Document *document, JsonParser *parser, const char *text)
+{
+  g_autofree char *screened = g_strdup (text);
+  g_autoptr (GError) error = NULL;
+  guint unclosed;
+
+  if (!msdag_task_reader_screen_json (document->reader, screened, &unclosed))
+    return NULL;
+  g_signal_connect (parser, "object-start", G_CALLBACK (on_start), document);
+  g_signal_connect (parser, "array-start", G_CALLBACK (on_start), document);
+  g_signal_connect (parser, "object-end", G_CALLBACK (on_end), document);
+  g_signal_connect (parser, "array-end", G_CALLBACK (on_end), document);
+  g_signal_connect (parser, "array-element", G_CALLBACK (on_element), document);
+  g_signal_connect (parser, "object-member", G_CALLBACK (on_member), document);
+  g_signal_connect (parser, "error", G_CALLBACK (on_error), document);
+  if (json_parser_load_from_data (parser, screened, -1, &error)) {
+    note_line (parser, json_parser_get_root (parser), document);
+    return json_parser_get_root (parser);
+  }
+  if (unclosed > 0 && document->error_line >= unclosed)
+    msdag_task_reader_fail (document->reader, unclosed, "the file ends, but a bracket is open");
+  else
+    msdag_task_reader_fail (document->reader, document->error_line, "%s", explain (error));
+  return NULL;
+}
+
+static gboolean
+is_note (const char *key)
+{
+  static const char *const notes[] = { "note", "notes", "comment", "description", "label", "title",
+    NULL };
+
+  return *key == '_' || g_strv_contains (notes, key);
+}
+
+/* A key that is passed over might have been meant to change the schedule, so only notes are. */
+static gboolean
+find_members (Document *document, JsonNode *node, const Form *form, JsonNode **found)
+{
+  gboolean takes_remarks = form->takes_remarks;
+  JsonObjectIter members;
+  JsonNode *member;
+  const char *key;
+
+  if (!JSON_NODE_HOLDS_OBJECT (node))
+    return FAIL (document, node, "%s must be an object: {\"%s\": ...}", form->noun, form->keys[0]);
+
+  JsonObject *object = json_node_get_object (node);
   for (guint k = 0; form->keys[k]; k++) {
-    if (!found[k] && unknown)
-      return msdag_task_reader_fail (reader, unknown->line,
-          "%s has no \"%s\", but has an unknown \"%s\"", form->noun, form->keys[k], unknown->key);
-    if (!found[k] && k < form->n_required)
-      return msdag_task_reader_fail (
-          reader, object->line, "%s has no \"%s\"", form->noun, form->keys[k]);
+    found[k] = json_object_get_member (object, form->keys[k]);
+    takes_remarks &= found[k] != NULL;
   }
+
+  json_object_iter_init_ordered (&members, object);
+  while (json_object_iter_next_ordered (&members, &key, &member)) {
+    const gboolean is_single = JSON_NODE_HOLDS_VALUE (member) || JSON_NODE_HOLDS_NULL (member);
+
+    if (!g_strv_contains (form->keys, key)) {
+      if (!is_note (key) && !(takes_remarks && is_single))
+        return FAIL (document, member,
+            "%s has an unknown \"%s\"; %s. A key that starts with _ is passed over", form->noun,
+            key, form->advice);
+    } else if (g_hash_table_contains (document->repeated, member)) {
+      return FAIL (document, member, "%s has \"%s\" twice", form->noun, key);
+    }
+  }
+
+  for (guint k = 0; k < form->n_required; k++)
+    if (!found[k])
+      return FAIL (document, node, "%s has no \"%s\"", form->noun, form->keys[k]);
   return TRUE;
 }
 
 static gboolean
-read_time (MsdagTaskReader *reader, const MsdagJson *value, const char *key, double *time)
+is_number (JsonNode *node)
 {
-  const char *quote = value->kind == MSDAG_JSON_STRING ? "\"" : "";
+  const GType type = json_node_get_value_type (node);
+  return type == G_TYPE_INT64 || type == G_TYPE_DOUBLE;
+}
 
-  *time = value->kind == MSDAG_JSON_NUMBER ? g_ascii_strtod (value->text, NULL) : -1;
+/* For a message or a name. Unlike json_to_string(), it writes 0.1 as that. */
+static char *
+spell (JsonNode *node)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (JSON_NODE_HOLDS_OBJECT (node) || JSON_NODE_HOLDS_ARRAY (node))
+    return g_strdup ("a list or an object");
+  if (json_node_get_value_type (node) != G_TYPE_DOUBLE)
+    return json_to_string (node, FALSE);
+  return g_strdup (g_ascii_formatd (digits, sizeof digits, "%.15g", json_node_get_double (node)));
+}
+
+static gboolean
+read_time (Document *document, JsonNode *node, const char *key, double *time)
+{
+  *time = is_number (node) ? json_node_get_double (node) : -1;
   if (*time >= 0 && *time <= MSDAG_MAX_TASK_TIME)
     return TRUE;
-  return msdag_task_reader_fail (reader, value->line,
-      "a %s must be a number from 0 to 1e15, not %s%s%s", key, quote,
-      value->text ? value->text : "a list or an object", quote);
+
+  g_autofree char *found = spell (node);
+  return FAIL (document, node, "a %s must be a number from 0 to 1e15, not %s", key, found);
+}
+
+/* A string or a number, as text. NULL after a failure. */
+static char *
+read_name (Document *document, JsonNode *node, const char *key)
+{
+  if (is_number (node))
+    return spell (node);
+  if (json_node_get_value_type (node) == G_TYPE_STRING)
+    return json_node_dup_string (node);
+  FAIL (document, node, "\"%s\" must be a string", key);
+  return NULL;
 }
 
 static gboolean
-check_name (MsdagTaskReader *reader, const MsdagJson *value)
+read_costs (Document *document, const char *name, JsonNode *node)
 {
-  g_assert (value != NULL);
-  return value->kind == MSDAG_JSON_STRING || value->kind == MSDAG_JSON_NUMBER ||
-      msdag_task_reader_fail (reader, value->line, "\"%s\" must be a string", value->key);
-}
+  JsonArray *list = json_node_get_array (node);
+  const guint n_costs = json_array_get_length (list);
+  const guint n_processors = msdag_task_graph_count_processors (document->reader->graph);
+  g_autofree double *costs = g_new (double, n_costs);
 
-static gboolean
-check_list (MsdagTaskReader *reader, const MsdagJson *value)
-{
-  g_assert (value != NULL);
-  return value->kind == MSDAG_JSON_ARRAY ||
-      msdag_task_reader_fail (reader, value->line, "\"%s\" must be a list: [...]", value->key);
-}
-
-static gboolean
-read_costs (MsdagTaskReader *reader, const char *name, const MsdagJson *list)
-{
-  g_autoptr (GArray) costs = g_array_new (FALSE, FALSE, sizeof (double));
-  guint n_processors = msdag_task_graph_count_processors (reader->graph);
-
-  for (const MsdagJson *member = list->first; member; member = member->next) {
-    double cost;
-
-    if (!read_time (reader, member, "cost", &cost))
+  for (guint i = 0; i < n_costs; i++)
+    if (!read_time (document, json_array_get_element (list, i), "cost", &costs[i]))
       return FALSE;
-    g_array_append_val (costs, cost);
-  }
-  if (costs->len == 0)
-    return msdag_task_reader_fail (reader, list->line, "task '%s' has no cost", name);
-  if (n_processors > 0 && costs->len != n_processors)
-    return msdag_task_reader_fail (reader, list->line,
-        "task '%s' has costs for %u processors, but earlier tasks for %u", name, costs->len,
-        n_processors);
-  msdag_task_graph_set_costs (reader->graph, (const double *) costs->data, costs->len);
+  if (n_costs == 0)
+    return FAIL (document, node, "task '%s' has no cost", name);
+  if (n_processors > 0 && n_costs != n_processors)
+    return FAIL (document, node, "task '%s' has costs for %u processors, but earlier tasks for %u",
+        name, n_costs, n_processors);
+  msdag_task_graph_set_costs (document->reader->graph, costs, n_costs);
   return TRUE;
 }
 
 static gboolean
-read_task (MsdagTaskReader *reader, const MsdagJson *task, GHashTable *numbers)
+read_task (Document *document, JsonNode *task)
 {
-  const MsdagJson *members[MAX_KEYS] = { NULL };
+  JsonNode *members[MAX_KEYS] = { NULL };
+  g_autofree char *name = NULL;
   double cost = 0;
 
-  if (!find_members (reader, task, &task_form, members) || !check_name (reader, members[0]))
+  if (!find_members (document, task, &task_form, members) ||
+      !(name = read_name (document, members[0], "name")))
     return FALSE;
 
-  g_assert (members[0] != NULL && members[1] != NULL);
-  char *name = members[0]->text;
-  gboolean is_list = members[1]->kind == MSDAG_JSON_ARRAY;
-  if (!is_list && !read_time (reader, members[1], "cost", &cost))
+  const gboolean is_list = JSON_NODE_HOLDS_ARRAY (members[1]);
+  if (!is_list && !read_time (document, members[1], "cost", &cost))
     return FALSE;
 
-  guint number = msdag_task_graph_add_task (reader->graph, name, cost);
-  if (!g_hash_table_insert (numbers, name, GUINT_TO_POINTER (number)))
-    return msdag_task_reader_fail (reader, members[0]->line, "two tasks are named '%s'", name);
-  return !is_list || read_costs (reader, name, members[1]);
+  const guint number = msdag_task_graph_add_task (document->reader->graph, name, cost);
+  if (!g_hash_table_insert (document->numbers, g_strdup (name), GUINT_TO_POINTER (number)))
+    return FAIL (document, members[0], "two tasks are named '%s'", name);
+  return !is_list || read_costs (document, name, members[1]);
 }
 
 static gboolean
-find_task (MsdagTaskReader *reader, const MsdagJson *name, GHashTable *numbers, guint *task)
+find_task (Document *document, JsonNode *node, const char *key, guint *task)
 {
+  g_autofree char *name = read_name (document, node, key);
   gpointer number;
 
-  if (!check_name (reader, name))
+  if (!name)
     return FALSE;
-  if (!g_hash_table_lookup_extended (numbers, name->text, NULL, &number))
-    return msdag_task_reader_fail (reader, name->line, "no task is named '%s'", name->text);
+  if (!g_hash_table_lookup_extended (document->numbers, name, NULL, &number))
+    return FAIL (document, node, "no task is named '%s'", name);
   *task = GPOINTER_TO_UINT (number);
   return TRUE;
 }
 
 static gboolean
-read_edge (MsdagTaskReader *reader, const MsdagJson *edge, GHashTable *numbers)
+read_edge (Document *document, JsonNode *edge)
 {
-  const MsdagJson *members[MAX_KEYS] = { NULL };
+  JsonNode *members[MAX_KEYS] = { NULL };
   guint from = 0, to = 0;
   double transfer = 0;
 
-  if (!find_members (reader, edge, &edge_form, members) ||
-      !find_task (reader, members[0], numbers, &from) ||
-      !find_task (reader, members[1], numbers, &to) ||
-      (members[2] && !read_time (reader, members[2], "transfer", &transfer)))
+  if (!find_members (document, edge, &edge_form, members) ||
+      !find_task (document, members[0], "from", &from) ||
+      !find_task (document, members[1], "to", &to) ||
+      (members[2] && !read_time (document, members[2], "transfer", &transfer)))
     return FALSE;
-  msdag_task_reader_add_edge (reader, edge->line, from, to, transfer);
+  msdag_task_reader_add_edge (document->reader, get_line (document, edge), from, to, transfer);
+  return TRUE;
+}
+
+static gboolean
+read_list (Document *document, JsonNode *node, const char *key,
+    gboolean (*read_element) (Document *document, JsonNode *element))
+{
+  if (!JSON_NODE_HOLDS_ARRAY (node))
+    return FAIL (document, node, "\"%s\" must be a list: [...]", key);
+
+  JsonArray *list = json_node_get_array (node);
+  for (guint i = 0; i < json_array_get_length (list); i++)
+    if (!read_element (document, json_array_get_element (list, i)))
+      return FALSE;
   return TRUE;
 }
 
 gboolean
 msdag_task_reader_read_json (MsdagTaskReader *reader, const char *text)
 {
-  g_autoptr (MsdagJson) root = msdag_json_parse (reader, text);
-  g_autoptr (GHashTable) numbers = g_hash_table_new (g_str_hash, g_str_equal);
-  const MsdagJson *lists[MAX_KEYS] = { NULL };
+  g_autoptr (GHashTable) lines = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) repeated = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (Bracket));
+  Document document = { reader, lines, repeated, open, .numbers = numbers };
+  g_autoptr (JsonParser) parser = json_parser_new ();
+  JsonNode *root = parse (&document, parser, text), *lists[MAX_KEYS] = { NULL };
 
-  if (!root || !find_members (reader, root, &graph_form, lists) || !check_list (reader, lists[0]) ||
-      (lists[1] && !check_list (reader, lists[1])))
-    return FALSE;
-
-  for (const MsdagJson *task = lists[0]->first; task; task = task->next)
-    if (!read_task (reader, task, numbers))
-      return FALSE;
-  for (const MsdagJson *edge = lists[1] ? lists[1]->first : NULL; edge; edge = edge->next)
-    if (!read_edge (reader, edge, numbers))
-      return FALSE;
-  return TRUE;
+  return root && find_members (&document, root, &graph_form, lists) &&
+      read_list (&document, lists[0], "tasks", read_task) &&
+      (!lists[1] || read_list (&document, lists[1], "edges", read_edge));
 }

@@ -1,1 +1,2 @@
-lib_sources += files('csv.c', 'npy.c', 'table.c')
+lib_sources += files('csv.c', 'cube.c', 'gnuradio.c', 'lines.c', 'npy.c', 'number.c', 'pandas.c',
+  'printed.c', 'separator.c', 'table.c')

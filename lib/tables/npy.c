@@ -9,8 +9,9 @@
 #define LONGEST_HEADER 65535
 
 typedef struct {
-  char kind; /* b, i, u or f */
-  guint width;
+  char kind;   /* b, i, u or f */
+  guint width; /* of a number, or of each part of a complex one */
+  gsize parts;
   gboolean big_endian, fortran_order;
   gsize count;
 } Layout;
@@ -74,15 +75,16 @@ static gboolean
 read_type (Layout *layout, const char *header, GError **error)
 {
   g_autofree char *type =
-      find_value (header, "descr", "['\"]([<>|](?:[biu]1)|[<>][iuf][248])['\"]");
+      find_value (header, "descr", "['\"]([<>|](?:[biu]1)|[<>][iuf][248]|[<>]c(?:8|16))['\"]");
 
   if (type == NULL)
     return MSDAG_TABLE_REFUSE (error,
-        "the array must hold real numbers, and not complex ones, text, objects or records; save "
-        "it with astype(float), and a complex array's parts in a file each");
+        "the array must hold numbers of at most double precision, and not text, objects or "
+        "records; save it with astype(float) or astype(complex)");
   layout->big_endian = type[0] == '>';
-  layout->kind = type[1];
-  layout->width = (guint) (type[2] - '0');
+  layout->parts = type[1] == 'c' ? 2 : 1;
+  layout->kind = *(type[1] == 'c' ? "f" : type + 1);
+  layout->width = (guint) (g_ascii_strtoull (type + 2, NULL, 10) / layout->parts);
   return TRUE;
 }
 
@@ -132,7 +134,7 @@ read_numbers (MsdagTable *table, const Layout *layout, const guint8 *data, GErro
   gsize a = (gsize) MAX (table->size[0], 1), b = (gsize) MAX (table->size[1], 1);
   gsize c = (gsize) MAX (table->size[2], 1);
 
-  if ((table->numbers = g_try_new (double, layout->count)) == NULL) {
+  if ((table->numbers = g_try_new (double, layout->count * layout->parts)) == NULL) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_MEMORY, "there is no memory for %zu numbers",
         layout->count);
     return FALSE;
@@ -140,8 +142,11 @@ read_numbers (MsdagTable *table, const Layout *layout, const guint8 *data, GErro
   for (gsize i = 0; i < layout->count; i++) {
     gsize place = layout->fortran_order ? (i % c * b + i / c % b) * a + i / (b * c) : i;
 
-    table->numbers[i] = read_number (data + place * layout->width, layout);
+    for (gsize part = 0; part < layout->parts; part++)
+      table->numbers[i * layout->parts + part] =
+          read_number (data + (place * layout->parts + part) * layout->width, layout);
   }
+  table->is_complex = layout->parts == 2;
   return TRUE;
 }
 
@@ -162,11 +167,10 @@ msdag_table_read_npy (MsdagTable *table, const guint8 *bytes, gsize size, GError
   if (!read_header (table, &layout, header, error))
     return FALSE;
 
+  const gsize needed = layout.count * layout.parts * layout.width;
   start += length;
-  if (size - start != layout.count * layout.width)
-    return MSDAG_TABLE_REFUSE (error, "the array needs %zu bytes, but the file has %zu: %s",
-        layout.count * layout.width, size - start,
-        size - start < layout.count * layout.width ? "it is cut short"
-                                                   : "save just one array in it");
+  if (size - start != needed)
+    return MSDAG_TABLE_REFUSE (error, "the array needs %zu bytes, but the file has %zu: %s", needed,
+        size - start, size - start < needed ? "it is cut short" : "save just one array in it");
   return read_numbers (table, &layout, bytes + start, error);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opens a table's file, and picks its reader. */
+#include "base/binary.h"
 #include "base/text.h"
 #include "tables/readers.h"
 
@@ -7,28 +8,45 @@
 #include <glib/gstdio.h>
 
 static gboolean
-starts_with (const guint8 *bytes, gsize size, const char *magic)
+read_text (MsdagTable *table, char *text, GError **error)
 {
-  return size >= strlen (magic) && memcmp (bytes, magic, strlen (magic)) == 0;
+  g_auto (MsdagLines) lines = msdag_lines_new (text);
+  guint64 stated_rows;
+
+  if (msdag_table_is_gnu_radio (&lines))
+    return msdag_table_read_gnu_radio (table, &lines, error);
+  if (msdag_table_is_printed (&lines))
+    return msdag_table_read_printed (table, &lines, error);
+  if (!msdag_table_take_cube_keywords (&lines, &stated_rows, error) ||
+      !msdag_table_read_csv (table, &lines, error))
+    return FALSE;
+  if (stated_rows != 0 && stated_rows != (guint64) table->size[0])
+    return MSDAG_TABLE_REFUSE (error,
+        "LUT_1D_SIZE is %" G_GUINT64_FORMAT ", but the file has %d rows", stated_rows,
+        table->size[0]);
+  return TRUE;
 }
 
 static gboolean
 read_any (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
 {
+  g_autoptr (GError) binary = NULL;
   g_autofree char *text = NULL;
 
-  if (starts_with (bytes, size, MSDAG_NPY_MAGIC))
+  if (msdag_starts_with (bytes, size, MSDAG_NPY_MAGIC))
     return msdag_table_read_npy (table, bytes, size, error);
-  if (starts_with (bytes, size, "PK\3\4"))
+  if (msdag_starts_with (bytes, size, "PK\3\4"))
     return MSDAG_TABLE_REFUSE (error,
         "this is a zip archive, such as .npz or .xlsx; save the one table as .npy or as CSV");
+  if (!msdag_refuse_binary (bytes, size, &binary))
+    return MSDAG_TABLE_REFUSE (error, "%s; save the numbers as .npy or as CSV", binary->message);
   if (size > MSDAG_TABLE_MAX_TEXT) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "a table in text is limited to %zu MiB; save it as .npy", MSDAG_TABLE_MAX_TEXT >> 20);
     return FALSE;
   }
-  text = size > 0 ? msdag_text_decode (bytes, size, error) : g_strdup ("");
-  return text != NULL && msdag_table_read_text (table, text, error);
+  text = msdag_text_decode (bytes, size, error);
+  return text != NULL && read_text (table, text, error);
 }
 
 MsdagTable *

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Blocks of numbers from users' files: NumPy's .npy, or text and CSV as people save them. */
+/* Blocks of numbers from users' files: NumPy's .npy, or text as people and programs save it. */
 #pragma once
 
 #include "base/error.h"
@@ -8,12 +8,13 @@
 #define MSDAG_TABLE_MAX_NUMBERS ((gsize) 1 << 26)
 #define MSDAG_TABLE_MAX_TEXT ((gsize) 32 << 20)
 
-/* Last index fastest, and never empty. Rank 0 is one number. Text of one row or one column has
- * rank 1, and other text rank 2. */
+/* Last index fastest, and never empty. Rank 0 is one number. CSV of one row or one column has
+ * rank 1, and other CSV rank 2. */
 typedef struct {
   int rank;
   int size[MSDAG_TABLE_MAX_RANK];
   double *numbers;
+  gboolean is_complex; /* then each number is two: its real and its imaginary part */
 } MsdagTable;
 
 /* The contents decide the format. Fails with MSDAG_ERROR_FILE or MSDAG_ERROR_LIMIT. */

@@ -12,8 +12,8 @@
 const Job jobs[] = {
   { "convert", NV12 (1920, 1080), RAW ("RGBA", 1920, 1080), 0, "in", "", formula_convert },
   { "swizzle", RAW ("RGBA", 1920, 1080), RAW ("BGRA", 1920, 1080), 0, "in", "", formula_swizzle },
-  { "shrink", NV12 (3840, 2160), NV12 (1920, 1080), 0, "resize(in, 1920, 1080)", "",
-      formula_shrink },
+  { "shrink", NV12 (3840, 2160), NV12 (1920, 1080), 0, "resize(in, 1920, 1080, method='linear')",
+      "", formula_shrink },
   { "edges", RAW ("GRAY8", 1920, 1080), RAW ("GRAY8", 1920, 1080), 0,
       "s = gaussian(in, 1, radius=2); hypot(sobel_x(s), sobel_y(s)) > 0.235", "", formula_edges },
   { "small", NV12 (320, 240), RAW ("RGBA", 320, 240), 0, "in", "", formula_convert },

@@ -4,6 +4,6 @@ benchmark_program = executable('msdag-benchmark',
   dependencies: [dependency('gstreamer-video-1.0'), dependency('gio-unix-2.0'), msdag_dep])
 
 benchmark('all', benchmark_program, args: ['--source', meson.project_source_root()],
-  env: test_env, timeout: 1800)
+  env: shipped_env, timeout: 1800)
 
 subdir('paper')

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define TAPS 101
+#define CENTRE ((TAPS - 1) / 2)
 /* In steps of a 16-bit sample: half for rounding, and some for single precision. */
 #define ROUNDING 0.6
 
@@ -16,10 +17,16 @@ input_sample (const Stream *stream, gint64 index, gsize size)
   return stream_get_input (stream, index * size / buffer_size) + index * size % buffer_size;
 }
 
+static gboolean
+was_pushed (const Stream *stream, gint64 index, gsize size)
+{
+  return index >= 0 && index * size < stream_get_pushed (stream) * stream_get_input_size (stream);
+}
+
 static double complex
 ci16_at (const Stream *stream, gint64 index)
 {
-  if (index < 0)
+  if (!was_pushed (stream, index, sizeof (gint16[2])))
     return 0;
   const gint16 *pair = input_sample (stream, index, sizeof (gint16[2]));
   return (pair[0] + I * pair[1]) / 32768;
@@ -28,7 +35,7 @@ ci16_at (const Stream *stream, gint64 index)
 static double complex
 cu8_at (const Stream *stream, gint64 index)
 {
-  if (index < 0)
+  if (!was_pushed (stream, index, sizeof (guint8[2])))
     return 0;
   const guint8 *pair = input_sample (stream, index, sizeof (guint8[2]));
   return (pair[0] - 127.5 + I * (pair[1] - 127.5)) / 127.5;
@@ -96,7 +103,7 @@ formula_packets (const Output *output, GRand *random)
   design_lowpass (taps, 0.1);
   double complex sum = 0;
   for (int i = 0; i < TAPS; i++)
-    sum += taps[i] * ci16_at (output->stream, index / 2 * 4 - i);
+    sum += taps[i] * ci16_at (output->stream, index / 2 * 4 + CENTRE - i);
   return off_by (level, index % 2 ? cimag (sum) : creal (sum));
 }
 
@@ -105,7 +112,7 @@ fm_station (const Stream *stream, const double *taps, gint64 index)
 {
   double complex sum = 0;
   for (int i = 0; i < TAPS; i++)
-    sum += taps[i] * cu8_at (stream, 10 * index - i);
+    sum += taps[i] * cu8_at (stream, 10 * index + CENTRE - i);
   return sum;
 }
 
@@ -123,14 +130,17 @@ formula_fm (const Output *output, GRand *random)
   design_lowpass (channel, 100e3 / 2.4e6);
   design_lowpass (audio, 15e3 / 240e3);
 
-  double complex later = fm_station (output->stream, channel, 5 * index);
+  const gint64 newest = 5 * index + CENTRE;
+  double complex later = fm_station (output->stream, channel, newest);
   for (int ago = 0; ago < STEPS; ago++) {
-    double complex earlier = fm_station (output->stream, channel, 5 * index - ago - 1);
+    double complex earlier = fm_station (output->stream, channel, newest - ago - 1);
     double complex turn = later * conj (earlier);
     /* Noise has steps of half a turn, or through zero, which float32 may take either way. */
     if (fabs (carg (turn)) > G_PI - 1e-3 || cabs (later) < 1e-3)
       return 0;
-    frequency[ago] = carg (turn) * 240e3 / (2 * G_PI * 75e3);
+    frequency[ago] = was_pushed (output->stream, 10 * (newest - ago), sizeof (guint8[2]))
+        ? carg (turn) * 240e3 / (2 * G_PI * 75e3)
+        : 0;
     later = earlier;
   }
   for (int ago = SETTLED; ago >= 0; ago--) {

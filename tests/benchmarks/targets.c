@@ -8,7 +8,6 @@
 #include <math.h>
 
 #define NVCODEC_BEST "cudaconvertscale"
-#define NVCODEC_USUAL "cudaupload ! cudaconvertscale ! cudadownload"
 #define START_RUNS 3
 
 static void
@@ -46,12 +45,11 @@ measure_job (Bench *bench, const Job *job, double of_bus)
 }
 
 static void
-against_nvcodec (Bench *bench, const Job *job, Input input, double rate, double ratio)
+against_nvcodec (Bench *bench, const Job *job, double rate, double ratio)
 {
-  gboolean best = input == INPUT_POOL;
-  if (bench_wants (bench, input))
-    rate_target (bench, job, input, rate, best ? "nvcodec at its best" : "nvcodec as usual",
-        bench_peer (bench, "rate", job, input, best ? NVCODEC_BEST : NVCODEC_USUAL), ratio);
+  if (bench_wants (bench, INPUT_POOL))
+    rate_target (bench, job, INPUT_POOL, rate, "nvcodec at its best",
+        bench_peer (bench, "rate", job, INPUT_POOL, NVCODEC_BEST), ratio);
 }
 
 static void
@@ -66,8 +64,9 @@ static void
 run_conversion (Bench *bench, const Job *job)
 {
   Rates rates = measure_job (bench, job, 0.92);
-  against_nvcodec (bench, job, INPUT_POOL, rates.pool, 1.1);
-  against_nvcodec (bench, job, INPUT_PAGEABLE, rates.pageable, 7);
+  against_nvcodec (bench, job, rates.pool, 1.1);
+  rate_target (
+      bench, job, INPUT_PAGEABLE, rates.pageable, "bus limit", bench_bus_limit (bench, job), 0.9);
 }
 
 static void
@@ -79,7 +78,7 @@ run_edges (Bench *bench, const Job *job)
 static void
 run_small (Bench *bench, const Job *job)
 {
-  against_nvcodec (bench, job, INPUT_POOL, measure_job (bench, job, 0).pool, 2.2);
+  against_nvcodec (bench, job, measure_job (bench, job, 0).pool, 2.2);
 }
 
 static void

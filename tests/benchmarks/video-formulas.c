@@ -41,16 +41,40 @@ off_by (int level, double right)
   return fabs (level - CLAMP (right, 0, 255)) / ROUNDING;
 }
 
-/* Limited-range BT.709, not clamped. */
+/* GStreamer puts the chroma of HD frames on the even columns, and otherwise between two. */
+static gboolean
+is_cosited (const GstVideoInfo *info)
+{
+  return info->height > 576;
+}
+
+/* U or V of NV12 from -0.5 to 0.5, interpolated between the four samples around the pixel. */
+static double
+nv12_chroma (const Output *output, int x, int y, int which)
+{
+  const double u = (x - (is_cosited (stream_get_input_info (output->stream)) ? 0 : 0.5)) / 2;
+  const double v = (y - 0.5) / 2;
+  double sum = 0;
+  for (int row = (int) v; row <= (int) v + 1; row++)
+    for (int column = (int) u; column <= (int) u + 1; column++)
+      sum += (1 - fabs (u - column)) * (1 - fabs (v - row)) *
+          input_byte (output, 1, 2 * column + which, row);
+  return (sum - 128) / 224;
+}
+
+#define RED_WEIGHT 0.2126
+#define BLUE_WEIGHT 0.0722
+#define GREEN_WEIGHT (1 - RED_WEIGHT - BLUE_WEIGHT)
+
+/* Limited-range BT.709. */
 static double
 nv12_as_rgb (const Output *output, int x, int y, int channel)
 {
-  const double kr = 0.2126, kb = 0.0722;
   double luma = (input_byte (output, 0, x, y) - 16) / 219.0;
-  double blue = luma + 2 * (1 - kb) * (input_byte (output, 1, x & ~1, y / 2) - 128) / 224;
-  double red = luma + 2 * (1 - kr) * (input_byte (output, 1, x | 1, y / 2) - 128) / 224;
-  double rgb[] = { red, (luma - kr * red - kb * blue) / (1 - kr - kb), blue, 1 };
-  return rgb[channel];
+  double blue = luma + 2 * (1 - BLUE_WEIGHT) * nv12_chroma (output, x, y, 0);
+  double red = luma + 2 * (1 - RED_WEIGHT) * nv12_chroma (output, x, y, 1);
+  double rgb[] = { red, (luma - RED_WEIGHT * red - BLUE_WEIGHT * blue) / GREEN_WEIGHT, blue, 1 };
+  return CLAMP (rgb[channel], 0, 1);
 }
 
 double
@@ -71,16 +95,33 @@ formula_swizzle (const Output *output, GRand *random)
       output_byte (output, 0, 4 * p.x + c, p.y), input_byte (output, 0, 4 * p.x + from, p.y));
 }
 
+/* Y, U or V of a pixel at half the size, before it is stored. */
+static double
+halved (const Output *output, int x, int y, int component)
+{
+  double rgb[3] = { 0 };
+  for (int i = 0; i < 12; i++)
+    rgb[i % 3] += nv12_as_rgb (output, 2 * x + i / 3 % 2, 2 * y + i / 6, i % 3) / 4;
+
+  double luma = RED_WEIGHT * rgb[0] + GREEN_WEIGHT * rgb[1] + BLUE_WEIGHT * rgb[2];
+  return component == 0 ? 16 + 219 * luma
+      : component == 1  ? 128 + 112 * (rgb[2] - luma) / (1 - BLUE_WEIGHT)
+                        : 128 + 112 * (rgb[0] - luma) / (1 - RED_WEIGHT);
+}
+
 double
 formula_shrink (const Output *output, GRand *random)
 {
   Point p = pick (output, random);
-  int plane = g_rand_boolean (random), step = plane + 1;
-  int row = p.y / step, first = 2 * p.x - p.x % step;
+  if (g_rand_boolean (random))
+    return off_by (output_byte (output, 0, p.x, p.y), halved (output, p.x, p.y, 0));
+
+  /* The sample lies on an even column, between two rows. */
   double sum = 0;
-  for (int i = 0; i < 4; i++)
-    sum += input_byte (output, plane, first + i % 2 * step, 2 * row + i / 2);
-  return off_by (output_byte (output, plane, p.x, row), sum / 4);
+  for (int i = 0; i < 6; i++)
+    sum += (i % 3 == 1 ? 0.25 : 0.125) *
+        halved (output, (p.x & ~1) - 1 + i % 3, (p.y & ~1) + i / 3, 1 + p.x % 2);
+  return off_by (output_byte (output, 1, p.x, p.y / 2), sum);
 }
 
 static double
@@ -111,14 +152,22 @@ formula_edges (const Output *output, GRand *random)
   return fabs (margin) < 1e-5 ? 0 : off_by (output_byte (output, 0, p.x, p.y), 255 * (margin > 0));
 }
 
-/* At a third of the size, each pixel's centre falls on the centre of an input pixel. */
+/* At a third of the size, each pixel's centre falls on the centre of an input pixel, and its
+ * weights fall to 0 three pixels from there. */
 double
 formula_detector (const Output *output, GRand *random)
 {
-  int element = g_rand_int_range (random, 0, 3 * 640 * 640);
-  int x = element % 640, y = element / 640 % 640 - 140, c = element / (640 * 640);
-  double right = y < 0 || y >= 360 ? 0 : nv12_as_rgb (output, 3 * x + 1, 3 * y + 1, c);
-  return fabs (((const float *) output->planes[0])[element] - right) / 1e-5;
+  int x = g_rand_int_range (random, MARGIN, 640 - MARGIN), c = g_rand_int_range (random, 0, 3);
+  int row = g_rand_int_range (random, 0, 640), y = row - 140;
+  double right = 0;
+
+  if (y == 0 || y == 359)
+    return 0;
+  for (int dy = -2; y > 0 && y < 359 && dy <= 2; dy++)
+    for (int dx = -2; dx <= 2; dx++)
+      right += (3 - ABS (dx)) * (3 - ABS (dy)) / 81.0 *
+          nv12_as_rgb (output, 3 * x + 1 + dx, 3 * y + 1 + dy, c);
+  return fabs (((const float *) output->planes[0])[(c * 640 + row) * 640 + x] - right) / 1e-5;
 }
 
 /* Each step filters a patch in place, and leaves it two pixels smaller. */

@@ -41,9 +41,26 @@ def test_text_shows_every_part_of_a_plan():
         assert piece in text
 
 
+def test_the_stages_print_after_any_pass():
+    graph = "dead = median(in); sobel_x(luma(in)) + sobel_x(luma(in))"
+    passes = ["pack", "history", "sort", "clocks", "prune", "parse", "merge", "isolate", "fuse"]
+    passes += ["registers", "kernels", "choose", "fit"]
+    after = {name: output("plan", graph, VIDEO, "--after", name) for name in passes}
+    assert "dead: median" in after["clocks"] and "dead: median" not in after["prune"]
+    assert "(6 taps)" not in after["prune"] and "y-1..+1 x-1..+1 (6 taps)" in after["parse"]
+    assert [after[name].count(": convolve") for name in ("parse", "merge")] == [2, 1]
+    assert "inlined" not in after["isolate"] and "inlined" in after["fuse"]
+    assert "at a time" not in after["fuse"] and "at a time" in after["registers"]
+    assert " k0" not in after["fuse"] and " k0" in after["kernels"]
+    assert "batch-size=" not in after["kernels"] and "batch-size=" in after["choose"]
+    assert "k0 on stream 0" in after["fit"]
+    refusal = run("plan", graph, VIDEO, "--after=inline")
+    assert refusal.returncode == 2 and all(name in refusal.stderr for name in passes)
+
+
 @pytest.mark.parametrize("scheduler", ["msdag", "heft", "serial"])
 def test_streams_and_waits_order_every_dependence(scheduler):
-    plan = as_json("plan", BRANCHES, VIDEO, "--scheduler", scheduler, "--streams=3")
+    plan = as_json("plan", BRANCHES, VIDEO, "--scheduler", scheduler, "--streams=3", "--no-fuse")
     kernels, before, tails = plan["kernels"], {}, {}
     for k in sorted(range(len(kernels)), key=lambda k: kernels[k]["start"]):
         direct = kernels[k]["waits"] + tails.get(kernels[k]["stream"], [])

@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from command import REFUSED, as_json, complaint, experiments, output
+from command import FILE, REFUSED, as_json, complaint, experiments, output
 
 EXAMPLE = experiments.EXAMPLE
 DIAMOND = "4\n0 0 0\n1 2 1 0\n2 3 1 1\n3 5 1 1\n4 1 2 2 3\n5 0 1 4\n# A diamond\n"
@@ -67,13 +67,32 @@ def test_files_as_people_save_them(save, text, encoding):
     assert as_json("simulate", save(untidy, encoding)) == clean
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_byte_order_mark_is_refused(save, encoding):
+    path = save(DIAMOND, encoding)
+    message = complaint(FILE, "simulate", path)
+    assert f"{path}: this is UTF-16 without a byte order mark" in message
+    assert "save it as UTF-8" in message
+
+
 def test_numbers_are_decimal_and_may_be_names(save):
     text = '{"tasks": [{"name": 1, "cost": 010}, {"name": 2, "cost": 2.5e-1, "note": null}],'
     path = save(text + '"edges": [{"from": "2", "to": 1}]}')
     assert as_json("simulate", path)["makespan"] == 10.25
 
 
+def test_notes_are_passed_over(save):
+    text = LINKED.replace("1}", '1, "label": "first", "_kind": ["io"]}').replace(
+        '{"tasks"', '{"version": 2, "tasks"'
+    )
+    assert as_json("simulate", save(text))["makespan"] == 3
+
+
 MISTAKES = [
+    (LINKED.replace("2}", '2, "deps": ["a"]}'), 3, 'a task has an unknown "deps"'),
+    (LINKED.replace("2}", '2, "after": "a"}'), 3, 'goes in "edges"'),
+    (PAIR % '{"from": "a", "to": "b", "transfer": 1, "lag": 3}', 5, 'unknown "lag"'),
+    (LINKED.replace('"edges"', '"links": [], "edges"'), 4, 'unknown "links"'),
     ("", 1, "no task graph"),
     ("My tasks\n" + DIAMOND, 1, "put '#' before a title"),
     (DIAMOND.replace("2 3 1 1", "2 3,5 1 1"), 4, "decimal point"),
@@ -99,6 +118,23 @@ MISTAKES = [
     (LINKED.replace("2}", "2,5}"), 3, "a point, not a comma"),
     (LINKED.replace("2}", "1e999}"), 3, "not 1e999"),
     (LINKED.replace('"b",', '"\\ud800",'), 3, "wrong escape"),
+    (LINKED.replace("2}", f"{2**64 + 2}}}"), 3, f"not {2**64 + 2}"),
+    (LINKED.replace("2}", "0x10}"), 3, "'0x10' is neither a number"),
+    (LINKED.replace("2}", "-010}"), 3, "not -10"),
+    (LINKED.replace("2}", '"2"}'), 3, 'not "2"'),
+    (LINKED.replace("2}", "null}"), 3, "not null"),
+    (LINKED.replace("2}", "}"), 3, "expected a value"),
+    (LINKED.replace("1},", "1}"), 2, "expected ','"),
+    (LINKED.replace('"cost": 2', '"cost" 2'), 3, "expected ':'"),
+    (LINKED.replace("1},", "1}, // first"), 2, "no comments"),
+    (LINKED.replace('"b",', '"b,', 1), 3, "'cost' is neither a number"),
+    (LINKED.replace('"b",', '"\\ud800x",'), 3, "has a wrong escape"),
+    (LINKED.replace('"b",', '"\\u12zz",'), 3, "a string has a wrong escape"),
+    (LINKED.replace('"b",', '"b\\u0000c",'), 3, "\\u0000"),
+    (LINKED.replace('"b",', '"C:\\data",'), 3, "write a backslash itself"),
+    ('{"tasks": [\n{\n"name": "a",\n"cost": -1\n}\n]}', 4, "not -1"),
+    ('{"tasks": [\n{\n"name": "a"\n}\n]}', 2, 'a task has no "cost"'),
+    ("\n[1]", 2, "must be an object"),
     (LINKED[:-3], 5, "the file ends"),
     (LINKED * 2, 6, "expected the end of the file"),
 ]

@@ -20,10 +20,10 @@ static GstHarness *
 harness_from_line (const char *line)
 {
   GstElement *element = test_element (line);
-  g_autoptr (GObject) knob = gst_child_proxy_get_child_by_name (GST_CHILD_PROXY (element), "lift");
+  g_autoptr (GObject) child = gst_child_proxy_get_child_by_name (GST_CHILD_PROXY (element), "lift");
 
-  if (GST_VERSION_MINOR == 22 && GST_OBJECT_REFCOUNT_VALUE (knob) == 3)
-    g_object_unref (knob);
+  if (GST_VERSION_MINOR == 22 && GST_OBJECT_REFCOUNT_VALUE (child) == 3)
+    g_object_unref (child);
   return test_harness_for (element, GREY);
 }
 
@@ -82,15 +82,15 @@ GST_END_TEST;
 GST_START_TEST (a_control_binding_drives_a_param)
 {
   GstHarness *h = test_harness ("dag=\"" ADD "\"", GREY);
-  g_autoptr (GObject) knob =
+  g_autoptr (GObject) child =
       gst_child_proxy_get_child_by_name (GST_CHILD_PROXY (h->element), "lift");
   GstControlSource *ramp = gst_interpolation_control_source_new ();
 
   g_object_set (ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
   gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 0, 0);
   gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 10 * FRAME_TIME, 300);
-  gst_object_add_control_binding (GST_OBJECT (knob),
-      gst_direct_control_binding_new_absolute (GST_OBJECT (knob), "value", ramp));
+  gst_object_add_control_binding (GST_OBJECT (child),
+      gst_direct_control_binding_new_absolute (GST_OBJECT (child), "value", ramp));
   gst_object_unref (ramp);
   for (guint i = 0; i <= 10; i++)
     fail_unless_equals_int (level_of_black (h, i), MIN (30 * i, 255));

@@ -14,7 +14,7 @@
 typedef struct {
   char digest[65];
   guint frames;
-  guint64 uploaded, downloaded; /* by the element called m */
+  guint64 uploaded, downloaded; /* by the element called m, if there is one */
 } Run;
 
 static gboolean
@@ -61,8 +61,11 @@ run (const char *source, const char *rest)
   test_expect_no_complaint (pipeline);
   fail_unless (gst_app_sink_is_eos (sink) && result.frames > 0, "%s", rest);
   g_strlcpy (result.digest, g_checksum_get_string (digest), sizeof result.digest);
-  result.uploaded = test_stat (test_child (pipeline, "m"), "bytes-uploaded");
-  result.downloaded = test_stat (test_child (pipeline, "m"), "bytes-downloaded");
+  g_autoptr (GstElement) counted = gst_bin_get_by_name (GST_BIN (pipeline), "m");
+  if (counted) {
+    result.uploaded = test_stat (counted, "bytes-uploaded");
+    result.downloaded = test_stat (counted, "bytes-downloaded");
+  }
   test_free (pipeline);
   return result;
 }
@@ -117,6 +120,104 @@ GST_START_TEST (two_instances_in_a_row_stay_on_the_gpu)
 }
 GST_END_TEST;
 
+/* A moving colour picture, written as `format` by an instance of its own. */
+static char *
+new_source (const char *memory, const char *format, gboolean odd)
+{
+  return g_strdup_printf ("videotestsrc num-buffers=12 pattern=colors horizontal-speed=3 ! " SYSTEM
+                          ", format=RGBA, width=%d, height=%d ! msdagbin ! %s, format=%s",
+      odd ? 131 : 192, odd ? 35 : 36, memory, format);
+}
+
+/* The instance called m must get the same frames by CUDA memory as by system memory. */
+static void
+check_format (const char *format, gboolean odd)
+{
+  const char *rest = "msdagbin name=m ! " SYSTEM ", format=RGBA64_LE";
+  g_autofree char *by_system = new_source (SYSTEM, format, odd);
+  g_autofree char *by_cuda = new_source (CUDA, format, odd);
+
+  g_print ("%s of %s size\n", format, odd ? "odd" : "even");
+  Run system = run (by_system, rest);
+  check_run (&system, by_cuda, rest, FALSE, TRUE);
+}
+
+GST_START_TEST (each_kind_of_layout_fits_its_cuda_memory)
+{
+  /* GStreamer's allocator has the first seven, and lacks the rest. */
+  static const char *const odd[] = { "NV21", "NV12", "I420", "P010_10LE", "YUY2", "RGB", "GBRA",
+    "GRAY8", "RGBA64_LE", "NV24", "AV12", "A420_10LE", "YUV9", "Y210", "v210", "UYVP",
+    "NV12_10LE32" };
+  static const char *const even[] = { "NV21", "I420", "GRAY16_LE", "NV16", "A420", "v210" };
+
+  if (skip (__func__))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (odd); i++)
+    check_format (odd[i], TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS (even); i++)
+    check_format (even[i], FALSE);
+}
+GST_END_TEST;
+
+GST_START_TEST (others_can_read_a_frame_in_memory_that_was_made_to_fit)
+{
+  static const char *const cases[][2] = {
+    { "NV21", "cudadownload ! " SYSTEM },
+    { "I420", "cudadownload ! " SYSTEM },
+    { "NV21", "identity" },
+    { "NV24", "identity" },
+    { "GRAY8", "identity" },
+  };
+
+  if (skip (__func__))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *by_system = new_source (SYSTEM, cases[i][0], TRUE);
+    g_autofree char *by_cuda = new_source (CUDA, cases[i][0], TRUE);
+    Run system = run (by_system, "identity"), result = run (by_cuda, cases[i][1]);
+    fail_unless (g_str_equal (result.digest, system.digest), "other bytes from %s ! %s",
+        cases[i][0], cases[i][1]);
+  }
+}
+GST_END_TEST;
+
+/* Returns whether there is a pool. If so, its frames must hold their last row of chroma. */
+static gboolean
+check_offered_pool (const char *text)
+{
+  GstHarness *h = test_harness ("", text);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool = NULL;
+  GstBuffer *buffer = NULL;
+
+  fail_unless (gst_pad_peer_query (h->srcpad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  if (pool) {
+    fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+    fail_unless_equals_int (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), GST_FLOW_OK);
+    const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+    fail_unless (
+        meta->offset[1] + (gsize) meta->stride[1] * ((meta->height - 1) / 2) + meta->width <=
+        gst_buffer_get_size (buffer));
+    gst_buffer_unref (buffer);
+    gst_buffer_pool_set_active (pool, FALSE);
+    gst_object_unref (pool);
+  }
+  gst_harness_teardown (h);
+  return pool != NULL;
+}
+
+GST_START_TEST (upstream_is_offered_only_frames_that_fit)
+{
+  if (skip (__func__))
+    return;
+  fail_unless (check_offered_pool (CUDA ", format=NV12, width=192, height=35, framerate=30/1"));
+  check_offered_pool (CUDA ", format=NV21, width=192, height=35, framerate=30/1");
+  check_offered_pool (CUDA ", format=AV12, width=192, height=35, framerate=30/1");
+}
+GST_END_TEST;
+
 GST_START_TEST (a_slow_producer_is_waited_for)
 {
   /* Each frame is still on its way through these kernels when it is pushed. */
@@ -154,6 +255,9 @@ add_cuda (TCase *tests)
   tcase_add_test (tests, cuda_memory_on_either_side_gives_the_same_bytes);
   tcase_add_test (tests, a_sink_that_takes_anything_gets_system_memory);
   tcase_add_test (tests, two_instances_in_a_row_stay_on_the_gpu);
+  tcase_add_test (tests, each_kind_of_layout_fits_its_cuda_memory);
+  tcase_add_test (tests, others_can_read_a_frame_in_memory_that_was_made_to_fit);
+  tcase_add_test (tests, upstream_is_offered_only_frames_that_fit);
   tcase_add_test (tests, a_slow_producer_is_waited_for);
   tcase_add_test (tests, a_decoded_clip_needs_no_upload);
 }

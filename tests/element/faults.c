@@ -159,12 +159,24 @@ GST_START_TEST (failed_pinning_costs_depth_or_names_the_bytes_and_the_property)
 }
 GST_END_TEST;
 
-GST_START_TEST (a_buffer_whose_result_no_memory_holds_is_one_error)
+static GstPadProbeReturn
+end_after_a_hundred (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  gst_buffer_unref (GST_PAD_PROBE_INFO_BUFFER (info));
+  GST_PAD_PROBE_INFO_FLOW_RETURN (info) = ++*(guint *) count < 100 ? GST_FLOW_OK : GST_FLOW_EOS;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* All of this buffer's frames would be 4 TiB. */
+GST_START_TEST (a_buffer_whose_result_no_memory_holds_flows_until_downstream_ends)
 {
   GstHarness *h = test_harness ("dag=\"frames(in, 65536, hop=1)\" batch-size=16", MONO);
+  guint count = 0;
 
-  fail_unless_equals_int (gst_harness_push (h, test_ramp (0, 16 << 20)), GST_FLOW_ERROR);
-  test_expect (h->element, GST_MESSAGE_ERROR, "bytes of host memory");
+  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, end_after_a_hundred, &count, NULL);
+  fail_unless_equals_int (gst_harness_push (h, test_ramp (0, 16 << 20)), GST_FLOW_EOS);
+  test_drain (h);
+  fail_unless (count >= 100 && count < 10000, "%u frames came out", count);
   test_expect_no_complaint (h->element);
   gst_harness_teardown (h);
 }
@@ -184,5 +196,5 @@ add_faults (TCase *tests)
   tcase_add_loop_test (tests, each_device_call_fails_in_turn, 0, G_N_ELEMENTS (streams));
   tcase_add_test (tests, a_failed_element_works_again_after_a_stop);
   tcase_add_test (tests, failed_pinning_costs_depth_or_names_the_bytes_and_the_property);
-  tcase_add_test (tests, a_buffer_whose_result_no_memory_holds_is_one_error);
+  tcase_add_test (tests, a_buffer_whose_result_no_memory_holds_flows_until_downstream_ends);
 }

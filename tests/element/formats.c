@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Which caps go in and come out, and the memory that upstream is offered. */
+#include <gst/app/app.h>
 #include <gst/audio/audio.h>
 
 #include "support.h"
@@ -25,11 +26,10 @@ check_output (const char *properties, const char *input, const char *allowed, co
   gst_harness_teardown (h);
 }
 
-GST_START_TEST (the_default_format_wins_and_else_downstreams_first)
+GST_START_TEST (the_default_format_wins_and_else_the_one_that_loses_least)
 {
   check_output (INVERT, GREY, "video/x-raw, format={ BGRA, GRAY8 }", GREY);
-  check_output (
-      INVERT, GREY, "video/x-raw, format={ v210, BGRA, RGB }", "video/x-raw, format=BGRA");
+  check_output (INVERT, GREY, "video/x-raw, format={ v210, BGRA, RGB }", "video/x-raw, format=RGB");
   check_output (INVERT, GREY,
       "video/x-raw, format=RGB, width=3; video/x-raw(memory:GLMemory), "
       "format=GRAY8; video/x-raw, format=BGRA",
@@ -77,9 +77,47 @@ GST_START_TEST (the_graph_narrows_the_sink_caps)
 {
   fail_unless (accepts ("", GREY) && accepts ("", MONO));
   fail_if (
-      accepts ("", "video/x-h264") || accepts ("", "video/x-raw, format=v210, width=6, height=2"));
+      accepts ("", "video/x-h264") || accepts ("", "video/x-raw, format=RGB8P, width=6, height=2"));
   fail_unless (accepts ("dag=luma(in)", YUV) && !accepts ("dag=luma(in)", MONO));
   fail_unless (accepts ("dag=\"unpack(in, 'ri8', 8000)\"", "video/x-h264"));
+}
+GST_END_TEST;
+
+GST_START_TEST (a_format_that_is_not_taken_is_named)
+{
+  static const char *const cases[][3] = {
+    { "format=RGB8P", "", "'RGB8P' is not taken" },
+    { "format=NV12_64Z32", "queue ! identity !", "'NV12_64Z32' is not taken" },
+    { "format=NV12_4L4", "( queue ) ! tee !", "'NV12_4L4' is not taken" },
+    { "format=I420, interlace-mode=fields", "", "'fields' is not taken" },
+    { "format=I420, interlace-mode=alternate", "", "'alternate' is not taken" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GstElement *pipeline = test_pipeline ("appsrc name=source caps=\"video/x-raw, width=128, "
+                                          "height=64, %s\" ! %s msdagbin ! fakesink",
+        cases[i][0], cases[i][1]);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    gst_app_src_push_buffer (GST_APP_SRC (test_child (pipeline, "source")), test_noise (16384, 0));
+    test_expect (pipeline, GST_MESSAGE_ERROR, cases[i][2]);
+    test_free (pipeline);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (asking_about_a_format_is_no_error)
+{
+  GstHarness *h = test_harness ("", GREY);
+  g_autoptr (GstCaps) caps = gst_caps_from_string ("video/x-raw, format=RGB8P, width=8, height=8");
+
+  fail_if (gst_pad_peer_query_accept_caps (h->srcpad, caps));
+  test_expect_no_complaint (h->element);
+  gst_harness_teardown (h);
+
+  GstElement *pipeline = test_pipeline ("videotestsrc num-buffers=1 ! video/x-raw, format=RGB8P ! "
+                                        "videoconvert ! msdagbin ! fakesink");
+  test_play (pipeline);
+  test_free (pipeline);
 }
 GST_END_TEST;
 
@@ -192,10 +230,12 @@ GST_END_TEST;
 void
 add_formats (TCase *tests)
 {
-  tcase_add_test (tests, the_default_format_wins_and_else_downstreams_first);
+  tcase_add_test (tests, the_default_format_wins_and_else_the_one_that_loses_least);
   tcase_add_test (tests, colorimetry_is_the_inputs_unless_downstream_asks);
   tcase_add_test (tests, signals_leave_as_audio_tensors_or_bytes);
   tcase_add_test (tests, the_graph_narrows_the_sink_caps);
+  tcase_add_test (tests, a_format_that_is_not_taken_is_named);
+  tcase_add_test (tests, asking_about_a_format_is_no_error);
   tcase_add_test (tests, reconfiguring_rebuilds_only_for_another_format);
   tcase_add_test (tests, audio_need_not_be_interleaved);
   tcase_add_test (tests, small_frames_of_the_pool_are_neighbours);

@@ -23,7 +23,7 @@ static const struct {
   { "", "output o@ = in;", 64, "in", GREY, "the limit is 64" },
   { "in", "", 0, "", "video/x-raw, format=GRAY8, width=8, height=16385", "16384x16384" },
   { "resize(in, 16385, 1)", "", 0, "", GREY, "16384" },
-  { "delay(resize(in, 16384, 16384), 100)", "", 0, "", GREY, "memory-limit" },
+  { "delay(ema(resize(in, 16384, 16384), 0.5), 100)", "", 0, "", GREY, "memory-limit" },
 };
 
 static char *
@@ -122,6 +122,27 @@ GST_START_TEST (the_limit_holds_while_a_new_graph_takes_over)
 }
 GST_END_TEST;
 
+GST_START_TEST (an_integrated_gpu_has_one_budget_for_both_kinds_of_memory)
+{
+  g_setenv ("MSDAG_INTEGRATED", "1", TRUE);
+  GstHarness *h = test_harness (INVERT " depth=3 batch-size=4" LIMITED, SQUARE);
+  GstBuffer *outputs[KEPT];
+
+  g_unsetenv ("MSDAG_INTEGRATED");
+  for (guint i = 0; i < KEPT; i++) {
+    outputs[i] = process_flat (h, new_square (), i);
+    fail_unless (test_stat (h->element, "process-pinned-bytes") +
+            test_stat (h->element, "process-device-bytes") <=
+        LIMIT);
+  }
+  fail_unless (test_stat (h->element, "pinned-bytes") > LIMIT / 2);
+  test_expect (h->element, GST_MESSAGE_WARNING, "depth is 3 and batch-size is 2");
+  for (guint i = 0; i < KEPT; i++)
+    fail_unless_equals_int (test_level (outputs[i]), 255 - i);
+  gst_harness_teardown (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (memory_that_is_used_again_shows_nothing_between_rows)
 {
   GstHarness *h = test_harness (INVERT " depth=1", "video/x-raw, format=GRAY8, width=3, height=2");
@@ -176,6 +197,7 @@ add_limits (TCase *tests)
   tcase_add_loop_test (tests, each_limit_is_one_error_that_names_it, 0, G_N_ELEMENTS (refusals));
   tcase_add_test (tests, the_limit_holds_while_both_sides_keep_buffers_and_caps_change);
   tcase_add_test (tests, the_limit_holds_while_a_new_graph_takes_over);
+  tcase_add_test (tests, an_integrated_gpu_has_one_budget_for_both_kinds_of_memory);
   tcase_add_test (tests, memory_that_is_used_again_shows_nothing_between_rows);
   tcase_add_test (tests, two_hundred_pipelines_leave_nothing_behind);
 }

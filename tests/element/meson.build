@@ -6,13 +6,15 @@ element_test_support = static_library('element-support',
   'support.c', 'buffers.c', 'flow.c', 'source.c', 'usage.c', 'neighbour.c',
   dependencies: element_test_deps)
 
-element_groups = ['duties', 'field-cases', 'formats', 'timing', 'control', 'outputs', 'messages',
+element_groups = ['duties', 'field-cases', 'formats', 'interlacing', 'orientation', 'regions',
+  'timing', 'breaks', 'pieces', 'relinking', 'reports', 'queries', 'control', 'outputs', 'messages',
   'races', 'faults', 'limits', 'soak']
 element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups
   element_sources += group + '.c'
 endforeach
 test_element = executable('test-element', element_sources,
+  c_args: '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
   link_with: element_test_support, dependencies: element_test_deps)
 
 foreach group : element_groups + ['cuda']
@@ -24,6 +26,6 @@ foreach group : element_groups + ['cuda']
     program = find_program('env')
     arguments = ['GLIBC_TUNABLES=glibc.malloc.tcache_count=0', test_element.full_path(), group]
   endif
-  test(group, program, args: arguments, env: test_env, depends: [plugin, test_element],
+  test(group, program, args: arguments, env: test_env, depends: [test_plugin, test_element],
     suite: 'element', timeout: 600)
 endforeach

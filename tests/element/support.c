@@ -219,6 +219,15 @@ test_mark (void)
   return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark"));
 }
 
+GstEvent *
+test_orientation (const char *orientation, GstTagScope scope)
+{
+  GstTagList *tags = gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, orientation, NULL);
+
+  gst_tag_list_set_scope (tags, scope);
+  return gst_event_new_tag (tags);
+}
+
 void
 test_finish (GstHarness *harness)
 {

@@ -32,7 +32,15 @@
 void add_duties (TCase *tests);
 void add_field_cases (TCase *tests);
 void add_formats (TCase *tests);
+void add_queries (TCase *tests);
+void add_interlacing (TCase *tests);
+void add_orientation (TCase *tests);
+void add_regions (TCase *tests);
 void add_timing (TCase *tests);
+void add_breaks (TCase *tests);
+void add_pieces (TCase *tests);
+void add_relinking (TCase *tests);
+void add_reports (TCase *tests);
 void add_control (TCase *tests);
 void add_outputs (TCase *tests);
 void add_messages (TCase *tests);
@@ -97,6 +105,8 @@ void test_send (GstHarness *harness, GstEvent *event);
 GstEvent *test_segment (GstClockTime start);
 /* A serialized event called "mark". */
 GstEvent *test_mark (void);
+/* A tag event with this image-orientation. */
+GstEvent *test_orientation (const char *orientation, GstTagScope scope);
 /* Sends EOS and waits for it to come out. */
 void test_finish (GstHarness *harness);
 /* Both flush events and a segment. */

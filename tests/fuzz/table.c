@@ -17,6 +17,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     count *= table->size[i];
   g_assert_true (count > 0 && count <= size);
   /* The sanitizer sees whether the numbers are all there. */
-  g_free (g_memdup2 (table->numbers, count * sizeof *table->numbers));
+  g_free (g_memdup2 (table->numbers, count * (table->is_complex ? 2 : 1) * sizeof *table->numbers));
   return 0;
 }

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Options and fixtures shared by the reference tests."""
 
+import functools
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "video_runs")
 
 
 def pytest_addoption(parser):
@@ -45,3 +46,11 @@ def samples():
     if not os.environ.get("MSDAG_SAMPLES"):
         pytest.skip("needs MSDAG_SAMPLES")
     return Path(os.environ["MSDAG_SAMPLES"]).resolve()
+
+
+@pytest.fixture(params=["fused", pytest.param("unfused", marks=pytest.mark.thorough)])
+def run_outputs(request):
+    """video_runs.run_outputs, and in a thorough run the same with fuse=false."""
+    from video_runs import run_outputs
+
+    return functools.partial(run_outputs, fuse=request.param == "fused")

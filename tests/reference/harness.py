@@ -8,16 +8,16 @@
     filtered = run_signal("in | lowpass(1e3)", samples, rate=48000, chunk=1001).array()
 
 MSDAG_BUILD_DIR names the build folder (default build/), and MSDAG_TEST_BACKEND the back end.
+This process loads the test plugin, which obeys the switches in docs/testing.md. Commands that
+shell() starts get the shipped plugin, unless a switch is set.
 """
 
 import ctypes
-import functools
-import json
 import os
 import re
 import subprocess
 import threading
-from ctypes import POINTER, c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
+from ctypes import c_int, c_size_t
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -25,16 +25,38 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from frames import pack_frame, unpack_frame, video_caps
+from rig import BUILD_DIR, ROOT, TEST_PLUGIN, call, library, take_json
 
-ROOT = Path(__file__).resolve().parents[2]
 PIPELINES = ROOT / "pipelines"
-BUILD_DIR = Path(os.environ.get("MSDAG_BUILD_DIR", ROOT / "build")).resolve()
 MSDAG = BUILD_DIR / "lib/cli/msdag"
+SHIPPED_PLUGIN = BUILD_DIR / "plugin/libgstmsdag.so"
+SWITCHES = [
+    "MSDAG_CPU_SHUFFLE",
+    "MSDAG_CHECK_NVRTC",
+    "MSDAG_FAIL_CALL",
+    "MSDAG_FAIL_PINNING_ABOVE",
+    "MSDAG_FIRST_ITEM",
+    "MSDAG_GPU_KERNELS",
+    "MSDAG_INTEGRATED",
+]
 BACKEND = os.environ.get("MSDAG_TEST_BACKEND", "cpu")
 TIMEOUT = 120 * int(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 SECOND = 10**9
+INTERLACED, TFF = 1 << 20, 1 << 21  # GstVideoBufferFlags
 
 needs_gpu = pytest.mark.skipif(BACKEND != "cuda", reason="needs MSDAG_TEST_BACKEND=cuda")
+
+
+def usually(values, usual):
+    """Parameters of which all but the `usual` ones are for thorough runs."""
+    return [
+        pytest.param(
+            *(value if isinstance(value, tuple) else [value]),
+            marks=[] if value in usual else pytest.mark.thorough,
+        )
+        for value in values
+    ]
 
 
 class ElementError(Exception):
@@ -75,6 +97,12 @@ class NewStream(NamedTuple):
     """Among the buffers: EOS, and once that is out, a new stream."""
 
     caps: str | None = None
+
+
+class Orientation(NamedTuple):
+    """Among the buffers: an image-orientation tag, such as "rotate-90"."""
+
+    tag: str
 
 
 class Flush:
@@ -126,50 +154,11 @@ class Result:
         return self.outputs["out"]
 
 
-@functools.cache
-def _library():
-    library = ctypes.CDLL(str(BUILD_DIR / "tests/reference/librig.so"))
-    rig, text = c_void_p, c_void_p
-    buffer = [c_char_p, c_size_t, c_int64, c_int64, c_uint, POINTER(c_int), POINTER(c_size_t)]
-    for name, returns, takes in [
-        ("load", c_char_p, [c_char_p]),
-        ("free_text", None, [text]),
-        ("video_layout", text, [c_char_p]),
-        ("new", rig, [c_char_p]),
-        ("free", None, [rig]),
-        ("set", c_int, [rig, c_char_p, c_char_p]),
-        ("add_output", c_int, [rig, c_char_p, c_char_p]),
-        ("play", c_int, [rig]),
-        ("start_stream", c_int, [rig, c_char_p]),
-        ("set_caps", c_int, [rig, c_char_p]),
-        ("flush", None, [rig]),
-        ("push", c_int, [rig, *buffer]),
-        ("end_stream", c_int, [rig]),
-        ("describe", text, [rig]),
-        ("get_data", c_void_p, [rig, c_uint]),
-    ]:
-        function = getattr(library, f"rig_{name}")
-        function.restype, function.argtypes = returns, takes
-    library.problem = library.rig_load(bytes(BUILD_DIR / "plugin/libgstmsdag.so"))
-    return library
-
-
-def _call(name, *arguments):
-    encoded = [a.encode() if isinstance(a, str) else a for a in arguments]
-    return getattr(_library(), f"rig_{name}")(*encoded)
-
-
-def _take_json(pointer):
-    value = json.loads(ctypes.string_at(pointer))
-    _call("free_text", pointer)
-    return value
-
-
 def _set(rig, properties):
     for key, value in properties.items():
         name = key if "::" in key else key.replace("_", "-")
         text = str(value).lower() if isinstance(value, bool) else str(value)
-        if not _call("set", rig, name, text):
+        if not call("set", rig, name, text):
             raise ValueError(f"cannot set {name}={text}")
     return True
 
@@ -178,18 +167,20 @@ def _push(rig, buffer):
     data = buffer.data.tobytes() if isinstance(buffer.data, np.ndarray) else bytes(buffer.data)
     times = [-1 if time is None else time for time in (buffer.pts, buffer.duration)]
     layout = (c_int * 4)(*buffer.strides), (c_size_t * 4)(*buffer.offsets)
-    return _call("push", rig, data, len(data), *times, len(buffer.strides), *layout)
+    return call("push", rig, data, len(data), *times, buffer.flags, len(buffer.strides), *layout)
 
 
 def _step(rig, step):
     if isinstance(step, Set):
         return _set(rig, step.properties)
     if isinstance(step, NewCaps):
-        return _call("set_caps", rig, step.caps)
+        return call("set_caps", rig, step.caps)
     if isinstance(step, NewStream):
-        return _call("end_stream", rig) and _call("start_stream", rig, step.caps)
+        return call("end_stream", rig) and call("start_stream", rig, step.caps)
+    if isinstance(step, Orientation):
+        return call("set_orientation", rig, step.tag)
     if isinstance(step, Flush):
-        _call("flush", rig)
+        call("flush", rig)
         return True
     return _push(rig, step)
 
@@ -199,7 +190,7 @@ def _stamp(caps, steps):
     rate = re.search(r"framerate=(?:\(fraction\))?([1-9]\d*/\d+)", caps or "")
     count = 0
     for step in steps:
-        if isinstance(step, Set | NewCaps | NewStream | Flush):
+        if isinstance(step, Set | NewCaps | NewStream | Orientation | Flush):
             count = 0 if isinstance(step, NewStream) else count
             yield step
             continue
@@ -214,7 +205,7 @@ def _stamp(caps, steps):
 
 
 def _collect(rig, names, completed):
-    described = _take_json(_call("describe", rig))
+    described = take_json(call("describe", rig))
     result = Result({name: Output() for name in names}, [], [], described["stats"])
     problems = {"error": [], "flow": [], "warning": result.warnings}
     for entry in described["log"]:
@@ -225,7 +216,7 @@ def _collect(rig, names, completed):
         if kind == "caps":
             output.caps, output.fields = entry["text"], entry
         elif kind == "buffer":
-            data = ctypes.string_at(_call("get_data", rig, entry["index"]), entry["size"])
+            data = ctypes.string_at(call("get_data", rig, entry["index"]), entry["size"])
             times = [None if entry[key] < 0 else entry[key] for key in ("pts", "duration")]
             output.buffers.append(Buffer(data, *times, flags=entry["flags"], caps=output.fields))
         elif kind == "msdag-report":
@@ -240,23 +231,23 @@ def _collect(rig, names, completed):
 
 
 def _drive(factory, properties, caps, steps, outputs):
-    rig = _call("new", factory)
+    rig = call("new", factory)
     if not rig:
-        raise RuntimeError(f"no element {factory}: {_library().problem}")
+        raise RuntimeError(f"no element {factory}: {library().problem}")
     try:
         _set(rig, properties)
         for name, taken in outputs.items():
-            if not _call("add_output", rig, "src" if name == "out" else f"src_{name}", taken):
+            if not call("add_output", rig, "src" if name == "out" else f"src_{name}", taken):
                 raise ValueError(f"cannot link output {name} to {taken}")
         completed = (
-            _call("play", rig)
-            and _call("start_stream", rig, caps)
+            call("play", rig)
+            and call("start_stream", rig, caps)
             and all(_step(rig, step) for step in _stamp(caps, steps))
-            and _call("end_stream", rig)
+            and call("end_stream", rig)
         )
         return _collect(rig, outputs, completed)
     finally:
-        _call("free", rig)
+        call("free", rig)
 
 
 def run_element(factory, properties, caps, buffers, outputs, timeout=TIMEOUT):
@@ -283,8 +274,8 @@ def run(graph, caps, buffers, out_caps=None, outputs=(), timeout=TIMEOUT, **prop
     """Runs a graph (text, or a Path) to EOS and returns a Result, or raises ElementError.
 
     `caps` is text, or None for bytes as from filesrc. `buffers` holds bytes, arrays, Buffer, Set,
-    NewCaps, NewStream and Flush. `out_caps` is what downstream takes. `outputs` names more pads to
-    request: a list, or a dict of what each takes. In `properties`, _ stands for -.
+    NewCaps, NewStream, Orientation and Flush. `out_caps` is what downstream takes. `outputs` names
+    more pads to request: a list, or a dict of what each takes. In `properties`, _ stands for -.
     """
     source = {"location": graph} if isinstance(graph, Path) else {"dag": graph}
     more = outputs if isinstance(outputs, dict) else dict.fromkeys(outputs)
@@ -292,82 +283,9 @@ def run(graph, caps, buffers, out_caps=None, outputs=(), timeout=TIMEOUT, **prop
     return run_element("msdagbin", properties, caps, buffers, {"out": out_caps, **more}, timeout)
 
 
-def video_caps(format, width, height, framerate="30/1", **fields):
-    """Caps text. A lower-case format such as "rggb" is Bayer."""
-    media = "video/x-bayer" if format.islower() else "video/x-raw"
-    more = "".join(f",{key.replace('_', '-')}=(string){value}" for key, value in fields.items())
-    more = more.replace("ratio=(string)", "ratio=")
-    return f"{media},format={format},width={width},height={height},framerate={framerate}{more}"
-
-
 def audio_caps(format="F32LE", rate=48000, channels=1, layout="interleaved"):
     mask = ",channel-mask=(bitmask)0" if channels > 2 else ""
     return f"audio/x-raw,format={format},rate={rate},channels={channels},layout={layout}{mask}"
-
-
-class Component(NamedTuple):
-    """Where R, G, B, A or Y, U, V lies: `offset` and `step` are bytes along a row of `plane`."""
-
-    plane: int
-    offset: int
-    step: int
-    width: int
-    height: int
-    depth: int
-    shift: int
-
-
-class Layout(NamedTuple):
-    size: int
-    offsets: tuple
-    strides: tuple
-    components: list
-
-
-def video_layout(caps):
-    """GstVideoInfo's default layout for raw video caps."""
-    pointer = _call("video_layout", caps)
-    if not pointer:
-        raise ValueError(f"not video caps: {caps}")
-    info = _take_json(pointer)
-    offsets, strides = zip(*info["planes"], strict=True)
-    components = [Component(*c) for c in info["components"]]
-    if "P010" in caps:
-        # GStreamer 1.22 describes V as starting at byte 1, though it packs it at byte 2.
-        components[2] = components[2]._replace(offset=2)
-    return Layout(info["size"], offsets, strides, components)
-
-
-def component_views(layout, data):
-    """Each component of a frame as a 2-D view of `data`, as stored (P010 is still shifted)."""
-    return [
-        np.ndarray(
-            (c.height, c.width),
-            "<u2" if c.depth > 8 else "u1",
-            data,
-            layout.offsets[c.plane] + c.offset,
-            (layout.strides[c.plane], c.step),
-        )
-        for c in layout.components
-    ]
-
-
-def pack_frame(caps, components, fill=0):
-    """A frame's bytes from 2-D integer arrays in the order R, G, B, A or Y, U, V."""
-    layout = video_layout(caps)
-    data = bytearray([fill]) * layout.size
-    views = component_views(layout, data)
-    for view, component, values in zip(views, layout.components, components, strict=True):
-        view[:] = np.asarray(values, np.int64) << component.shift
-    return bytes(data)
-
-
-def unpack_frame(caps, data):
-    """The inverse of pack_frame()."""
-    layout = video_layout(caps)
-    assert len(data) == layout.size, f"{len(data)} bytes, but {caps} has {layout.size}"
-    views = component_views(layout, data)
-    return [view >> c.shift for view, c in zip(views, layout.components, strict=True)]
 
 
 def random_images(frames, height, width, channels=1, seed=0):
@@ -421,11 +339,21 @@ def assert_close(actual, expected, tolerance=1e-5):
     np.testing.assert_allclose(actual.astype(wide), expected, rtol=0, atol=tolerance * largest)
 
 
+def _plugin_settings():
+    if any(os.environ.get(name) for name in SWITCHES):
+        return {"GST_PLUGIN_PATH": str(TEST_PLUGIN.parent)}
+    settings = {"GST_PLUGIN_PATH": str(SHIPPED_PLUGIN.parent)}
+    # The two plugins have one name, so each would push the other out of a shared registry.
+    if "GST_REGISTRY" in os.environ:
+        settings["GST_REGISTRY"] = os.environ["GST_REGISTRY"] + ".shipped"
+    return settings
+
+
 def shell(command, cwd=None, timeout=TIMEOUT):
     """Runs a command line with the built plugin and `msdag` in reach, and returns its output."""
     environment = {
         **os.environ,
-        "GST_PLUGIN_PATH": str(BUILD_DIR / "plugin"),
+        **_plugin_settings(),
         "PATH": f"{MSDAG.parent}:{os.environ['PATH']}",
     }
     done = subprocess.run(
@@ -440,6 +368,19 @@ def shell(command, cwd=None, timeout=TIMEOUT):
     )
     assert done.returncode == 0, f"{command}\nexit {done.returncode}\n{done.stdout}{done.stderr}"
     return done.stdout
+
+
+def failed_launch(elements, setting=""):
+    """All that gst-launch-1.0 prints when `elements` fail on a grey frame, as they must.
+
+    That program hangs on an error that comes before its main loop has started. A live source
+    without caps of its own sends nothing until the loop sets the pipeline playing.
+    """
+    source = (
+        "fakesrc is-live=true num-buffers=1 sizetype=fixed sizemax=128 filltype=zero"
+        " ! video/x-raw,format=GRAY8,width=16,height=8,framerate=30/1"
+    )
+    return shell(f"! ({setting} gst-launch-1.0 {source} ! {elements} ! fakesink) 2>&1")
 
 
 def launch_line(path):

@@ -7,30 +7,25 @@ rate and how many items it will have. Steps keep values near 1, so that one tole
 
 import math
 import random
+import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
-from harness import audio_caps, video_caps, video_layout
+from frames import BAYER, FORMATS, GREY, RGB, YUV, roomy_width
+from harness import INTERLACED, SECOND, TFF, Buffer, audio_caps
+from video_reference import SITES, Video
 
 RATE = 48000
-COLOUR = [
-    "RGB",
-    "BGR",
-    "RGBP",
-    "RGBA",
-    "BGRA",
-    "ARGB",
-    "ABGR",
-    "RGBx",
-    "BGRx",
-    "xRGB",
-    "xBGR",
-    "RGBA64_LE",
+COMMON = ["NV12", "I420", "P010_10LE", "A420", "RGBA", "RGBA64_LE"]
+# GStreamer's transfer and primaries: BT.709, sRGB, BT.2020, linear P3, PQ and HLG.
+LIGHTS = ["5:1", "7:1", "13:7", "1:11", "14:7", "15:7"]
+INTERLACINGS = [
+    {"interlace_mode": "interleaved", "field_order": "top-field-first"},
+    {"interlace_mode": "interleaved", "field_order": "bottom-field-first"},
+    {"interlace_mode": "interleaved"},
+    *[{"interlace_mode": "mixed"}] * 2,
 ]
-YUV = ["NV12", "NV21", "I420", "YV12", "Y42B", "Y444", "YUY2", "UYVY", "P010_10LE", "I420_10LE"]
-GREY = ["GRAY8", "GRAY16_LE"]
-BAYER = ["bggr", "gbrg", "grbg", "rggb"]
 AUDIO = {"U8": 1, "S8": 1, "S16LE": 2, "S24LE": 3, "S32LE": 4, "F32LE": "<f4", "F64LE": "<f8"}
 BYTES = {"cu8": 1, "ci8": 1, "ci16": 2, "ci16_be": 2, "ru8": 1, "ri16": 2, "cf32": "<f4"}
 
@@ -46,7 +41,7 @@ PAIRS = "(@ + $) / 2; @ - $; mix(@, $, gain)"
 REAL_PAIRS = "min(@, $); max(@, $); hypot(@, $) / 2; @ * tanh($); atan2(@, 2 + abs($))"
 STENCILS = """sobel_x(@) / 4; sobel_y(@) / 4; laplacian(@) / 4; unsharp(@, 0.8, gain); flip_x(@);
     flip_y(@); median(@); @ * xpos(@) / width(@); @ * ypos(@) / height(@); corners(@, gain);
-    undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2)"""
+    undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2); deinterlace(@)"""
 HEADER = """param gain = 0.75
 kernel corners(src, g) reach=2 { return g * (src(-2, 1) + src(1, -2) + src(2, 2)) / 3; }
 kernel echo(src, g) reach=9 { return g * (src(0) + src(4) - src(9)) / 2; }"""
@@ -89,6 +84,7 @@ class Case:
     caps: str | None = None
     items: int = 0
     frames: list | None = None  # video
+    orientation: str | None = None
     data: bytes = b""  # a signal
     grain: int = 1  # buffers of `data` are a multiple of this long
     outputs: dict = field(default_factory=dict)
@@ -136,21 +132,50 @@ class Builder:
 
     # Sources
 
+    def random_video(self, format, x, y):
+        video = Video(format, x, y)
+        if format in BAYER:
+            return video
+        return video.but(
+            matrix=self.pick(["bt601", "bt709", "bt2020"]),
+            full_range=self.pick([None, None, False, True]),
+            site=self.pick(list(SITES)),
+            light=self.pick(LIGHTS) if self.chance(0.4) else None,
+        )
+
+    def random_frame(self, video):
+        levels = video.random_levels(self.between(0, 1 << 30))
+        if video.has_alpha:
+            levels[3] *= self.noise.random(levels[3].shape) < 0.8
+        flags = 0
+        if video.more.get("interlace_mode") == "mixed":
+            flags = self.pick([0, INTERLACED, INTERLACED | TFF])
+        elif "interlace_mode" in video.more and "field_order" not in video.more:
+            flags = self.pick([0, TFF])
+        return Buffer(video.pack(levels), flags=flags)
+
     def start_video(self):
-        format = self.pick(self.pick([COLOUR, YUV, YUV, GREY, BAYER]))
+        format = self.pick(self.pick([COMMON, COMMON, RGB, YUV, YUV, GREY, BAYER]))
         least = 2 if format in BAYER else 1
         x, y = (self.pick([self.between(least, 6), *[self.between(7, 70)] * 4]) for _ in "xy")
-        case = self.case
-        case.caps, case.items = video_caps(format, x, y), self.between(1, 19)
-        size = (x + 3) // 4 * 4 * y if format in BAYER else video_layout(case.caps).size
-        words = (self.noise.integers(0, 1 << 16, (size + 1) // 2) for _ in range(case.items))
-        mask = {"I420_10LE": 0x3FF, "P010_10LE": 0xFFC0}.get(format, 0xFFFF)
-        case.frames = [(w & mask).astype("<u2").tobytes()[:size] for w in words]
+        x = roomy_width(format, x)
+        case, video = self.case, self.random_video(format, x, y)
+        if format not in BAYER and self.chance(0.4):
+            video.more = self.pick(INTERLACINGS)
+        case.caps, case.items = video.caps, self.between(1, 19)
+        case.frames = [self.random_frame(video) for _ in range(case.items)]
+        for i, frame in enumerate(case.frames):
+            frame.pts, frame.duration = i * SECOND // 30, SECOND // 30
+        if self.chance(0.3):
+            degrees = self.pick([0, 90, 180, 270])
+            case.orientation = f"{self.pick(['', 'flip-'])}rotate-{degrees}"
+            x, y = (y, x) if degrees % 180 else (x, y)
         v = Value("in", case.items, 1 if format in GREY + BAYER else 3, y, x)
         if format in BAYER:
             self.node(v, "demosaic(@)", c=3)
         else:
-            text, c = self.pick([("@", v.c), ("@", v.c), ("luma(@)", 1), ("rgba(@)", 4)])
+            choices = [("@", v.c), ("@", v.c), ("luma(@)", 1), ("rgba(@)", 4)]
+            text, c = self.pick([*choices, ("tonemap(@)", v.c), ("deinterlace(@)", v.c)])
             self.node(v, text, c=c)
 
     def start_signal(self):
@@ -186,7 +211,7 @@ class Builder:
         choices = [(f"matrix(@, {self.weights(rows, v.c)})", rows), (f"@[{v.c - 1}]", 1)]
         choices += [(f"slice(@, 1, {v.c}, over='c')", v.c - 1)] * (v.c > 1)
         choices += [("colormap(@, 'jet')", 3), ("@ * load('gains.csv')", 3)] * (v.c == 1)
-        choices += [("luma(@)", 1)] * (v.c == 3 and v.axes == "yx")
+        choices += [("luma(@)", 1), ("rgba(@)", 4), ("@.a", 1)] * (v.c == 3 and v.axes == "yx")
         text, c = self.pick(choices)
         return self.node(v, text, c=c)
 
@@ -267,8 +292,8 @@ class Builder:
 
     def resize(self, v, x=None, y=None):
         x, y = x or self.between(1, 80), y or self.between(1, 80)
-        method = self.pick(["nearest", "linear", "cubic", "area"])
-        return self.node(v, f"resize(@, {x}, {y}, method='{method}')", x=x, y=y)
+        method = self.pick(["", "", ", 'nearest'", ", 'linear'", ", 'cubic'", ", 'area'"])
+        return self.node(v, f"resize(@, {x}, {y}{method})", x=x, y=y)
 
     def geometry(self, v):
         x, y = self.between(1, v.x), self.between(1, v.y)
@@ -305,7 +330,8 @@ class Builder:
             f"highpass(@, {self.hertz(v)}, {taps}",
             f"bandpass(@, {self.hertz(v, high=0.2)}, {self.hertz(v, low=0.3)}, {taps}",
         ]
-        return self.slower(v, f"{self.pick(texts)}, decimate={k})", k)
+        mode = self.pick(["causal", "same"])
+        return self.slower(v, f"{self.pick(texts)}, decimate={k}, mode='{mode}')", k)
 
     def resample(self, v, ratio=None):
         ratio = ratio or self.pick([Fraction(r) for r in ["2", "3/2", "2/3", "3/4", "5/7", "1/3"]])
@@ -313,7 +339,8 @@ class Builder:
         return self.node(v, text, pace=v.pace * ratio, count=math.ceil(v.count * ratio))
 
     def recursive(self, v):
-        butter = f"butter(@, {self.hertz(v)}, {self.between(1, 4)}, '{self.pick(['low', 'high'])}')"
+        kind, start = self.pick(["low", "high"]), self.pick(["zeros", "steady"])
+        butter = f"butter(@, {self.hertz(v)}, {self.between(1, 4)}, '{kind}', '{start}')"
         return self.node(v, self.one_of(butter, "iir(@, [0.4, 0.2], [1, -0.6, 0.2])"), exact=False)
 
     def sample_by_sample(self, v):
@@ -350,8 +377,7 @@ class Builder:
         choices = [("window(@, 'hamming')", v.n), ("fftshift(@)", v.n), (f"slice(@, 0, {n})", n)]
         if not v.complex:
             choices += [(f"matrix(@, {self.weights(3, v.n)}, over='n')", 3)]
-            # mel refuses a whole two-sided spectrum, which this may be.
-            choices += [(f"100 * mel(slice(@, 0, {v.n - 1}), 8000, 2)", 2)] * (v.n > 8)
+            choices += [(f"mel(power(rfft(@)), 8000, 2) / {v.n}", 2)] * (v.n > 8 and not v.exact)
         text, n = self.pick(choices)
         return self.node(v, text, n=n)
 
@@ -372,8 +398,12 @@ class Builder:
     # Outputs
 
     def video_port(self, v):
-        formats = {1: GREY + YUV, 3: COLOUR + YUV + GREY, 4: COLOUR}[v.c]
-        caps = f"video/x-raw,format={self.pick(formats)}" if self.chance(0.7) else None
+        caps, roomy = None, [name for name in FORMATS if roomy_width(name, v.x) == v.x]
+        if self.chance(0.7):
+            video = self.random_video(self.pick(self.pick([COMMON, roomy])), v.x, v.y)
+            if self.chance(0.2):
+                video.more = {"interlace_mode": "progressive"}
+            caps = re.sub(",framerate=[^,]*", "", video.caps)
         return v.name, Port(True, v.count, floats=False, caps=caps)
 
     def sample_port(self, v):
@@ -419,7 +449,7 @@ class Builder:
 def make_case(seed):
     """The graph may load gains.csv, of three numbers."""
     builder = Builder(seed)
-    (builder.start_signal if builder.chance(0.5) else builder.start_video)()
+    (builder.start_signal if builder.chance(0.45) else builder.start_video)()
     for _ in range(builder.between(2, 9)):
         builder.step(builder.pick(builder.values if builder.chance(0.3) else builder.unread))
     return builder.finish()

@@ -48,8 +48,9 @@ def packed(cases):
 def compare(cases, results, tolerance=1e-5):
     for (text, expected), data in zip(cases, results, strict=True):
         actual = np.frombuffer(data, "<c8" if np.iscomplexobj(expected) else "<f4")
+        interleaved = expected.swapaxes(1, 2) if expected.ndim == 3 else expected
         try:
-            assert_close(actual, expected.ravel(), tolerance)
+            assert_close(actual, interleaved.ravel(), tolerance)
         except AssertionError as error:
             raise AssertionError(f"{text[:200]}: {error}") from None
 
@@ -62,14 +63,14 @@ def check(cases, x, tolerance=1e-5, **options):
     return results
 
 
-def fir(x, taps, decimate=1):
-    return signal.oaconvolve(x, np.reshape(taps, (-1,) + (1,) * (x.ndim - 1)), axes=0)[
-        : len(x) : decimate
-    ]
+def fir(x, taps, decimate=1, mode="causal"):
+    full = signal.oaconvolve(x, np.reshape(taps, (-1,) + (1,) * (x.ndim - 1)), axes=0)
+    start = (len(taps) - 1) // 2 if mode == "same" else 0
+    return full[start : None if mode == "full" else start + len(x) : decimate]
 
 
 def lowpass(x, cutoff, taps, decimate=1, rate=RATE):
-    return fir(x, signal.firwin(taps, cutoff, fs=rate), decimate)
+    return fir(x, signal.firwin(taps, cutoff, fs=rate), decimate, "same")
 
 
 def butter(x, cutoff, order=2, kind="low", rate=RATE):
@@ -79,8 +80,8 @@ def butter(x, cutoff, order=2, kind="low", rate=RATE):
 def resample(x, up, down):
     """`up` and `down` are in lowest terms."""
     larger = max(up, down)
-    taps = up * signal.firwin(20 * larger + 1, 1 / larger, window=("kaiser", 5))
-    return signal.upfirdn(taps, x, up, down, axis=0)[: -(-len(x) * up // down)]
+    taps = signal.firwin(120 * larger + 1, 0.95 / larger, window=("kaiser", 9.4))
+    return signal.resample_poly(x, up, down, window=taps)
 
 
 def ema(x, alpha):

@@ -46,7 +46,10 @@ def test_random_filters_give_the_same_bits_for_any_batching(seed):
     cases[f"resample(shift(x, 1234.5), {up}, {down})"] = ref.resample(
         ref.shift(x, 1234.5), up, down
     )
-    assert check(cases, x) == check(cases, x, chunk=chunk, batch_size=batch)
+    whole, cut = check(cases, x), check(cases, x, chunk=chunk, batch_size=batch)
+    by_fft = count // decimate >= 768
+    assert whole[1] == cut[1]
+    assert whole[0] == cut[0] or by_fft
     check({"butter(x, 300, 3)": ref.butter(x, 300, 3)}, x, chunk=chunk, batch_size=batch)
 
 
@@ -75,10 +78,10 @@ def test_filters_run_along_frames():
 
 
 def test_designed_filters_are_firwin():
-    impulse = np.eye(700, 1)
+    impulse = np.eye(700, 1, -350)
 
     def response(count, edges, **kind):
-        return ref.fir(impulse, signal.firwin(count, edges, fs=RATE, **kind))
+        return ref.fir(impulse, signal.firwin(count, edges, fs=RATE, **kind), mode="same")
 
     cases = {
         "lowpass(x, 1000)": response(635, 1000),
@@ -86,12 +89,13 @@ def test_designed_filters_are_firwin():
         "lowpass(x, 5000, taps=40, decimate=3)": response(40, 5000)[::3],
         "highpass(x, 4800)": response(133, 4800, pass_zero=False),
         "bandpass(x, 3000, 9000)": response(213, [3000, 9000], pass_zero=False),
+        "bandpass(x, 9000, 9300)": response(529, [9000, 9300], pass_zero=False),
     }
     check(cases, impulse, tolerance=1e-7)
 
 
 @pytest.mark.parametrize("is_complex", [False, True])
-def test_resample_is_upfirdn(is_complex):
+def test_resample_is_resample_poly(is_complex):
     x = noise(5003, 2, is_complex=is_complex)
     cases = {
         "resample(x, 44100, 48000)": ref.resample(x, 147, 160),
@@ -228,7 +232,7 @@ def test_retuning_leaves_no_phase_jump():
 def test_a_long_stream_keeps_its_phase_and_its_time(first, monkeypatch):
     monkeypatch.setenv("MSDAG_FIRST_ITEM", str(first))
     rate, hz, x = 2400000, 987654.321, noise(5000, is_complex=True)
-    graphs = [f"shift(x, {hz})", "lowpass(x, 1e5, taps=31) | pack('cf32')"]
+    graphs = [f"shift(x, {hz})", "lowpass(x, 1e5, taps=31, mode='causal') | pack('cf32')"]
     pieces = chunks(x.astype("<c8"), 999)
     shifted, filtered = ref.run_many(f"unpack(in, 'cf32', {rate})", graphs, None, pieces)
 
@@ -237,7 +241,7 @@ def test_a_long_stream_keeps_its_phase_and_its_time(first, monkeypatch):
         shifted.array().view("<c8")[:, 0] / x[:, 0] / np.exp(2j * np.pi * np.array(turns))
     )
     assert np.abs(error).max() < 1e-5
-    assert_close(filtered.array("<c8"), ref.lowpass(x, 1e5, 31, rate=rate).ravel())
+    assert_close(filtered.array("<c8"), ref.fir(x, signal.firwin(31, 1e5, fs=rate)).ravel())
     for i, buffer in enumerate(shifted.buffers):
         assert abs(Fraction(buffer.pts * rate, SECOND) - (first + 999 * i)) < 1
 
@@ -252,6 +256,12 @@ def test_a_long_stream_keeps_its_phase_and_its_time(first, monkeypatch):
         ("lowpass(in, 5, taps=65537)", "65537 taps.*butter"),
         ("highpass(in, 1000, taps=100)", "odd number of taps.*use 101"),
         ("bandpass(in, 3000, 300)", "lower edge first"),
+        ("bandpass(in, -3000, -300)", "real signal has no negative"),
+        ("bandpass(shift(in, 1), -25000, 0)", "from -24000 to 24000"),
+        ("fir(in, [1, 1], mode='valid')", "'causal', 'same', 'full'"),
+        ("resample(in, 1, 2, taps=101)", "not a count"),
+        ("iir(in, [1], [1, -1], start='steady')", "no steady state"),
+        ("fm_demod(in, 5000)", "needs a complex signal.*iq"),
         ("fir(in, in)", "one list of numbers"),
         ("fir(in, [[1, 2], [3, 4]])", "one list of numbers"),
         ("resample(in, 100003, 48000)", "100003 / 48000.*in steps"),

@@ -3,18 +3,18 @@
 
 import numpy as np
 import pytest
+from frames import FORMATS, pack_frame, unpack_frame, video_caps, video_layout
 from harness import (
+    TFF,
     Buffer,
     ElementError,
     Set,
     assert_close,
     image_input,
-    pack_frame,
     random_images,
     run_element,
-    video_caps,
-    video_layout,
 )
+from video_reference import Video
 
 
 def test_frames_and_times_come_back():
@@ -39,6 +39,30 @@ def test_layout_of_subsampled_planes():
     assert video_layout(caps)[:3] == (12, (0, 8), (4, 4))
     frame = pack_frame(caps, [[[1, 2, 3], [4, 5, 6]], [[7, 8]], [[9, 10]]])
     assert list(frame) == [1, 2, 3, 0, 4, 5, 6, 0, 7, 9, 8, 10]
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (5, 3), (50, 6)])
+def test_levels_of_every_format_come_back(width, height):
+    for format in FORMATS:
+        video = Video(format, width, height)
+        levels = video.random_levels()
+        video.assert_levels(video.pack(levels), levels)
+
+
+def test_a_row_of_v210_that_ends_inside_a_group():
+    caps = video_caps("v210", 3, 1)
+    words = np.zeros(32, "<u4")
+    words[:3] = [4 | 1 << 10 | 6 << 20, 2 | 5 << 10 | 3 << 20, 7]
+    assert [c.tolist() for c in unpack_frame(caps, words.tobytes())] == [
+        [[1, 2, 3]],
+        [[4, 5]],
+        [[6, 7]],
+    ]
+
+
+def test_flags_reach_the_element():
+    out = run_element("identity", {}, None, [Buffer(b"a", flags=TFF), b"b"], {"out": None}).out
+    assert [buffer.flags & TFF for buffer in out.buffers] == [TFF, 0]
 
 
 def test_a_posted_error_is_raised():

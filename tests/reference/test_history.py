@@ -45,6 +45,14 @@ def test_delay_and_ema_of_video():
     assert_close(actual, np.concatenate(ago + means, -1), 1e-6)
 
 
+def test_a_delayed_frame_keeps_the_params_of_its_own_time():
+    images = random_images(4, 3, 5)
+    caps, frames = image_input(images)
+    steps = [*frames[:2], Set(params="g=3"), *frames[2:]]
+    actual = run("param g = 2; delay(g * in) | tensor", caps, steps).out.array()
+    assert_close(actual, [2 * images[0], 2 * images[0], 2 * images[1], 3 * images[2]], 1e-6)
+
+
 def test_ema_follows_its_param_and_starts_afresh_with_a_new_stream():
     images = random_images(6, 3, 5)
     caps, frames = image_input(images)

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The image operators against OpenCV, SciPy and their formulas, whole and in slices."""
+"""The image operators against OpenCV, PIL, SciPy and their formulas, whole and in slices."""
 
 import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from harness import ElementError, assert_close, image_input, random_images, run, video_caps
-from image_reference import BAYER, Video
+from frames import PATTERNS, video_caps
+from harness import ElementError, assert_close, image_input, random_images, run
+from PIL import Image
 from scipy import ndimage
+from video_reference import Video
 
 WIDTH, HEIGHT = 131, 67
 COLOUR = random_images(2, HEIGHT, WIDTH, 3)
@@ -124,24 +126,56 @@ def test_resize_agrees_with_opencv():
     check(cases, GREY, 1e-4)
 
 
+def test_resize_without_a_method_agrees_with_pil_and_its_formula():
+    def pil(image, size):
+        return Image.fromarray(image[..., 0].astype("f4")).resize(size, Image.BILINEAR)
+
+    sizes = [(50, 29), (262, 101), (13, 200), (130, 66), (WIDTH, 1), (1, HEIGHT)]
+    check({f"resize(in, {w}, {h})": lambda i, s=(w, h): pil(i, s) for w, h in sizes}, GREY)
+    check(
+        {f"resize(in, {w}, {h})": lambda i, s=(w, h): reference.resize(i, *s) for w, h in sizes},
+        GREY,
+    )
+
+
+def test_a_thin_wire_survives_shrinking():
+    wires = np.eye(64)[8:24, None, :, None].repeat(8, axis=1)
+    (values,) = run_each(["resize(in, 8, 1)"], *image_input(wires))
+    assert_close(values.reshape(16, 8)[4:].sum(axis=1), np.full(12, 1 / 8))
+
+
 def test_resize_positions_are_exact_in_the_widest_frame():
     centres = (np.arange(16383) + 0.5) * 16384 / 16383
     nearest = (2 * np.arange(16383) + 1) * 16384 // (2 * 16383)
+
+    def filtered(image):
+        taps = nearest[:, None] + [-1, 0, 1]
+        weights = np.maximum(0, 1 - abs(taps + 0.5 - centres[:, None]) * 16383 / 16384)
+        weights *= (taps >= 0) & (taps < 16384)
+        return np.average(image[0, taps % 16384, 0], axis=1, weights=weights)
+
     cases = {
         "resize(in, 16383, 1, 'nearest')": lambda i: i[:, nearest],
-        "resize(in, 16383, 1)": lambda i: np.interp(centres - 0.5, range(16384), i[0, :, 0]),
+        "resize(in, 16383, 1, 'linear')": lambda i: np.interp(
+            centres - 0.5, range(16384), i[0, :, 0]
+        ),
+        "resize(in, 16383, 1)": filtered,
     }
     check(cases, random_images(1, 1, 16384))
 
 
 def test_a_size_left_out_and_letterbox():
-    def boxed(size, left, top, frame, fill=0):
-        return lambda i: reference.place(reference.resize(i, *size), left, top, *frame, fill)
+    def boxed(size, left, top, frame, fill=0, method=None):
+        return lambda i: reference.place(
+            reference.resize(i, *size, method), left, top, *frame, fill
+        )
 
     cases = {
         "resize(in, 40)": lambda i: reference.resize(i, 40, 20),
         "resize(in, height=20)": lambda i: reference.resize(i, 39, 20),
         "letterbox(in, 64, 64)": boxed((64, 33), 0, 15, (64, 64)),
+        "letterbox(in, 64, 64, method='linear')": boxed((64, 33), 0, 15, (64, 64), 0, "linear"),
+        "letterbox(in, 64, 64, 1, 'nearest')": boxed((64, 33), 0, 15, (64, 64), 1, "nearest"),
         "letterbox(in, 301, 80, fill=[0.1, 0.5, 1])": boxed(
             (156, 80), 72, 0, (301, 80), [0.1, 0.5, 1]
         ),
@@ -151,6 +185,19 @@ def test_a_size_left_out_and_letterbox():
         "letterbox(crop(in, 0, 0, 99, 1), 8, 8)": lambda i: boxed((8, 1), 0, 3, (8, 8))(i[:1, :99]),
     }
     check(cases, COLOUR)
+
+
+@pytest.mark.parametrize(
+    ("aspect", "size", "left", "top"), [("2/1", (64, 16), 0, 24), ("1/3", (42, 64), 11, 0)]
+)
+def test_letterbox_fits_the_displayed_shape(aspect, size, left, top):
+    caps, frames = image_input(GREY)
+    cases = {
+        "letterbox(in, 64, 64, fill=1)": lambda i: reference.place(
+            reference.resize(i, *size), left, top, 64, 64, 1
+        )
+    }
+    check(cases, GREY, given=(f"{caps},pixel-aspect-ratio={aspect}", frames))
 
 
 def test_moving_pixels():
@@ -253,7 +300,7 @@ def bayer_input(pattern, raws):
     return source.caps, [source.pack([np.rint(255 * raw[..., 0])]) for raw in raws]
 
 
-@pytest.mark.parametrize("pattern", BAYER)
+@pytest.mark.parametrize("pattern", PATTERNS)
 def test_demosaic(pattern):
     cases = {"demosaic(in)": lambda i: reference.demosaic(i, pattern)}
     if pattern != "bggr":

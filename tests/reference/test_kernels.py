@@ -67,8 +67,7 @@ def test_portable_coordinates_channels_and_reach():
     following = images[..., [1, 2, 2]]
     expected = [
         (x + 100 * y + c / 4 + 9 * 13) / 1000,
-        shifted(images, 2, -1) + shifted(following, -1, 2),
-        images + following,
+        *[shifted(images, 50, -1) + shifted(following, -1, 50)] * 2,
         images[..., :1] * images[..., 2:] + 4,
     ]
     assert_close(run_images(graph, images), np.concatenate(expected, axis=-1))
@@ -99,9 +98,16 @@ def test_portable_signal_reads_its_past_across_buffers(chunk):
     kernel echo(x, gains) reach=20 { return x(0) + gains * x(99) - x(3, 1 - c); }
     echo(in, [0.5, 0.25])
     """
-    padded = np.pad(samples, ((20, 0), (0, 0)))
-    expected = samples + [0.5, 0.25] * padded[:-20] - padded[17:-3, ::-1]
+    padded = np.pad(samples, ((99, 0), (0, 0)))
+    expected = samples + [0.5, 0.25] * padded[:-99] - padded[96:-3, ::-1]
     assert_close(run_signal(graph, samples, chunk=chunk).array(), expected)
+
+
+def test_portable_kernel_takes_a_list_along_a_frame():
+    samples = np.random.default_rng(2).uniform(-1, 1, (12, 1))
+    graph = "kernel k(s, w) { return s * w + w(0, 3); }; k(frames(in, 4), [1, 0, 2, 5])"
+    actual = run_signal(graph, samples).array().reshape(3, 4)
+    assert_close(actual, samples.reshape(3, 4) * [1, 0, 2, 5] + 5)
 
 
 def test_portable_kernel_follows_a_param():
@@ -143,6 +149,8 @@ def compiled(monkeypatch):
                 pytest.skip("compiled by NVRTC; running it needs MSDAG_TEST_BACKEND=cuda")
             if BACKEND == "cpu" and "NVRTC" in str(error) and "could not compile" not in str(error):
                 pytest.skip("needs NVRTC")
+            if "such as cuda_fp16.h, were not found" in str(error):
+                pytest.skip("needs the toolkit's headers")
             if BACKEND == "cpu" and "no CUDA back end" in str(error):
                 pytest.skip("needs a build with CUDA")
             raise
@@ -250,15 +258,44 @@ def test_cuda_update_between_an_earlier_and_a_later_reader(compiled, streams):
     assert_close(actual, np.concatenate(expected, axis=-1))
 
 
-def test_cuda_update_changes_only_the_named_value(compiled):
+@pytest.mark.parametrize("slices", [1, 3])
+def test_cuda_update_changes_only_the_named_value(compiled, slices):
     graph = f"""{SMALL} invert(bytes: update u8, count(bytes): int) block=256
     grey = luma(in)
     output early = grey | tensor
     invert(grey)
     merge(grey, luma(in), in) | tensor"""
-    result = compiled(run, graph, *image_input(GREY), outputs=["early"])
+    result = compiled(run, graph, *image_input(GREY), outputs=["early"], slices=slices)
     assert_close(result.outputs["early"].array(), GREY)
     assert_close(result.out.array(), np.concatenate([1 - GREY, GREY, GREY], axis=-1))
+
+
+def test_cuda_file_includes_the_toolkits_headers(compiled):
+    graph = f"""cuda '{KERNELS}/toolkit.cu' sum_halves(src: read f32, width(src): size_t,
+        sums: write f32 like src [x=1]) grid=[height(src)] block=[32]
+    sum_halves(in)"""
+    halves = GREY.astype(np.float32).astype(np.float16).astype(float)
+    assert_close(compiled(run_images, graph, GREY), halves.sum(2, keepdims=True) * np.sqrt(2))
+
+
+def test_cuda_floats_are_not_read_as_halves(compiled, tmp_path):
+    (tmp_path / "k.cu").write_text("#include <cuda_fp16.h>\n__global__ void k(__half *a) {}")
+    with pytest.raises(ElementError, match="not a pointer to the declared f32"):
+        compiled(run_images, f"cuda '{tmp_path}/k.cu' k(a: update f32); k(in)", GREY)
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("block=128", "has 128 threads.* at most 64"),
+        ("block=64 shared=1048576", r"shared=1048576, and this GPU has at most \d+"),
+    ],
+)
+def test_cuda_launch_that_cannot_run_is_refused_with_the_graph(tmp_path, options, message):
+    (tmp_path / "k.cu").write_text("__global__ void __launch_bounds__(64) k(float *a) { *a = 1; }")
+    with pytest.raises(ElementError, match=message):
+        run_images(f"cuda '{tmp_path}/k.cu' k(a: update f32) {options}\nk(in)", GREY)
 
 
 def write_adder(folder, amount, statement="a[threadIdx.x] += AMOUNT;"):

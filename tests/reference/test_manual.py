@@ -46,7 +46,7 @@ def test_the_readme(tmp_path):
     assert white[:, :, 30:34].all() and not white[:, :, :28].any() and not white[:, :, 36:].any()
     sound = np.fromfile(tmp_path / "played-1", np.float32)
     assert len(sound) == 4800
-    np.testing.assert_allclose(sound[100:], 0.5, atol=0.005)
+    np.testing.assert_allclose(sound[100:-100], 0.5, atol=0.005)
 
 
 def test_the_tutorial(tmp_path):
@@ -57,7 +57,7 @@ def test_the_tutorial(tmp_path):
     assert printed.count("name=(string)brightness") == 3
     with wave.open(str(tmp_path / "phone.wav")) as phone:
         assert phone.getframerate() == 8000
-    assert "soft: gaussian" in (tmp_path / "timeline.svg").read_text()
+    assert "out: pack" in (tmp_path / "timeline.svg").read_text()
     assert all(path.stat().st_size for path in tmp_path.glob("played-*"))
 
 

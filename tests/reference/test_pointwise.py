@@ -186,7 +186,7 @@ def test_picking_and_joining_channels(channels):
         ("merge(in, crop(in, 0, 0, 4, 4))", ["y=5 x=7 c=3", "y=4 x=4 c=3"]),
         ("in + decimate(in, 2)", ["30", "15"]),
         ("in[3]", ["no channel 3", "has 3"]),
-        ("(in * 2).a", ["no alpha", "in.a"]),
+        ("mean(in).a", ["no alpha", "in.a"]),
         ("[in, 1]", ["3 channels", "merge"]),
         ("sin(complex(in, 1))", ["'sin'", "complex", "abs"]),
         ("complex(in, 1) > 0", ["'>'", "complex"]),

@@ -11,7 +11,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import MSDAG, SECOND, NewStream, run, shell
+from harness import MSDAG, SECOND, NewStream, Orientation, run, shell
 from random_graphs import make_case
 
 FIRST_SEED = int(os.environ.get("MSDAG_RANDOM_SEED", 0))
@@ -34,7 +34,7 @@ def random_settings(case, rng):
 
 def random_buffers(case, rng):
     if case.frames:
-        return case.frames
+        return [*[Orientation(case.orientation)] * bool(case.orientation), *case.frames]
     buffers, start = [], 0
     longest = len(case.data) // case.grain // rng.choice([1, 5, 40]) + 1
     while start < len(case.data):
@@ -77,13 +77,14 @@ def assert_same(case, actual, expected, settings, streams=1):
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + GRAPHS))
 def test_random_graph_keeps_the_invariant(seed, tmp_path, monkeypatch):
     case, rng = make_case(seed), random.Random(seed)
-    print(f"{case.caps}, {case.items} items\n{case.graph}")
+    print(f"{case.caps}, {case.orientation}, {case.items} items\n{case.graph}")
     (tmp_path / "gains.csv").write_text("0.5, 1, -0.25\n")
     monkeypatch.chdir(tmp_path)
 
     # All in one batch on one stream: no ring wraps, and nothing can race.
     whole = {"batch_size": case.items, "batch_timeout": 60 * SECOND, "slices": 1, "depth": 1}
-    expected = run_case(case, case.frames or [case.data], scheduler="serial", **whole)
+    buffers = random_buffers(case, rng) if case.frames else [case.data]
+    expected = run_case(case, buffers, scheduler="serial", **whole)
     for name, port in (case.outputs | case.reports).items():
         assert port.items in (None, expected[name][1]), name
         assert not port.floats or np.isfinite(np.frombuffer(expected[name][0], "<f4")).all(), name

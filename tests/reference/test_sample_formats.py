@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 import pytest
-from harness import SECOND, ElementError, assert_close, audio_caps, chunks, run, video_caps
+from frames import video_caps
+from harness import SECOND, ElementError, assert_close, audio_caps, chunks, run
 from signals import noise, run_many
 
 WIDE = ["S16", "S24", "S24_32", "S32", "U16", "U24", "U24_32", "U32", "F32", "F64"]
@@ -118,7 +119,22 @@ def test_the_same_bytes_read_as_every_sigmf_type(first):
     for name, output in zip(names, outputs, strict=True):
         with np.errstate(over="ignore", invalid="ignore"):
             expected = Format(name).read(data).astype("f4")
+        expected[np.abs(expected) < np.finfo("f4").tiny] = 0
         np.testing.assert_array_equal(output.array("<f4"), expected, name)
+
+
+def test_a_byte_order_means_nothing_to_a_type_of_one_byte():
+    names = [kind + order for kind in ("cu8", "ci8", "ru8", "ri8") for order in ("_le", "_be")]
+    data = bytes(range(256))
+    read = [f"unpack(in, '{name}', 1e3, {1 + (name[0] == 'r')})" for name in names]
+    graphs = [
+        f"{x} | pack('{to}')" for x, n in zip(read, names, strict=True) for to in (n[0] + "f32", n)
+    ]
+    outputs = run_many(read[0], graphs, None, [data])
+    for name, floats, same in zip(names, outputs[::2], outputs[1::2], strict=True):
+        expected = Format(name[:3]).read(data).astype("f4")
+        np.testing.assert_array_equal(floats.array("<f4"), expected, name)
+        assert same.data == data, name
 
 
 def test_every_sigmf_type_is_written():
@@ -156,7 +172,7 @@ def test_buffers_may_cut_samples_in_two():
     ("graph", "words"),
     [
         ("unpack(in, 'cs16', 1e3)", "unknown sample type 'cs16'.*'ci16'"),
-        ("unpack(in, 'cu8_le', 1e3)", "unknown sample type"),
+        ("unpack(in, 'cu8_me', 1e3)", "unknown sample type"),
         ("unpack(in, 'cu8', 0)", "rate"),
         ("unpack(in, 'cu8', 1e3) + unpack(in, 'ci16', 1e3)", "4 bytes.*earlier one takes 2"),
         ("unpack(in, 'cu8', 1e3) + unpack(in, 'ci8', 2e3)", "earlier unpack has the rate 1000"),

@@ -108,14 +108,20 @@ def test_the_vibration_alarm_reports_only_while_the_machine_shakes(tmp_path):
     t = np.arange(8000)[:, None] / 8000
     shaking = 0.4 * np.sin(2 * np.pi * 120 * t) * ((t >= 0.5) & (t < 0.8)) * [0, 1]
     whine = 0.3 * np.sin(2 * np.pi * 3500 * t)
-    x = write_wav(tmp_path / "machine.wav", 8000, shaking + whine + 0.2)
+    x = write_wav(tmp_path / "machine.wav", 8000, shaking + whine + [0.65, -0.2])
     log = launch("vibration-alarm.msdag", tmp_path)
 
     reports = re.findall(r"vibration, timestamp=\(\w+\)(\d+).*<(.*)>", log)
     assert [int(time) for time, _ in reports] == [500_000_000, 600_000_000, 700_000_000]
-    band = ref.butter(ref.butter(x, 10, 2, "high", 8000), 1000, 4, rate=8000)
+    band = ref.butter(ref.butter(x - x[0], 10, 2, "high", 8000), 1000, 4, rate=8000)
     levels = [re.findall(r"\d[\d.e-]*", value) for _, value in reports]
     assert_close(np.array(levels, float), np.sqrt(np.mean(ref.frames(band, 800) ** 2, -1))[5:8])
+
+
+def test_the_vibration_alarm_takes_no_bad_sample_for_a_jolt():
+    still = np.full(9600, 9.81, "<f4")
+    still[5000] = np.nan
+    assert run(PIPELINES / "vibration-alarm.msdag", audio_caps(), [still]).reports == []
 
 
 def test_an_ads_b_capture_matches_scipy(samples):

@@ -90,6 +90,9 @@ def test_mel_is_slaneys_filter_bank():
         f"{spectrum} | mel(16000, 40)": ref.mel(power, 16000, 40),
         f"{spectrum} | mel(48000, 128, low=20, high=7600)": ref.mel(power, 48000, 128, 20, 7600),
         f"{spectrum} | mel(8000, 1, 1500)": ref.mel(power, 8000, 1, 1500),
+        "frames(x, 512) | fft(551) | power | slice(0, 276) | mel(22050, 9)": ref.mel(
+            odd, 22050, 9, size=551
+        ),
         "frames(x, 512) | rfft(551) | power | mel(22050, 40)": ref.mel(odd, 22050, 40, size=551),
     }
     check(cases, x)
@@ -120,6 +123,10 @@ def test_waterfall_scrolls_averaged_rows_down():
         ("in | frames(8) | fft | rfft", "use fft"),
         ("in | frames(8) | rfft | mel(48000, 4)", "take its power"),
         ("in | frames(8) | fft | power | mel(48000, 4)", "one-sided.*use rfft"),
+        ("in | psd(64) | slice(0, 32) | mel(48000, 4)", "all 33 bins.*low and high"),
+        ("2 * rms(frames(in, 64, 32)) * psd(in, 64) | slice(0, 9) | mel(48000, 4)", "all 33 bins"),
+        ("in | frames(64) | fft | power | slice(1, 34) | mel(48000, 4)", "cut or moved"),
+        ("in | psd(64) | fftshift | mel(48000, 4)", "cut or moved"),
         ("in | psd(8) | mel(48000, 4, high=30000)", "Nyquist.*at most 24000"),
         ("in | psd(8) | mel(48000, 4, low=24000)", "below high"),
         ("in | psd(8) | waterfall(10, 3, 3)", "hi must differ from lo"),

@@ -7,7 +7,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import BACKEND, assert_close, shell, video_caps
+from frames import video_caps
+from harness import BACKEND, assert_close, failed_launch, shell
 from scipy import ndimage
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 16), np.uint8)
@@ -31,12 +32,6 @@ def launch(elements, setting=""):
     """The bytes that come out. They go by a pipe, which a limit on file sizes does not touch."""
     line = f"{setting} gst-launch-1.0 -q {SOURCE} ! {elements} ! fdsink fd=3"
     return base64.b64decode(shell(f"({line} 3>&1 1>&2) | base64"))
-
-
-def complaints(elements, setting=""):
-    """All that a launch prints, which must fail."""
-    line = f"{setting} gst-launch-1.0 {SOURCE} ! {elements} ! fakesink"
-    return shell(f"! ({line}) 2>&1")
 
 
 def assert_one_error(text, words):
@@ -86,21 +81,21 @@ def test_with_no_room_for_any_file_it_runs_or_says_why(folder):
     if BACKEND == "cuda":
         assert launch(element(), no_room) == inverted()
     else:
-        text = complaints(element(), no_room)
+        text = failed_launch(element(), no_room)
         assert_one_error(text, "set TMPDIR to one that has room")
         assert "File too large" in text
     assert not list(folder.glob("cache/*"))
 
 
 def test_a_trace_on_a_full_disk_is_refused_at_the_start():
-    assert_one_error(complaints(element(more="trace-file=/dev/full")), "No space left")
+    assert_one_error(failed_launch(element(more="trace-file=/dev/full")), "No space left")
 
 
 def test_a_killed_compiler_is_one_error_and_poisons_nothing(folder):
     script = folder / "doomed-cc"
     script.write_text('#!/bin/sh\n[ "$1" = --version ] || [ -e spared ] || kill -9 $$\ncc "$@"\n')
     script.chmod(0o700)
-    assert_one_error(complaints(element(backend="cpu"), f"CC={script}"), "killed by signal 9")
+    assert_one_error(failed_launch(element(backend="cpu"), f"CC={script}"), "killed by signal 9")
     (folder / "spared").touch()
     assert launch(element(backend="cpu"), f"CC={script}") == inverted()
 
@@ -108,7 +103,7 @@ def test_a_killed_compiler_is_one_error_and_poisons_nothing(folder):
 def test_with_no_gpu_and_no_compiler_it_registers_and_names_both():
     bare = "CUDA_VISIBLE_DEVICES= CC=no-such-cc"
     assert "memory-limit" in shell(f"{bare} GST_REGISTRY=registry gst-inspect-1.0 msdagbin")
-    text = complaints(element(backend="auto"), bare)
+    text = failed_launch(element(backend="auto"), bare)
     assert_one_error(text, "no-such-cc")
     assert "NVIDIA driver" in text or "This build has no CUDA" in text
     assert launch(element(backend="auto"), "CUDA_VISIBLE_DEVICES=") == inverted()

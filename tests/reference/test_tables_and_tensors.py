@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from harness import (
     ElementError,
+    Set,
     assert_close,
     audio_caps,
     image_input,
@@ -13,6 +14,7 @@ from harness import (
     run_images,
     run_signal,
 )
+from scipy import ndimage, signal
 
 
 def test_slices_of_an_image():
@@ -43,6 +45,49 @@ def test_slice_and_matrix_along_complex_frames():
     graph = f"in | iq | frames(40) | slice(5, 38) | matrix({weights.tolist()}, over='n')"
     actual = run_signal(graph, samples, chunk=17).array().view(np.complex64)[:, 0, :, 0]
     assert_close(actual, samples.view(np.complex64).reshape(3, 40)[:, 5:38] @ weights.T, 1e-6)
+
+
+@pytest.mark.parametrize("options", [{}, {"slices": 3, "fuse": False}])
+def test_params_stand_in_lists_of_rows(options):
+    images = random_images(2, 12, 7, 3)
+    graph = """param k = 0.5
+        merge(matrix(in, [[k, 0, 1], [0, 2, 0], [1 - k, k * k, 0]]), matrix(in, k * [1, 2, 3]),
+            convolve(in, [[0, k, 0], [1, 2, -k]]), convolve(in, [[k], [1], [2]]),
+            convolve(in, [k, 1, 2]), convolve(in, k * [[1, 2], [3, 4]]), lut(in, [0, k, 1]),
+            lut(in.r, [[0, k], [k, 1]]), in * [[1, 2, 3], [k, 0, 1]][1],
+            in * [[[k, 1, 2]]]) | tensor"""
+    caps, frames = image_input(images)
+    actual = run(graph, caps, [frames[0], Set(params="k=-2"), frames[1]], **options).out.array()
+    for k, image, result in zip([0.5, -2], images, actual, strict=True):
+        windows = [
+            [[0, k, 0], [1, 2, -k]],
+            [[k], [1], [2]],
+            [[k, 1, 2]],
+            [[k, 2 * k], [3 * k, 4 * k]],
+        ]
+        expected = [
+            image @ np.array([[k, 0, 1], [0, 2, 0], [1 - k, k * k, 0], [k, 2 * k, 3 * k]]).T,
+            *(ndimage.correlate(image, np.array(w)[..., None], mode="nearest") for w in windows),
+            interpolated(image, [0, k, 1]),
+            *(interpolated(image[..., :1], column) for column in ([0, k], [k, 1])),
+            image * [k, 0, 1],
+            image * [k, 1, 2],
+        ]
+        assert_close(result, np.concatenate(expected, -1))
+
+
+def test_a_param_pans_a_signal():
+    samples = np.random.default_rng(5).normal(size=(50, 2))
+    graph = "param a = 0.3; matrix(in, [[cos(a), -sin(a)], [sin(a), cos(a)]])"
+    turned = (samples @ [1, 1j]) * np.exp(0.3j)
+    assert_close(run_signal(graph, samples, chunk=7).array(), np.c_[turned.real, turned.imag])
+
+
+def test_a_chain_of_comparisons_is_a_range():
+    x = np.arange(-4, 13)[:, None] / 8
+    graph = "param hi = 1; merge(0.25 < in <= hi, 1 > 2 * in > [0, -0.5], (0.25 < in) <= 0)"
+    expected = [(x > 0.25) & (x <= 1), (x < 0.5) & (2 * x > [0, -0.5]), x <= 0.25]
+    np.testing.assert_array_equal(run_signal(graph, x).array(), np.hstack(expected))
 
 
 def interpolated(x, table):
@@ -89,6 +134,45 @@ def test_every_kind_of_npy_file_loads(tmp_path):
     )
     expected = np.concatenate([a.astype(np.float32) for a in [*arrays, arrays[1][..., 1:]]], -1)
     np.testing.assert_array_equal(actual[0], expected)
+
+
+def test_complex_tables_are_taps_and_factors(tmp_path):
+    rng = np.random.default_rng(6)
+    taps, samples = (rng.normal(size=(n, 2)) @ [1, 1j] for n in (12, 100))
+    rows = np.asfortranarray(taps.reshape(3, 4))
+    np.save(tmp_path / "wide.npy", taps.astype(">c16"))
+    np.save(tmp_path / "rows.npy", rows.astype("<c8"))
+    np.save(tmp_path / "one.npy", taps[0])
+    np.savetxt(tmp_path / "saved.txt", taps)
+    texts = {"str": str(taps), "repr": repr(taps), "list": str(taps.tolist())}
+    texts["radio"] = "restype,fir\nntaps,12\ntaps," + ",".join(map(str, taps.tolist()))
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    filters = ", ".join(f"fir(x, load('{name}'))" for name in ["wide.npy", "saved.txt", *texts])
+    graph = tmp_path / "graph.msdag"
+    graph.write_text(f"""x = unpack(in, 'cf32', 1000)
+        merge({filters}, x * load('rows.npy')[1], x / load('one.npy')) | pack('cf32')""")
+    filtered = signal.lfilter(taps, 1, samples)
+    expected = np.column_stack([*[filtered] * 6, np.outer(samples, rows[1]), samples / taps[0]])
+    assert_close(run_signal(graph, samples).array(np.complex64).reshape(100, -1), expected)
+
+
+def test_gnu_radios_recursive_filter_has_the_rows_b_and_a(tmp_path):
+    b, a = signal.ellip(2, 1, 40, 0.2)
+    lines = [["restype", "iir"], ["filttype", "ellip"], ["gpass", 1.0], ["b", *b], ["a", *a]]
+    (tmp_path / "f").write_text("".join(",".join(map(str, line)) + "\r\n" for line in lines))
+    samples = np.random.default_rng(7).normal(size=(200, 1))
+    actual = run_signal(f"f = load('{tmp_path}/f'); iir(in, f[0], f[1])", samples).array()
+    assert_close(actual, signal.lfilter(b, a, samples, axis=0))
+
+
+def test_printed_arrays_keep_their_axes(tmp_path):
+    array = np.random.default_rng(8).normal(size=(2, 3, 9)) * [[1], [1e-3], [10]]
+    for i, text in enumerate([str(array), repr(array.astype(np.float32)), str(array.tolist())]):
+        (tmp_path / str(i)).write_text(text)
+    loads = ", ".join(f"load('{tmp_path}/{i}')" for i in range(3))
+    actual = run_images(f"merge({loads}) + 0 * in", np.zeros((1, 2, 3, 1)))
+    assert_close(actual[0], np.tile(array, 3), 1e-6)
 
 
 def test_a_table_is_found_beside_its_graph_and_lies_along_its_axis(tmp_path):

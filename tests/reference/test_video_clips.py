@@ -6,7 +6,7 @@ import image_reference as reference
 import numpy as np
 import pytest
 from harness import chunks, run, shell
-from image_reference import Video
+from video_reference import Video
 
 CLIPS = [
     ("bottle-detection.mp4", "avdec_h264", 1189, ("I420", 640, 360, "bt601")),
@@ -40,16 +40,19 @@ def test_every_frame_of_a_clip(name, decoder, count, format, samples, tmp_path):
     video, frames = decode(samples / name, decoder, Video(*format), tmp_path)
     assert len(frames) == count
     graph = f"output row = tensor(crop(in, 0, {video.height - 1}, {video.width}, 1)); {EDGES}"
-    result = run(graph, video.caps, frames, outputs=["row"])
+    result = run(graph, video.caps, frames, "video/x-raw,format=GRAY8", outputs=["row"])
     assert [b.pts for b in result.out.buffers] == [i * 10**9 // 30 for i in range(count)]
 
-    last_row = Video(video.format, video.width, 1, video.matrix)
+    # The last row's chroma comes from the last two rows of it at most.
+    rows = 4 - video.height % 2
+    foot = video.but(height=rows)
     for frame, row in zip(frames, result.outputs["row"].array(), strict=True):
-        expected = last_row.to_image([plane[-1:] for plane in video.unpack(frame)])
+        planes = zip(video.unpack(frame), foot.layout.components, strict=True)
+        expected = foot.to_image([plane[-c.height :] for plane, c in planes])[-1:]
         np.testing.assert_allclose(row, expected, rtol=0, atol=1e-6)
 
     masks = result.out.array()
     for i in np.linspace(0, count - 1, 12).astype(int):
-        grey = reference.luma(video.to_image(video.unpack(frames[i])), video.matrix)
+        grey = video.to_luma(video.unpack(frames[i]))
         reference.assert_threshold(masks[i], reference.gradient(reference.gaussian(grey, 1)), 0.25)
         assert 0 < masks[i].mean() < 128

@@ -8,15 +8,17 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
+from frames import PATTERNS
 from harness import PIPELINES, assert_close, chunks, launch, launch_line, run, shell
-from image_reference import BAYER, Video
+from PIL import Image
+from video_reference import Video
 
 WIDTH, HEIGHT, FRAMES = 640, 360, 4
 NV12, RGB, GREY = (Video(name, WIDTH, HEIGHT, "bt601") for name in ("NV12", "RGB", "GRAY8"))
 YS, XS = np.mgrid[:HEIGHT, :WIDTH]
 
 
-def record(name, folder, source=NV12, frames=FRAMES):
+def record(name, folder, source=NV12, frames=FRAMES, read=Video.to_image):
     """Runs the launch line with its input and output recorded; returns images, frames and text."""
     line = launch_line(PIPELINES / name)
     tap = "tee name=t ! queue ! filesink location=given t. ! queue ! msdagbin"
@@ -29,12 +31,8 @@ def record(name, folder, source=NV12, frames=FRAMES):
     given = chunks((folder / "given").read_bytes(), source.layout.size)
     made = (folder / "made").read_bytes()
     assert len(given) == frames
-    images = [source.to_image(source.unpack(frame)) for frame in given]
+    images = [read(source, source.unpack(frame)) for frame in given]
     return images, chunks(made, len(made) // frames), printed
-
-
-def grey(image):
-    return reference.luma(image, "bt601")
 
 
 def as_grey(frame):
@@ -48,15 +46,20 @@ def assert_near(video, frame, image):
 
 
 def test_edges(tmp_path):
-    images, frames, _ = record("edges.msdag", tmp_path)
+    images, frames, _ = record("edges.msdag", tmp_path, read=Video.to_luma)
     for image, frame in zip(images, frames, strict=True):
-        strength = reference.gradient(reference.gaussian(grey(image), 1))
+        strength = reference.gradient(reference.gaussian(image, 1))
         reference.assert_threshold(as_grey(frame), strength, 0.25)
 
 
 def test_detector(tmp_path):
-    images, frames, _ = record("detector.msdag", tmp_path, Video("NV12", 1920, 1080), 1)
-    boxed = reference.place(cv2.resize(images[0], (640, 360)), 0, 140, 640, 640, 114 / 255)
+    source = Video("NV12", 1920, 1080, site="mpeg2")
+    images, frames, _ = record("detector.msdag", tmp_path, source, 1)
+    small = reference.per_channel(
+        lambda plane: Image.fromarray(plane.astype("f4")).resize((640, 360), Image.BILINEAR),
+        images[0],
+    )
+    boxed = reference.place(small, 0, 140, 640, 640, 114 / 255)
     expected = (boxed - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     assert_close(np.frombuffer(frames[0], "<f4").reshape(3, 640, 640), expected.transpose(2, 0, 1))
 
@@ -93,7 +96,7 @@ def test_raw_camera(tmp_path):
     assert_near(RGB, frames[-1], develop(images[-1], "rggb"))
 
 
-@pytest.mark.parametrize("pattern", BAYER)
+@pytest.mark.parametrize("pattern", PATTERNS)
 def test_pure_red_through_rgb2bayer_is_red_everywhere(pattern, tmp_path):
     if "rgb2bayer" not in shell("gst-inspect-1.0 bayer || true"):
         pytest.skip("needs GStreamer's bayer plugin")
@@ -118,7 +121,7 @@ def false_colour(image):
 
 def test_thermal(tmp_path):
     images, frames, _ = record("thermal.msdag", tmp_path, THERMAL)
-    assert_near(RGB, frames[-1], false_colour(images[-1]))
+    RGB.but(format="RGBA64_LE").assert_holds(frames[-1], false_colour(images[-1]), error=0.1 / 255)
 
 
 def test_thermal_is_unmoved_by_a_hot_pixel():
@@ -126,7 +129,7 @@ def test_thermal_is_unmoved_by_a_hot_pixel():
     hot = scene.copy()
     hot[100, 200] = 65535
     frames = [THERMAL.pack([levels]) for levels in (scene, hot)]
-    result = run(PIPELINES / "thermal.msdag", THERMAL.caps, frames)
+    result = run(PIPELINES / "thermal.msdag", THERMAL.caps, frames, RGB.caps)
     plain, with_hot = result.out.array().astype(int)
     assert np.abs(plain - 255 * false_colour(scene[..., None])).max() <= 2
     assert with_hot[100, 200].tolist() == [255, 255, 255]
@@ -142,8 +145,8 @@ def differences_from_background(greys):
 
 
 def test_motion(tmp_path):
-    images, frames, _ = record("motion.msdag", tmp_path, frames=8)
-    differences = differences_from_background([grey(image) for image in images])
+    images, frames, _ = record("motion.msdag", tmp_path, frames=8, read=Video.to_luma)
+    differences = differences_from_background(images)
     for difference, frame in zip(differences, frames, strict=True):
         reference.assert_threshold(as_grey(frame), reference.dilate(difference, 2), 0.1)
     assert not as_grey(frames[0]).any()
@@ -151,8 +154,8 @@ def test_motion(tmp_path):
 
 
 def test_motion_alarm(tmp_path):
-    images, frames, printed = record("motion-alarm.msdag", tmp_path, frames=8)
-    greys = [reference.gaussian(grey(image), 1) for image in images]
+    images, frames, printed = record("motion-alarm.msdag", tmp_path, frames=8, read=Video.to_luma)
+    greys = [reference.gaussian(image, 1) for image in images]
     moving = np.array([(d > 0.1).mean() for d in differences_from_background(greys)])
     reports = re.findall(
         r"msdag-report, name=\(string\)motion,.* value=\(double\)([^,;]+)", printed
@@ -163,8 +166,8 @@ def test_motion_alarm(tmp_path):
 
 
 def test_ten_kernels(tmp_path):
-    images, frames, _ = record("ten-kernels.msdag", tmp_path)
-    soft = reference.gaussian(grey(images[-1]), 1)
+    images, frames, _ = record("ten-kernels.msdag", tmp_path, read=Video.to_luma)
+    soft = reference.gaussian(images[-1], 1)
     bright, dark = reference.dilate(soft, 2), reference.erode(soft, 2)
     tone = reference.box(reference.gaussian(soft, 3), 4)
     outline = reference.gaussian((bright - dark) / (np.abs(reference.gaussian(soft, 2)) + 0.5), 1)
@@ -172,8 +175,8 @@ def test_ten_kernels(tmp_path):
     GREY.assert_holds(frames[-1], 0.6 + 0.4 * tone - 0.6 * outline - grain)
 
 
-def test_ten_kernels_are_ten_and_run_side_by_side():
+def test_ten_kernels_are_partly_fused_and_run_side_by_side():
     command = "msdag plan ten-kernels.msdag --input NV12:1920x1080 --format json"
     kernels = json.loads(shell(command, PIPELINES))["kernels"]
-    assert len(kernels) == 10
-    assert len({kernel["stream"] for kernel in kernels}) >= 4
+    assert 5 <= len(kernels) < 10
+    assert len({kernel["stream"] for kernel in kernels}) >= 3

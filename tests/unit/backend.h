@@ -2,7 +2,7 @@
 /* The back end that MSDAG_TEST_BACKEND names. */
 #pragma once
 
-#include "device/device.h"
+#include "backends/backends.h"
 
 static inline MsdagBackend
 tested_backend (void)

@@ -1,3 +1,3 @@
-foreach folder : ['language', 'tables', 'schedule', 'device', 'engine']
+foreach folder : ['language', 'tables', 'schedule', 'device', 'engine', 'compile']
   subdir(folder)
 endforeach

@@ -37,23 +37,23 @@ coding_stage (MsdagStage *source, const char *role, const MsdagEncoding *encodin
 
 /* A narrow complex sample is one word, so that one load brings both parts. */
 static MsdagStage *
-make_port (MsdagIr *ir, const MsdagEncoding *encoding)
+make_port (MsdagGraphInput *input, const MsdagEncoding *encoding)
 {
   const MsdagType type =
       word_type (encoding->width <= 2 ? msdag_encoding_size (encoding) : encoding->width);
-  const int words = (int) (ir->input.item_size / msdag_type_size (type));
-  return msdag_stage_port (ir, 0, type, (MsdagShape){ .c = words });
+  const int words = (int) (input->spec.item_size / msdag_type_size (type));
+  return msdag_stage_port (input, 0, type, (MsdagShape){ .c = words });
 }
 
 MsdagStage *
-msdag_encoding_decode (MsdagIr *ir, const MsdagEncoding *encoding, MsdagType type)
+msdag_encoding_decode (MsdagGraphInput *input, const MsdagEncoding *encoding, MsdagType type)
 {
-  MsdagStage *port = ir->ports[0] ? ir->ports[0] : make_port (ir, encoding);
+  MsdagStage *port = input->ports[0] ? input->ports[0] : make_port (input, encoding);
   const int word = (int) msdag_type_size (port->type);
   MsdagStage *stage = coding_stage (port, "decode_samples", encoding);
 
   stage->type = type;
-  stage->shape = (MsdagShape){ .c = (int) ir->input.item_size / msdag_encoding_size (encoding),
+  stage->shape = (MsdagShape){ .c = (int) input->spec.item_size / msdag_encoding_size (encoding),
     .z = encoding->is_complex ? 2 : 0 };
   stage->cost = 3;
   msdag_stage_define_int (stage, "IS_WIDE", type == MSDAG_TYPE_F64);

@@ -27,8 +27,9 @@ STAGE (decode_samples)
   if (WIDTH == 8)
     return bits_double (SWAPPED ? sample_swap_wide (bits) : bits) - ZERO;
   const u32 word = SWAPPED ? sample_swap_bytes ((u32) bits, WIDTH) : (u32) bits;
+  /* Arithmetic flushes a denormal, but a compiler may drop a step such as * 1. */
   if (IS_FLOAT)
-    return bits_float (word) - (float) ZERO;
+    return bits_float (word & 0x7f800000u ? word : word & 0x80000000u) - (float) ZERO;
 
   /* An unsigned number is centred as an integer, which leaves it every bit that a float can hold.
    */

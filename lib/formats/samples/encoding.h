@@ -36,6 +36,7 @@ msdag_encoding_size (const MsdagEncoding *encoding)
 
 /* The input's samples as numbers of `type`, F32 or F64. Makes the port if there is none; ir->input
  * must be laid out. */
-MsdagStage *msdag_encoding_decode (MsdagIr *ir, const MsdagEncoding *encoding, MsdagType type);
+MsdagStage *msdag_encoding_decode (
+    MsdagGraphInput *input, const MsdagEncoding *encoding, MsdagType type);
 /* A new map whose elements are the bytes of `value`. */
 MsdagStage *msdag_encoding_encode (MsdagStage *value, const MsdagEncoding *encoding);

@@ -52,10 +52,10 @@ lay_out_bytes (MsdagSpec *spec, GError **error)
 }
 
 static void
-unpack_audio (MsdagIr *ir)
+unpack_audio (MsdagGraphInput *input)
 {
-  const MsdagEncoding encoding = encoding_of (&ir->input);
-  ir->in = msdag_encoding_decode (ir, &encoding, MSDAG_TYPE_F32);
+  const MsdagEncoding encoding = encoding_of (&input->spec);
+  input->value = msdag_encoding_decode (input, &encoding, MSDAG_TYPE_F32);
 }
 
 static gboolean
@@ -71,9 +71,9 @@ describe_audio (MsdagIr *ir, MsdagOutput *output, GError **error)
     return FALSE;
   }
   spec->channels = (int) msdag_shape_elements (output->value->shape);
-  const gboolean like_input =
-      ir->input.media == MSDAG_MEDIA_AUDIO && ir->input.channels == spec->channels;
-  spec->format = like_input ? ir->input.format : "F32LE";
+  const gboolean like_input = msdag_ir_lead (ir)->media == MSDAG_MEDIA_AUDIO &&
+      msdag_ir_lead (ir)->channels == spec->channels && !output->value->about.logarithmic;
+  spec->format = like_input ? msdag_ir_lead (ir)->format : "F32LE";
   return TRUE;
 }
 
@@ -92,23 +92,37 @@ describe_bytes (MsdagIr *ir, MsdagOutput *output, GError **error)
   return TRUE;
 }
 
+/* Frames as samples, one after another, each with all its channels. */
+static MsdagStage *
+interleave (MsdagStage *frames)
+{
+  if (frames->shape.c <= 1 || frames->shape.n <= 1)
+    return frames;
+
+  MsdagStage *samples = msdag_stage_map (
+      frames, "interleave", "return in0 (c = n % in0_SIZE_C, n = n / in0_SIZE_C);");
+  samples->type = frames->type;
+  samples->shape = (MsdagShape){ .n = frames->shape.c * frames->shape.n, .z = frames->shape.z };
+  return samples;
+}
+
 static void
 pack_samples (MsdagIr *ir, MsdagOutput *output)
 {
   const MsdagEncoding encoding = encoding_of (&output->spec);
   MsdagStage *value = output->value;
+  MsdagGraphInput *input = value->about.input;
 
-  if (output->is_input && ir->input.media == MSDAG_MEDIA_AUDIO) {
-    const MsdagEncoding given = encoding_of (&ir->input);
+  if (input != NULL) {
+    const MsdagEncoding given = encoding_of (&input->spec);
     if (g_str_equal (given.name, encoding.name)) {
-      output->planes[0] = msdag_stage_map (ir->ports[0], "copy_samples", "return in0 ();");
-      output->planes[0]->type = ir->ports[0]->type;
+      output->planes[0] = msdag_stage_copy (input->ports[0], "copy_samples");
       return;
     }
     if (given.depth > 24)
-      value = msdag_encoding_decode (ir, &given, MSDAG_TYPE_F64);
+      value = msdag_encoding_decode (input, &given, MSDAG_TYPE_F64);
   }
-  output->planes[0] = msdag_encoding_encode (value, &encoding);
+  output->planes[0] = msdag_encoding_encode (interleave (value), &encoding);
 }
 
 const MsdagMediaClass msdag_audio_class = { lay_out_audio, unpack_audio, describe_audio,

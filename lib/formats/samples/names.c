@@ -57,7 +57,7 @@ static gboolean
 parse_sigmf (MsdagEncoding *encoding, const char *name, GError **error)
 {
   if (!g_regex_match_simple (
-          "\\A[cr]([iu]8|([iu]16|[iuf]32|f64)(_le|_be)?)\\z", name, G_REGEX_RAW, 0)) {
+          "\\A[cr]([iu]8|[iu]16|[iuf]32|f64)(_le|_be)?\\z", name, G_REGEX_RAW, 0)) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
         "unknown sample type '%s'; write c (complex) or r (real), then u8, i8, u16, i16, u32, i32, "
         "f32 or f64, and _be if a wider type is big-endian: 'cu8', 'ci16', 'rf32_be'",
@@ -66,12 +66,13 @@ parse_sigmf (MsdagEncoding *encoding, const char *name, GError **error)
   }
   *encoding = read_kind_and_depth (name + 1);
   encoding->is_complex = name[0] == 'c';
-  encoding->big_endian = g_str_has_suffix (name, "_be");
+  encoding->big_endian = encoding->width > 1 && g_str_has_suffix (name, "_be");
   if (encoding->kind == MSDAG_ENCODING_UNSIGNED && encoding->depth == 8)
     encoding->zero = encoding->full_scale = 127.5;
 
-  const gboolean lacks_order = encoding->width > 1 && !strchr (name, '_');
-  g_autofree char *full_name = g_strconcat (name, lacks_order ? "_le" : "", NULL);
+  /* Each type has one name, in which a single byte has no order. */
+  const char *order = encoding->width == 1 ? "" : encoding->big_endian ? "_be" : "_le";
+  g_autofree char *full_name = g_strdup_printf ("%.*s%s", (int) strcspn (name, "_"), name, order);
   encoding->name = g_intern_string (full_name);
   return TRUE;
 }

@@ -19,18 +19,27 @@ refuse (GError **error, MsdagError code, const char *format, ...)
   return FALSE;
 }
 
-static gboolean
-check_value (const MsdagStage *value, GError **error)
+gboolean
+msdag_report_watches_samples (const MsdagOutput *report)
 {
-  g_autofree char *shape = msdag_shape_to_string (value->shape);
-  double rate = msdag_ratio_value (msdag_stage_rate (value));
+  const MsdagStage *value = report->value;
 
-  if (value->ir->input.media != MSDAG_MEDIA_VIDEO && !value->traits.framed &&
-      (value->pace.n >= value->pace.d || rate > MAX_SAMPLE_RATE))
+  return msdag_ir_lead (value->ir)->media != MSDAG_MEDIA_VIDEO && !value->about.framed &&
+      (value->pace.n >= value->pace.d ||
+          msdag_ratio_value (msdag_stage_rate (value)) > MAX_SAMPLE_RATE);
+}
+
+static gboolean
+check_value (const MsdagOutput *report, GError **error)
+{
+  const MsdagStage *value = report->value;
+  g_autofree char *shape = msdag_shape_to_string (value->shape);
+
+  if (report->condition == NULL && msdag_report_watches_samples (report))
     return refuse (error, MSDAG_ERROR_GRAPH,
         "this report would post a message for every sample, %.0f a second; group the samples "
-        "with frames first, as in rms(frames(x, 4096))",
-        rate);
+        "with frames first, as in rms(frames(x, 4096)), or add 'when' and a condition",
+        msdag_ratio_value (msdag_stage_rate (value)));
   if (msdag_shape_elements (value->shape) > MAX_VALUES)
     return refuse (error, MSDAG_ERROR_LIMIT,
         "a report is limited to %d values, and this one is %s; reduce it, as with mean or "
@@ -44,7 +53,7 @@ describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
   MsdagSpec *spec = &output->spec;
 
-  if (!check_value (output->value, error))
+  if (!check_value (output, error))
     return FALSE;
 
   spec->format = "float64";

@@ -89,7 +89,7 @@ pack (MsdagIr *ir, MsdagOutput *output)
 
   plane->type = type->stored;
   if (type->scale != 0) {
-    plane->code = msdag_ir_printf (
+    plane->code.text = msdag_ir_printf (
         ir, "return to_level (in0 () * %d, %d, %d);", type->scale, type->lo, type->hi);
     plane->cost = 4;
   } else if (type->stored != MSDAG_TYPE_F32) {

@@ -19,5 +19,9 @@ extern const MsdagTensorType msdag_tensor_types[MSDAG_N_TENSOR_TYPES];
 /* Sets `rank` and `dimensions` to the axes that `shape` has, heeding `channels_first`. */
 void msdag_tensor_set_dimensions (MsdagSpec *spec, MsdagShape shape);
 
+/* Whether a report has an item for each sample of a signal, so that its messages must be bounded.
+ */
+gboolean msdag_report_watches_samples (const MsdagOutput *report);
+
 /* Lays out one dense plane, of `header` elements and then those that the dimensions count. */
 gboolean msdag_tensor_lay_out (MsdagSpec *spec, MsdagType type, int header, GError **error);

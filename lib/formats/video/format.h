@@ -1,47 +1,62 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The table of video formats, and the unpacking and packing that it drives. */
+/* Where each sample of a video format lies. One table describes them all. */
 #pragma once
 
 #include "ir/ir.h"
 
-#define MSDAG_PIXELS_FILE "formats/video/pixels.cu"
-/* The place of alpha, or of the unused byte, among a format's components. */
+/* A format's components are grey; or R, G and B; or Y, U and V. Alpha has this place. */
 #define MSDAG_ALPHA 3
+#define MSDAG_MAX_GROUP_SAMPLES 6
 
 typedef enum {
   MSDAG_MODEL_GREY,
   MSDAG_MODEL_BAYER,
   MSDAG_MODEL_RGB,
-  MSDAG_MODEL_RGBA,
   MSDAG_MODEL_YUV,
 } MsdagColourModel;
 
-/* A plane is a grid of words, each for a block of 2^x_shift by 2^y_shift pixels. */
+/* A row of a plane is a run of equal groups of words. A group is the least that repeats: one byte
+ * in I420, one word for two pixels in YUY2, four words for six pixels in v210. */
 typedef struct {
-  MsdagType word; /* an unsigned type; F32, which is 0, ends a format's planes */
-  int x_shift, y_shift;
-  gboolean triple; /* three words for each pixel, one for each component */
+  MsdagType word; /* an unsigned type */
+  int words;      /* in a group */
+  int pixels;     /* that a group covers along a row */
+  int rows;       /* of pixels that share a row of the plane */
+  guint64 ones;   /* bits that mean nothing, and are written as ones */
 } MsdagVideoPlane;
 
 typedef struct {
+  int bits; /* 0 if the format lacks this component */
   int plane;
-  int at; /* its lowest bit in the word; in a triple, which word */
+  int samples;                     /* in a group */
+  int at[MSDAG_MAX_GROUP_SAMPLES]; /* each one's lowest bit, counted through the group's words */
 } MsdagComponent;
 
 typedef struct {
   const char *name;
   MsdagColourModel model;
-  int bits;
+  int block_x, block_y; /* the pixels that share a chroma sample */
+  int big_endian;       /* the size in bytes of the numbers that are; else 0 */
+  gboolean
+      short_rows; /* a row has no more words than one of the first plane, whole groups or not */
+  int n_planes;
   MsdagVideoPlane planes[MSDAG_MAX_PLANES];
-  /* Grey; or R, G, B, A; or Y, U, V. Where a word has two Y, the second lies 16 bits higher. */
   MsdagComponent components[4];
 } MsdagVideoFormat;
 
 /* NULL for an unknown name. */
 const MsdagVideoFormat *msdag_video_format_find (const char *name);
-int msdag_video_format_count_planes (const MsdagVideoFormat *format);
-/* In words. */
-MsdagShape msdag_video_plane_shape (const MsdagVideoPlane *plane, int width, int height);
+/* NULL unless the spec is video. */
+const MsdagVideoFormat *msdag_video_format_of (const MsdagSpec *spec);
+
+/* In words, which lie along x. If each pixel has three, they lie along c. */
+MsdagShape msdag_video_plane_shape (const MsdagSpec *spec, int index);
+
+static inline gboolean
+msdag_video_plane_has_triples (const MsdagVideoPlane *plane)
+{
+  return plane->words == 3 && plane->pixels == 1;
+}
 
 static inline gboolean
 msdag_video_format_is_colour (const MsdagVideoFormat *format)
@@ -49,13 +64,14 @@ msdag_video_format_is_colour (const MsdagVideoFormat *format)
   return format->model >= MSDAG_MODEL_RGB;
 }
 
-static inline int
-msdag_video_format_top_level (const MsdagVideoFormat *format)
+static inline gboolean
+msdag_video_format_has_alpha (const MsdagVideoFormat *format)
 {
-  return (1 << format->bits) - 1;
+  return format->components[MSDAG_ALPHA].bits > 0;
 }
 
-void msdag_video_unpack (MsdagIr *ir);
-/* A YUV input's Y, U and V along c: levels, less the level that means zero. */
-MsdagStage *msdag_video_unpack_levels (MsdagIr *ir);
-void msdag_video_pack (MsdagIr *ir, MsdagOutput *output);
+static inline gboolean
+msdag_video_is_chroma (const MsdagVideoFormat *format, int component)
+{
+  return format->model == MSDAG_MODEL_YUV && (component == 1 || component == 2);
+}

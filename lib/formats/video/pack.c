@@ -1,176 +1,186 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Lowers an image to the planes of a video output, one map for each. */
-#include "formats/video/colour.h"
-#include "formats/video/format.h"
+/* Lowers a picture to the planes of a video output: it is made to suit the spec, turned into
+ * levels, and written. */
+#include "formats/video/pack.h"
+
+#include "formats/video/levels.h"
+#include "formats/video/planes.h"
+#include "formats/video/unpack.h"
+#include "ir/rewrite.h"
+#include "picture/alpha.h"
+#include "picture/bayer.h"
+#include "picture/colour.h"
+#include "picture/describe.h"
+#include "picture/fields.h"
+#include "picture/resize.h"
 
 typedef struct {
-  MsdagIr *ir;
   const MsdagSpec *spec;
   const MsdagVideoFormat *format;
-  MsdagStage *source;
-  double to_yuv[3][3]; /* from the source's channels to levels, less their zero */
+  MsdagGraphInput *input; /* the one that the picture is made from */
+  /* `input`'s colours as `picture` reads them: its value, or for `in` itself, those as stored. */
+  MsdagStage *start;
+  MsdagStage *picture;
+  MsdagBlocks blocks;
 } Packer;
 
-static MsdagStage *
-new_plane (const Packer *packer, int index, const char *code)
-{
-  const MsdagVideoFormat *format = packer->format;
-  const MsdagVideoPlane *layout = &format->planes[index];
-  MsdagStage *plane = msdag_stage_map (packer->source, "pack", NULL);
-
-  plane->type = layout->word;
-  plane->shape = msdag_video_plane_shape (layout, packer->spec->width, packer->spec->height);
-  plane->cost = 3;
-  msdag_stage_use (plane, MSDAG_PIXELS_FILE, code);
-  msdag_stage_define_int (plane, "TOP", msdag_video_format_top_level (format));
-  for (int i = 0; i <= MSDAG_ALPHA; i++)
-    msdag_stage_define_int (
-        plane, msdag_ir_printf (packer->ir, "AT_%d", i), format->components[i].at);
-  return plane;
-}
-
-static MsdagStage *
-pack_component (const Packer *packer, int index)
-{
-  MsdagStage *plane = new_plane (packer, index, "pack_component");
-
-  if (packer->format->planes[index].triple)
-    msdag_stage_define (plane, "CHANNEL", packer->format->components[0].at ? "(2 - c)" : "c");
-  else
-    msdag_stage_define_int (plane, "CHANNEL", index);
-  return plane;
-}
-
-static MsdagStage *
-pack_pixel (const Packer *packer)
-{
-  const gboolean own_alpha = packer->source->shape.c == 4;
-  MsdagStage *alpha = NULL;
-
-  if (packer->format->model == MSDAG_MODEL_RGBA)
-    alpha = own_alpha ? packer->source : msdag_colour_kept_alpha (packer->source);
-
-  MsdagStage *plane = new_plane (packer, 0, "pack_pixel");
-  /* A fourth channel comes with the other three, so it is no further tap. */
-  MsdagRead *read = msdag_stage_read (plane, alpha ? alpha : msdag_stage_constant (packer->ir, 1));
-
-  if (own_alpha)
-    read->taps = 0;
-  plane->cost = 12;
-  msdag_stage_define (plane, "WORD", msdag_type_name (plane->type));
-  msdag_stage_define_int (plane, "OPAQUE", alpha == NULL);
-  msdag_stage_define_int (plane, "ALPHA", own_alpha ? MSDAG_ALPHA : 0);
-  return plane;
-}
-
-/* Defines ROW_i for the sum of `pixels` pixels. */
-static void
-define_row (const Packer *packer, MsdagStage *plane, int i, int pixels)
-{
-  MsdagIr *ir = packer->ir;
-  const double *row = packer->to_yuv[i];
-
-  msdag_stage_define (plane, msdag_ir_printf (ir, "ROW_%d", i),
-      msdag_ir_printf (ir, "%s, %s, %s, %d", msdag_ir_literal (ir, MSDAG_TYPE_F32, row[0] / pixels),
-          msdag_ir_literal (ir, MSDAG_TYPE_F32, row[1] / pixels),
-          msdag_ir_literal (ir, MSDAG_TYPE_F32, row[2] / pixels),
-          msdag_yuv_levels (packer->spec, i).zero));
-}
-
-static MsdagStage *
-pack_yuv (const Packer *packer, int index)
-{
-  const MsdagVideoPlane *layout = &packer->format->planes[index];
-  const int block_x = 1 << layout->x_shift, block_y = 1 << layout->y_shift;
-  MsdagStage *plane = new_plane (packer, index, "pack_yuv");
-  MsdagRead *read = plane->reads[0];
-
-  read->x = MSDAG_SCALED (block_x, 1, 0, block_x - 1);
-  read->y = MSDAG_SCALED (block_y, 1, 0, block_y - 1);
-  read->taps = block_x * block_y;
-  plane->cost = 3 + 3 * read->taps;
-  msdag_stage_define_int (plane, "BLOCK_X", block_x);
-  msdag_stage_define_int (plane, "BLOCK_Y", block_y);
-  for (int i = 0; i < 3; i++) {
-    msdag_stage_define_int (plane, msdag_ir_printf (packer->ir, "HAS_%d", i),
-        packer->format->components[i].plane == index);
-    define_row (packer, plane, i, i == 0 ? 1 : block_x * block_y);
-  }
-  return plane;
-}
-
-static void
-convert_from_rgb (Packer *packer)
-{
-  const MsdagLumaWeights k = msdag_luma_weights (packer->spec->matrix);
-  const double luma[3] = { k.r, k.g, k.b };
-  const double y_span = msdag_yuv_levels (packer->spec, 0).span;
-  const double chroma_span = msdag_yuv_levels (packer->spec, 1).span;
-
-  if (packer->source->shape.c <= 1) {
-    packer->to_yuv[0][0] = y_span;
-    return;
-  }
-  for (int c = 0; c < 3; c++) {
-    packer->to_yuv[0][c] = y_span * luma[c];
-    packer->to_yuv[1][c] = chroma_span * ((c == 2) - luma[c]) / (2 * (1 - k.b));
-    packer->to_yuv[2][c] = chroma_span * ((c == 0) - luma[c]) / (2 * (1 - k.r));
-  }
-}
-
-/* The detour through RGB would let rounding noise decide ties. */
-static void
-convert_from_input_levels (Packer *packer)
-{
-  packer->source = msdag_video_unpack_levels (packer->ir);
-  for (int i = 0; i < 3; i++)
-    packer->to_yuv[i][i] = (double) msdag_yuv_levels (packer->spec, i).span /
-        msdag_yuv_levels (&packer->ir->input, i).span;
-}
-
-static MsdagStage *
-copy_plane (MsdagStage *port)
-{
-  MsdagStage *plane = msdag_stage_map (port, "copy", "return in0 ();");
-
-  plane->type = port->type;
-  return plane;
-}
-
 static gboolean
-is_unchanged (const MsdagIr *ir, const MsdagOutput *output, const MsdagVideoFormat *format)
+is_stored_alike (const MsdagSpec *a, const MsdagSpec *b)
 {
-  if (!output->is_input)
+  const MsdagVideoFormat *format = msdag_video_format_of (a);
+
+  return format == msdag_video_format_of (b) && a->width == b->width && a->height == b->height &&
+      a->full_range == b->full_range && a->interlacing == b->interlacing &&
+      msdag_colour_means_the_same (&a->colour, &b->colour) &&
+      (format->model != MSDAG_MODEL_YUV || a->colour.matrix == b->colour.matrix) &&
+      (format->block_x == 1 || a->cosited_x == b->cosited_x) &&
+      (format->block_y == 1 || a->cosited_y == b->cosited_y);
+}
+
+gboolean
+msdag_video_shows_mosaic (const MsdagStage *image)
+{
+  const MsdagPicture *picture = &image->about.picture;
+
+  return picture->bayer != NULL && !picture->stays_grey && !picture->is_mask &&
+      image->shape.c <= 1 &&
+      (image->about.input != NULL ||
+          msdag_stage_is_pointwise_of (image, msdag_ir_input (image->ir, 0)->value));
+}
+
+/* All that the spec asks for beyond a format. */
+static void
+suit_spec (Packer *self)
+{
+  const MsdagSpec *spec = self->spec;
+  MsdagStage *image = self->picture;
+
+  if (msdag_video_format_is_colour (self->format) && msdag_video_shows_mosaic (image))
+    image = msdag_picture_demosaic (image, msdag_picture_get_bayer (&image->about.picture));
+  if (spec->interlacing == MSDAG_PROGRESSIVE)
+    image = msdag_picture_deinterlace (image);
+  image = msdag_picture_resize (image, MSDAG_RESIZE_TRIANGLE, spec->width, spec->height);
+  self->picture = msdag_picture_convert (image, &spec->colour);
+}
+
+/* Whether the picture is the input's own pixels, whose levels mean the same in the output. */
+static gboolean
+keeps_levels (const Packer *self)
+{
+  const MsdagSpec *given = &self->input->spec;
+  const MsdagVideoFormat *format = msdag_video_format_of (given);
+
+  if (format == NULL || msdag_stage_find_moved_input (self->picture) == NULL)
     return FALSE;
-  if (format != msdag_video_format_find (ir->input.format))
-    return FALSE;
-  return format->model != MSDAG_MODEL_YUV ||
-      (output->spec.matrix == ir->input.matrix && output->spec.full_range == ir->input.full_range);
+  if (format->model == MSDAG_MODEL_YUV && self->format->model == MSDAG_MODEL_YUV)
+    return given->colour.matrix == self->spec->colour.matrix;
+  return format->model == self->format->model ||
+      (format->model == MSDAG_MODEL_YUV && self->format->model == MSDAG_MODEL_GREY);
+}
+
+/* A MsdagPixelFunction. */
+static MsdagStage *
+to_levels (MsdagStage *pixels, gconstpointer packer)
+{
+  const Packer *self = packer;
+
+  if (msdag_video_format_is_colour (self->format))
+    return msdag_levels_from_colours (pixels, self->spec, 3);
+  pixels = msdag_picture_weigh_colours (pixels, self->picture->about.picture.colour.matrix);
+  return msdag_levels_from_colours (pixels, self->spec, 1);
+}
+
+/* Turns what was read from the input in another way as `start` was turned. */
+static MsdagStage *
+like_start (const Packer *self, MsdagStage *stored)
+{
+  return self->start == self->input->value ? msdag_video_turn_upright (self->input, stored)
+                                           : stored;
+}
+
+/* Sets `blocks` too. Chroma that is interpolated and then filtered comes out softer, so where the
+ * pixels reach the same chroma grid one by one, the picture is made again from repeated chroma. */
+static MsdagStage *
+make_levels (Packer *self)
+{
+  MsdagStage *image = self->picture;
+  MsdagBlocks repeated = { FALSE, FALSE };
+
+  if (image->shape.c <= 1 && self->format->model == MSDAG_MODEL_YUV)
+    return msdag_levels_from_colours (image, self->spec, 1);
+  if (self->input->spec.media == MSDAG_MEDIA_VIDEO &&
+      msdag_stage_is_pointwise_of (image, self->start))
+    self->blocks =
+        msdag_chroma_match (&image->about.picture, self->spec, &self->input->spec, &repeated);
+
+  if (keeps_levels (self)) {
+    MsdagStage *levels = msdag_video_read_levels (self->input, repeated, self->spec);
+    return msdag_stage_repeat_moves (image, like_start (self, levels), to_levels, self);
+  }
+  if (repeated.x || repeated.y) {
+    MsdagStage *colours = msdag_video_read_colours (self->input, repeated);
+    image = msdag_stage_substitute (image, self->start, like_start (self, colours));
+  }
+  return to_levels (image, self);
+}
+
+static void
+make_chroma (const Packer *self, MsdagStage *levels, MsdagSamples *samples)
+{
+  /* In a mixed stream, a picture that is no longer interlaced leaves as progressive frames. */
+  const gboolean all_progressive = self->spec->interlacing == MSDAG_MIXED &&
+      self->picture->about.picture.interlacing == MSDAG_PROGRESSIVE;
+  MsdagStage *chroma;
+
+  if (levels->shape.c == 1)
+    chroma = msdag_stage_constant (levels->ir, msdag_video_levels (self->spec, 1).zero);
+  else if (self->format->block_x > 1)
+    chroma = msdag_chroma_shrink (levels, self->spec, self->blocks,
+        all_progressive ? MSDAG_PROGRESSIVE : self->spec->interlacing);
+  else
+    return;
+  samples[1] = (MsdagSamples){ chroma, 0 };
+  samples[2] = (MsdagSamples){ chroma, 1 };
+}
+
+static MsdagStage *
+make_alpha (const Packer *self)
+{
+  MsdagStage *alpha = msdag_alpha_get (self->picture);
+
+  if (self->picture->shape.c == 4)
+    msdag_alpha_split (self->picture, &alpha);
+  return alpha != NULL
+      ? msdag_levels_from_alpha (alpha, self->spec)
+      : msdag_stage_constant (self->picture->ir, msdag_video_levels (self->spec, MSDAG_ALPHA).span);
 }
 
 void
 msdag_video_pack (MsdagIr *ir, MsdagOutput *output)
 {
-  const MsdagVideoFormat *format = msdag_video_format_find (output->spec.format);
-  const gboolean unchanged = is_unchanged (ir, output, format);
-  Packer packer = { ir, &output->spec, format, output->value };
+  MsdagGraphInput *itself = output->value->about.input, *input = msdag_ir_input (ir, 0);
+  Packer self = { &output->spec, msdag_video_format_of (&output->spec), input, input->value,
+    output->value };
 
-  if (!msdag_video_format_is_colour (format))
-    packer.source = msdag_colour_luma (output->value);
-  else if (format->model == MSDAG_MODEL_YUV && output->is_input && ir->luma &&
-      output->spec.matrix == ir->input.matrix)
-    convert_from_input_levels (&packer);
-  else if (format->model == MSDAG_MODEL_YUV)
-    convert_from_rgb (&packer);
-
-  for (int i = 0; i < msdag_video_format_count_planes (format); i++) {
-    if (unchanged)
-      output->planes[i] = copy_plane (ir->ports[i]);
-    else if (format->model == MSDAG_MODEL_YUV)
-      output->planes[i] = pack_yuv (&packer, i);
-    else if ((int) msdag_type_size (format->planes[i].word) * 8 > format->bits)
-      output->planes[i] = pack_pixel (&packer);
-    else
-      output->planes[i] = pack_component (&packer, i);
+  if (itself != NULL) {
+    self.input = itself;
+    self.picture = self.start = msdag_video_read_colours (itself, (MsdagBlocks){ 0 });
+    self.start->about.input = itself;
   }
+  suit_spec (&self);
+  output->packed = self.picture;
+  if (itself != NULL && is_stored_alike (&itself->spec, &output->spec)) {
+    for (int i = 0; i < self.format->n_planes; i++)
+      output->planes[i] = msdag_stage_copy (itself->ports[i], "copy");
+    return;
+  }
+
+  MsdagStage *levels = make_levels (&self);
+  MsdagSamples samples[4] = { { levels, 0 }, { levels, 1 }, { levels, 2 } };
+  if (self.format->model == MSDAG_MODEL_YUV)
+    make_chroma (&self, levels, samples);
+  if (msdag_video_format_has_alpha (self.format))
+    samples[MSDAG_ALPHA].stage = make_alpha (&self);
+  for (int i = 0; i < self.format->n_planes; i++)
+    output->planes[i] = msdag_planes_write (&output->spec, i, samples, levels);
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Video as a kind of media: its layout, and the format in which an image leaves by default. */
 #include "formats/ports.h"
-#include "formats/video/format.h"
+#include "formats/video/pack.h"
+#include "formats/video/unpack.h"
+#include "picture/describe.h"
 
 static gboolean
 check_size (int width, int height, GError **error)
@@ -17,12 +19,11 @@ check_size (int width, int height, GError **error)
 static gboolean
 refuse_format (const char *name, GError **error)
 {
-  g_autofree char *raw = g_strjoinv (", ", (char **) msdag_video_format_names ());
-  g_autofree char *bayer = g_strjoinv (", ", (char **) msdag_bayer_format_names ());
-
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
-      "unknown video format '%s'; the formats are %s, and for Bayer input %s", name ? name : "",
-      raw, bayer);
+      "the video format '%s' is not taken; msdagbin takes GStreamer 1.22's raw formats but for the "
+      "tiled and paletted ones, such as NV12, I420 and RGBA, and Bayer input, such as rggb and "
+      "rggb12le. Put videoconvert before it.",
+      name ? name : "");
   return FALSE;
 }
 
@@ -36,15 +37,18 @@ lay_out (MsdagSpec *spec, GError **error)
   if (!check_size (spec->width, spec->height, error))
     return FALSE;
 
-  spec->n_planes = msdag_video_format_count_planes (format);
+  spec->n_planes = format->n_planes;
   spec->item_size = 0;
   for (int i = 0; i < spec->n_planes; i++) {
     const MsdagVideoPlane *plane = &format->planes[i];
-    const MsdagShape shape = msdag_video_plane_shape (plane, spec->width, spec->height);
+    const MsdagShape shape = msdag_video_plane_shape (spec, i);
     const gsize row_bytes = msdag_type_size (plane->word) * shape.x * MAX (shape.c, 1);
+    /* A row of a mosaic has a multiple of 4 samples. */
+    const gsize alignment =
+        format->model == MSDAG_MODEL_BAYER ? 4 * msdag_type_size (plane->word) : 4;
 
-    spec->planes[i] =
-        (MsdagPlaneLayout){ spec->item_size, msdag_round_up (row_bytes, 4), row_bytes, shape.y };
+    spec->planes[i] = (MsdagPlaneLayout){ spec->item_size, msdag_round_up (row_bytes, alignment),
+      row_bytes, shape.y };
     spec->item_size += spec->planes[i].stride * shape.y;
   }
   return TRUE;
@@ -64,17 +68,38 @@ find_remedy (MsdagShape shape)
   return NULL;
 }
 
+/* The input's format if it has the channels, and else a common one that is at least as deep. */
 static const char *
 choose_format (const MsdagSpec *input, int channels)
 {
-  const MsdagVideoFormat *format =
-      input->media == MSDAG_MEDIA_VIDEO ? msdag_video_format_find (input->format) : NULL;
+  const MsdagVideoFormat *format = msdag_video_format_of (input);
+  const gboolean deep = format && format->components[0].bits > 8;
 
   if (channels <= 1)
-    return format && format->model == MSDAG_MODEL_GREY ? format->name : "GRAY8";
-  if (channels == 3)
-    return format && msdag_video_format_is_colour (format) ? format->name : "RGB";
-  return format && format->model == MSDAG_MODEL_RGBA ? format->name : "RGBA";
+    return format && format->model == MSDAG_MODEL_GREY ? format->name
+        : deep                                         ? "GRAY16_LE"
+                                                       : "GRAY8";
+  if (format &&
+      (channels == 3 ? msdag_video_format_is_colour (format)
+                     : msdag_video_format_has_alpha (format)))
+    return format->name;
+  return deep ? "RGBA64_LE" : channels == 3 ? "RGB" : "RGBA";
+}
+
+void
+msdag_video_set_format (MsdagSpec *spec, const char *name, const MsdagSpec *input)
+{
+  const MsdagVideoFormat *format = msdag_video_format_find (name);
+  const MsdagVideoFormat *given = input ? msdag_video_format_of (input) : NULL;
+  const gboolean is_yuv = format && format->model == MSDAG_MODEL_YUV;
+  const gboolean is_hd = spec->height > 576;
+
+  spec->format = g_intern_string (name);
+  spec->full_range = format && given && format->model == given->model ? input->full_range : !is_yuv;
+  spec->cosited_x = given && given->block_x > 1 ? input->cosited_x : is_hd;
+  spec->cosited_y = given && given->block_y > 1 && input->cosited_y;
+  if (is_yuv && !(given && given->model == MSDAG_MODEL_YUV))
+    spec->colour.matrix = is_hd ? MSDAG_MATRIX_BT709 : MSDAG_MATRIX_BT601;
 }
 
 /* Caps hold a fraction as two ints. */
@@ -103,12 +128,18 @@ describe (MsdagIr *ir, MsdagOutput *output, GError **error)
         error, MSDAG_ERROR, MSDAG_ERROR_GRAPH, "'%s' is %s, but %s", output->name, text, remedy);
     return FALSE;
   }
-  spec->format = choose_format (&ir->input, shape.c);
-  spec->width = shape.x;
-  spec->height = shape.y;
-  spec->pixel_aspect = fit_pixel_aspect (output->value->traits.pixel_aspect);
-  spec->matrix = ir->luma ? ir->input.matrix : MSDAG_MATRIX_BT709;
-  spec->full_range = ir->luma && ir->input.full_range;
+
+  /* `in` itself leaves as it is stored, and anything else upright. */
+  const MsdagGraphInput *itself = output->value->about.input;
+  const MsdagPicture picture =
+      itself ? msdag_picture_of_spec (&itself->spec) : output->value->about.picture;
+  spec->width = itself ? itself->spec.width : shape.x;
+  spec->height = itself ? itself->spec.height : shape.y;
+  spec->orientation = itself ? itself->spec.orientation : (MsdagOrientation){ 0 };
+  spec->pixel_aspect = fit_pixel_aspect (picture.pixel_aspect);
+  spec->colour = picture.colour;
+  spec->interlacing = picture.interlacing;
+  msdag_video_set_format (spec, choose_format (msdag_ir_lead (ir), shape.c), msdag_ir_lead (ir));
   return TRUE;
 }
 

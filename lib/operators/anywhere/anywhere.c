@@ -29,20 +29,25 @@ msdag_call_operands (MsdagCall *call, gboolean *wide)
 {
   guint count = msdag_call_count (call);
   MsdagStage **operands = msdag_ir_alloc0 (call->ir, (count + 1) * sizeof (MsdagStage *));
+  gboolean grows = FALSE;
 
   *wide = TRUE;
   for (guint i = 0; i < count; i++) {
     const MsdagValue *value = msdag_call_nth (call, i);
 
-    if (value != NULL && value->kind == MSDAG_VALUE_STAGE && value->stage->type != MSDAG_TYPE_F64)
-      *wide = FALSE;
+    if (value != NULL && value->kind == MSDAG_VALUE_STAGE) {
+      *wide &= value->stage->type == MSDAG_TYPE_F64;
+      grows |= value->stage->about.precision.grows;
+    }
   }
   for (guint i = 0; i < count; i++) {
     const MsdagValue *value = msdag_call_nth (call, i);
 
-    if (*wide && value != NULL && value->kind == MSDAG_VALUE_LIST)
+    if ((*wide || grows) && value != NULL && value->kind == MSDAG_VALUE_LIST)
       operands[i] = msdag_stage_typed_table (
           call->ir, msdag_list_shape (&value->list), MSDAG_TYPE_F64, value->list.numbers);
+    else if (grows && value != NULL && value->kind == MSDAG_VALUE_STAGE)
+      operands[i] = msdag_precision_widen (value->stage);
     else
       operands[i] = msdag_call_nth_stage (call, i);
   }
@@ -57,6 +62,7 @@ msdag_stage_move (MsdagStage *source, const char *role, const char *code)
   if (source->type == MSDAG_TYPE_F64)
     stage->type = MSDAG_TYPE_F64;
   stage->cost = 0;
+  msdag_precision_follow (stage);
   return stage;
 }
 
@@ -68,17 +74,6 @@ msdag_stage_to_complex (MsdagStage *stage)
   stage = msdag_stage_move (stage, "to_complex", "return z == 0 ? in0 () : 0;");
   stage->shape.z = 2;
   return stage;
-}
-
-MsdagStage *
-msdag_stage_columns (MsdagIr *ir, const double *numbers, int rows, int columns)
-{
-  double *turned = msdag_ir_alloc0 (ir, (gsize) rows * (gsize) columns * sizeof *turned);
-
-  for (gssize row = 0; row < rows; row++)
-    for (gssize column = 0; column < columns; column++)
-      turned[column * rows + row] = numbers[row * columns + column];
-  return msdag_stage_table (ir, (MsdagShape){ .c = columns, .n = rows }, turned);
 }
 
 MsdagStage *

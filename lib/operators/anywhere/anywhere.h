@@ -2,6 +2,7 @@
 /* What the operators that suit any kind of value share. */
 #pragma once
 
+#include "ir/precision.h"
 #include "operators/operator.h"
 
 #define MSDAG_REDUCE_FILE "operators/anywhere/reduce.cu"
@@ -12,7 +13,8 @@ extern const MsdagOperator msdag_sign_operators[], msdag_maths_operators[],
     msdag_history_operators[], msdag_tensor_operators[];
 
 /* Every argument as a stage, or NULL after a failure. The array belongs to the IR. With
- * `wide` set on return, all are float64, the tables made from lists too. */
+ * `wide` set on return, all are float64, the tables made from lists too. If one grows with `time`,
+ * so are all that can be. */
 MsdagStage **msdag_call_operands (MsdagCall *call, gboolean *wide);
 
 /* Returns `x`, the argument of that name, and fails if it is complex. NULL passes through. */
@@ -25,9 +27,6 @@ guint msdag_call_default_axes (MsdagCall *call, const MsdagStage *x);
 
 /* `stage` as a value. Fails if its items are too large. */
 const MsdagValue *msdag_call_result (MsdagCall *call, MsdagStage *stage);
-
-/* A table of rows, turned so that each column is a channel and lies along n. */
-MsdagStage *msdag_stage_columns (MsdagIr *ir, const double *numbers, int rows, int columns);
 
 /* `stage` if it is complex, and otherwise the same with an imaginary part of 0. */
 MsdagStage *msdag_stage_to_complex (MsdagStage *stage);

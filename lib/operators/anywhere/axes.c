@@ -2,6 +2,10 @@
 /* Operators along one axis, and the naming of axes. */
 #include "operators/anywhere/anywhere.h"
 
+#include "operators/weights.h"
+#include "picture/fields.h"
+#include "picture/view.h"
+
 /* The generator computes this many channels of a place together. */
 #define CHANNELS_AT_ONCE 4
 #define MOST_UNROLLED_COLUMNS 16
@@ -41,16 +45,23 @@ fetch_axis (MsdagCall *call, MsdagShape shape)
   return call->error == NULL ? (MsdagAxis) g_bit_nth_lsf (axes, -1) : MSDAG_AXIS_C;
 }
 
-/* Makes read 0 move along `axis`. */
-static void
-reshape_axis (MsdagStage *stage, MsdagAxis axis, int length, MsdagFootprint footprint)
+static MsdagStage *
+slice_stage (MsdagStage *x, MsdagAxis axis, int start, int stop)
 {
-  stage->shape.size[axis] = length;
-  if (axis > MSDAG_AXIS_X)
-    return;
-  *(axis == MSDAG_AXIS_Y ? &stage->reads[0]->y : &stage->reads[0]->x) = footprint;
-  stage->traits.moved = TRUE;
-  stage->traits.bayer = NULL;
+  const char name = MSDAG_AXIS_NAMES[axis];
+  MsdagShape shape = x->shape;
+
+  shape.size[axis] = stop - start;
+  if (axis <= MSDAG_AXIS_X)
+    return msdag_picture_view (x,
+        &(MsdagView){ "slice", shape.x, shape.y, axis == MSDAG_AXIS_X ? start : 0,
+            axis == MSDAG_AXIS_Y ? start : 0 });
+
+  MsdagStage *stage = msdag_stage_move (
+      x, "slice", msdag_ir_printf (x->ir, "return in0 (%c = %c + %d);", name, name, start));
+  stage->shape = shape;
+  stage->about.bins_moved |= axis == MSDAG_AXIS_N && start > 0;
+  return stage;
 }
 
 static const MsdagValue *
@@ -76,7 +87,7 @@ static const MsdagValue *
 lower_slice (MsdagCall *call)
 {
   const MsdagValue *value = msdag_call_value (call, "x");
-  MsdagStage *x = msdag_call_stage (call, "x"), *stage;
+  MsdagStage *x = msdag_call_stage (call, "x");
   int start = msdag_call_int (call, "start", -G_MAXINT, G_MAXINT);
   int stop = msdag_call_int (call, "stop", -G_MAXINT, G_MAXINT), length;
   MsdagAxis axis;
@@ -101,14 +112,10 @@ lower_slice (MsdagCall *call)
   if (value->kind == MSDAG_VALUE_LIST)
     return slice_list (call->ir, &value->list, axis, start, stop);
 
-  stage = msdag_stage_move (
-      x, "slice", msdag_ir_printf (call->ir, "return in0 (%c = %c + %d);", name, name, start));
-  reshape_axis (stage, axis, stop - start, MSDAG_SPAN (start, start));
-  return msdag_value_stage (stage);
+  return msdag_value_stage (slice_stage (x, axis, start, stop));
 }
 
-/* A few terms are written out. Fusion bounds a kernel's size by the reads that it sees in the text,
- * and in a chain of matrices over colour, which it inlines, they multiply. */
+/* The sum of products, as a loop unless it is short. */
 static const char *
 write_product (MsdagIr *ir, char axis, int columns)
 {
@@ -130,27 +137,31 @@ static const MsdagValue *
 lower_matrix (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_stage (call, "x"), *stage;
-  const MsdagList *weights = msdag_call_list (call, "weights", 2);
+  const MsdagWeights weights = msdag_call_weights (call, "weights");
   MsdagAxis axis = call->error == NULL ? fetch_axis (call, x->shape) : MSDAG_AXIS_C;
   char name = MSDAG_AXIS_NAMES[axis];
-  int rows, columns;
+  const int rows = weights.rows, columns = weights.columns;
 
   if (call->error != NULL)
     return NULL;
-  rows = weights->rank == 2 ? weights->size[0] : 1;
-  columns = weights->size[weights->rank - 1];
   if (columns != x->shape.size[axis])
     return msdag_call_fail (call, "weights",
         "the matrix is %d rows of %d, but the value is %s; each row needs %d numbers, "
         "one for each place along %c",
         rows, columns, msdag_stage_shape_text (x), x->shape.size[axis], name);
 
+  if (axis == MSDAG_AXIS_Y)
+    x = msdag_picture_deinterlace (x);
   stage = msdag_stage_map (x, "matrix", write_product (call->ir, name, columns));
-  msdag_stage_read (stage, msdag_stage_columns (call->ir, weights->numbers, rows, columns));
-  reshape_axis (stage, axis, rows, MSDAG_ALL);
+  msdag_stage_read (stage, msdag_weights_to_stage (call->ir, &weights, MSDAG_AXIS_N, MSDAG_AXIS_C));
+  stage->shape.size[axis] = rows;
+  if (axis <= MSDAG_AXIS_X) {
+    *(axis == MSDAG_AXIS_Y ? &stage->reads[0]->y : &stage->reads[0]->x) = MSDAG_ALL;
+    msdag_describe_warp (stage);
+  }
   stage->cost = columns;
-  if (axis != MSDAG_AXIS_C || columns > CHANNELS_AT_ONCE)
-    stage->reads[0]->taps = columns;
+  if (columns > CHANNELS_AT_ONCE)
+    stage->reads[0]->runs = stage->reads[1]->runs = columns;
   return msdag_call_result (call, stage);
 }
 
@@ -161,7 +172,7 @@ const MsdagOperator msdag_axis_operators[] = {
       "in | frames(256) | rfft | abs | slice(0, 64)", lower_slice },
   { "matrix", "x, weights, over='c'",
       "Multiplies by a matrix along one axis. Each row of weights makes one channel, or one place "
-      "along that axis.",
+      "along that axis. A weight may be a param.",
       "matrix(in, [[0.4, 0.8, 0.2], [0.3, 0.7, 0.2], [0.3, 0.5, 0.1]])", lower_matrix },
   { NULL },
 };

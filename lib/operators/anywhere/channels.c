@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Picks and joins channels. */
+/* Picks and joins channels, and the rows of lists. */
 #include "operators/anywhere/anywhere.h"
+
+#include "operators/site.h"
+#include "operators/weights.h"
+#include "picture/alpha.h"
+#include "picture/describe.h"
+#include "picture/fields.h"
 
 #define ALPHA_CHANNEL 3
 
@@ -51,7 +57,8 @@ pick_channel (MsdagCall *call, int channel, gboolean stretches, const char *blam
     return NULL;
   if (list != NULL && list->rank == 2)
     return msdag_call_fail (call, "x",
-        "a table of rows lies along y and x, and has no channels; use slice(..., over='y') or 'x'");
+        "a table of rows lies along y and x, and has no channels; [k] takes a row, and slice(..., "
+        "over='x') columns");
   count = list != NULL ? list->size[list->rank - 1] : count_channels (stage->shape);
   if (count == 1 && stretches)
     channel = 0;
@@ -66,9 +73,35 @@ pick_channel (MsdagCall *call, int channel, gboolean stretches, const char *blam
 }
 
 static const MsdagValue *
+pick_row (MsdagCall *call, const MsdagValue *table, int row)
+{
+  const int rows = table->list.size[0], columns = table->list.size[1];
+
+  if (row >= rows || row < -rows)
+    return msdag_call_fail (
+        call, "k", "there is no row %d: this table has %d, counted from 0", row, rows);
+  row += row < 0 ? rows : 0;
+  if (table->kind == MSDAG_VALUE_LIST)
+    return msdag_value_list (call->ir,
+        (MsdagList){
+            1, { columns }, table->list.axis, table->list.numbers + (gssize) row * columns });
+
+  MsdagStage *stage = msdag_stage_move (
+      table->stage, "row", msdag_ir_printf (call->ir, "return in0 (y = %d, x = c);", row));
+  stage->reads[0]->y = stage->reads[0]->x = MSDAG_ALL;
+  stage->shape = (MsdagShape){ .c = columns, .z = stage->shape.z };
+  return msdag_value_stage_list (stage, 1);
+}
+
+static const MsdagValue *
 lower_index (MsdagCall *call)
 {
-  return pick_channel (call, msdag_call_int (call, "k", -G_MAXINT, G_MAXINT), FALSE, "k");
+  const MsdagValue *x = msdag_call_value (call, "x");
+  const int k = msdag_call_int (call, "k", -G_MAXINT, G_MAXINT);
+
+  if (call->error == NULL && x->list.rank == 2)
+    return pick_row (call, x, k);
+  return pick_channel (call, k, FALSE, "k");
 }
 
 static const MsdagValue *
@@ -80,25 +113,31 @@ lower_colour (MsdagCall *call)
 static const MsdagValue *
 lower_alpha (MsdagCall *call)
 {
-  MsdagIr *ir = call->ir;
-  MsdagStage *x = msdag_call_stage (call, "x"), *opaque;
+  MsdagStage *x = msdag_call_stage (call, "x"), *alpha;
 
   if (call->error != NULL)
     return NULL;
+  if (x->shape.c == ALPHA_CHANNEL + 1) {
+    msdag_alpha_split (x, &alpha);
+    alpha->type = x->type;
+    return msdag_value_stage (alpha);
+  }
   if (x->shape.c > ALPHA_CHANNEL)
     return pick_channel (call, ALPHA_CHANNEL, FALSE, NULL);
-  if (x != ir->in || ir->input.media != MSDAG_MEDIA_VIDEO)
+  if (!x->about.picture.from_pixels || !msdag_shape_is_image (x->shape))
     return msdag_call_fail (call, NULL,
         "this value (%s) has no alpha; in.a is that of a video input, "
         "and rgba(in) has all four channels",
         msdag_stage_shape_text (x));
-  if (ir->alpha != NULL)
-    return msdag_value_stage (ir->alpha);
-  opaque = msdag_stage_new (ir, MSDAG_STAGE_MAP, "opaque", x);
-  opaque->shape.c = 1;
-  opaque->code = "return 1;";
-  opaque->cost = 0;
-  return msdag_value_stage (opaque);
+  if ((alpha = msdag_alpha_get (x)) != NULL)
+    return msdag_value_stage (alpha);
+
+  alpha = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "opaque", x);
+  alpha->shape = (MsdagShape){ .y = x->shape.y, .x = x->shape.x, .c = 1 };
+  alpha->code.text = "return 1;";
+  alpha->cost = 0;
+  msdag_describe_alpha (alpha);
+  return msdag_value_stage (alpha);
 }
 
 /* msdag_call_combine() would report these too, but with the channels left out of both shapes. */
@@ -135,6 +174,8 @@ combine_but_channels (MsdagCall *call, MsdagStage **operands, guint count)
 
   if (!check_other_axes (call, operands))
     return NULL;
+  msdag_picture_align_fields (operands, count);
+  msdag_streams_extend_to_longest (operands, count);
   for (guint i = 0; i < count; i++)
     complex |= operands[i]->shape.z != 0;
   for (guint i = 0; i < count; i++) {
@@ -168,8 +209,13 @@ join_channels (MsdagCall *call, MsdagStage **operands, gboolean wide)
   }
   stage->shape.c = (int) MIN (total, G_MAXINT);
   stage->type = wide ? MSDAG_TYPE_F64 : MSDAG_TYPE_F32;
-  stage->code = msdag_ir_printf (call->ir, "%s", code->str);
-  stage->traits.bayer = NULL;
+  msdag_precision_follow (stage);
+  stage->code.text = msdag_ir_printf (call->ir, "%s", code->str);
+  msdag_describe_combination (stage, operands, count);
+  stage->about.picture.bayer = NULL;
+  stage->about.picture.is_alpha = FALSE;
+  stage->about.picture.alpha_channel = operands[0]->shape.c == ALPHA_CHANNEL ||
+      operands[count - 1]->about.picture.is_alpha || msdag_alpha_is_channel (operands[0]);
   return msdag_call_result (call, stage);
 }
 
@@ -182,32 +228,106 @@ lower_merge (MsdagCall *call)
   return operands != NULL ? join_channels (call, operands, wide) : NULL;
 }
 
+static gboolean
+check_rows (MsdagCall *call, const MsdagList *first)
+{
+  if (first->rank == G_N_ELEMENTS (first->size))
+    msdag_call_fail_nth (call, MSDAG_ERROR_GRAPH, 0, "lists go at most three deep");
+  for (guint i = 1; call->error == NULL && i < msdag_call_count (call); i++) {
+    const MsdagList row = msdag_value_get_extent (msdag_call_nth (call, i));
+
+    if (row.rank != first->rank)
+      msdag_call_fail_nth (call, MSDAG_ERROR_GRAPH, i,
+          "the members of a list must be alike, but the first is %d deep and this is %d deep",
+          first->rank, row.rank);
+    for (int axis = 0; axis < row.rank; axis++)
+      if (row.size[axis] != first->size[axis])
+        msdag_call_fail_nth (call, MSDAG_ERROR_GRAPH, i,
+            "rows must be equally long, but the first has %d and this has %d", first->size[axis],
+            row.size[axis]);
+  }
+  return call->error == NULL;
+}
+
+/* A list of lists in which a param or a complex number stands. */
+static const MsdagValue *
+join_rows (MsdagCall *call, MsdagStage **rows, gboolean wide)
+{
+  const MsdagList first = msdag_value_get_extent (msdag_call_nth (call, 0));
+  const guint count = msdag_call_count (call);
+  g_autoptr (GString) code = g_string_new (NULL);
+
+  if (!check_rows (call, &first))
+    return NULL;
+
+  MsdagStage *stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "rows", NULL);
+  stage->shape = (MsdagShape){ .y = (int) count, .x = first.size[0], .c = first.size[1] };
+  for (guint i = 0; rows[i] != NULL; i++)
+    stage->shape.z |= rows[i]->shape.z;
+  for (guint i = 0; rows[i] != NULL; i++) {
+    const MsdagAxis axis = msdag_value_get_extent (msdag_call_nth (call, i)).axis;
+    MsdagRead *read =
+        msdag_stage_read (stage, stage->shape.z ? msdag_stage_to_complex (rows[i]) : rows[i]);
+
+    read->y = read->x = MSDAG_ALL;
+    read->runs = 1.0 / count;
+    if (i + 1 < count)
+      g_string_append_printf (code, "if (y == %u)\n  ", i);
+    if (first.rank == 1)
+      g_string_append_printf (code, "return in%u (%c = x);\n", i, MSDAG_AXIS_NAMES[axis]);
+    else
+      g_string_append_printf (code, "return in%u (y = x, x = c);\n", i);
+  }
+  stage->type = wide ? MSDAG_TYPE_F64 : MSDAG_TYPE_F32;
+  stage->code.text = msdag_ir_printf (call->ir, "%s", code->str);
+  return msdag_value_stage_list (stage, first.rank + 1);
+}
+
 static const MsdagValue *
 lower_list (MsdagCall *call)
 {
-  gboolean wide;
+  gboolean wide, has_time = FALSE, has_lists = FALSE;
   MsdagStage **operands = msdag_call_operands (call, &wide);
 
   if (operands == NULL)
     return NULL;
+  for (guint i = 0; operands[i] != NULL; i++) {
+    const MsdagValue *member = msdag_call_nth (call, i);
+
+    has_time |= msdag_stage_has_time (operands[i]);
+    /* Arrays along other axes become the channels of one. */
+    has_lists |= operands[i]->shape.c > 1 || (member->list.rank > 0 && operands[i]->shape.c == 1) ||
+        (member->kind == MSDAG_VALUE_STAGE && member->list.rank == 2 && !operands[i]->shape.z);
+  }
+  if (has_lists && !has_time)
+    return join_rows (call, operands, wide);
   for (guint i = 0; operands[i] != NULL; i++)
     if (operands[i]->shape.c > 1)
       return msdag_call_fail (call, NULL,
-          "member %u of this list has %d channels; only constant lists can nest, "
+          "member %u of this list has %d channels; only lists of constants and params can nest, "
           "and merge() joins channels",
           i + 1, operands[i]->shape.c);
-  return join_channels (call, operands, wide);
+
+  const MsdagValue *list = join_channels (call, operands, wide);
+  if (list == NULL || has_time || list->stage->shape.y || list->stage->shape.x ||
+      list->stage->shape.n)
+    return list;
+  return msdag_value_stage_list (list->stage, 1);
 }
 
 static const int red = 0, green = 1, blue = 2;
 
 const MsdagOperator msdag_channel_operators[] = {
-  { "[]", "x, k", "Channel k, counted from 0, or from the end if negative.", "in[0]", lower_index },
+  { "[]", "x, k",
+      "Channel k, counted from 0, or from the end if negative. Of a list of rows, row k.", "in[0]",
+      lower_index },
   { ".r", "x", "The first channel.", "in.r", lower_colour, &red },
   { ".g", "x", "The second channel; of grey, the grey.", "in.g", lower_colour, &green },
   { ".b", "x", "The third channel; of grey, the grey.", "in.b", lower_colour, &blue },
-  { ".a", "x", "The fourth channel; of the input, its alpha, or 1 if it has none.", "in.a",
-      lower_alpha },
+  { ".a", "x",
+      "The fourth channel. Of a picture with fewer, the input's alpha that has moved with it, or 1 "
+      "if there is none.",
+      "in.a", lower_alpha },
   { "[,]", "...", "One channel for each member.", "[in.b, in.g, in.r]", lower_list },
   { "merge", "a, ...", "The channels of all the arguments, in order. The other axes stretch.",
       "merge(in, luma(in) > 0.5)", lower_merge },

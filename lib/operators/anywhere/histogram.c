@@ -2,6 +2,8 @@
 /* Operators that count: histograms, and the order statistics behind stretch. */
 #include "operators/anywhere/anywhere.h"
 
+#include "picture/describe.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -26,12 +28,12 @@ count_bins (MsdagStage *bins, int n_bins, MsdagType type)
   parts->type = MSDAG_TYPE_U32;
   parts->shape = shape;
   parts->shape.y = (int) msdag_scale_ceil (places, 1, part);
-  parts->traits.bayer = NULL;
-  parts->groups = (double) (parts->shape.y * windows);
-  parts->threads = places >= SMALLEST_PART ? 1024 : 128;
+  msdag_describe_nothing (parts);
+  parts->as.group.groups = (double) (parts->shape.y * windows);
+  parts->as.group.threads = places >= SMALLEST_PART ? 1024 : 128;
   read->y = read->x = MSDAG_ALL;
-  read->taps = (double) (places * windows) / parts->shape.y / n_bins;
-  parts->cost = 2 + 4 * read->taps;
+  read->runs = (double) (places * windows) / parts->shape.y / n_bins;
+  parts->cost = 2 + 4 * read->runs;
   msdag_stage_use (parts, MSDAG_REDUCE_FILE, "count_parts");
   msdag_stage_define_int (parts, "PART", part);
   msdag_stage_define_int (parts, "WINDOWS", windows);
@@ -41,8 +43,8 @@ count_bins (MsdagStage *bins, int n_bins, MsdagType type)
   total->type = type;
   total->shape = shape;
   total->reads[0]->y = MSDAG_ALL;
-  total->reads[0]->taps = total->cost = parts->shape.y;
-  total->keep = parts->shape.y > 1;
+  total->reads[0]->runs = total->cost = parts->shape.y;
+  total->as.map.keep = parts->shape.y > 1;
   msdag_stage_use (total, MSDAG_REDUCE_FILE, "count_total");
   return total;
 }
@@ -110,9 +112,9 @@ narrow_search (MsdagStage *x, MsdagStage *search, int shift, int bits)
   next = msdag_stage_new (x->ir, MSDAG_STAGE_GROUP, "search_step", counts);
   next->type = MSDAG_TYPE_U32;
   next->shape = (MsdagShape){ .c = x->shape.c, .n = 2, .z = 2 };
-  next->groups = 2 * MAX (x->shape.c, 1);
-  next->threads = 1024;
-  msdag_stage_read (next, counts)->taps = next->cost = 1 << (bits - 1);
+  next->as.group.groups = 2 * MAX (x->shape.c, 1);
+  next->as.group.threads = 1024;
+  msdag_stage_read (next, counts)->runs = next->cost = 1 << (bits - 1);
   msdag_stage_read (next, search);
   msdag_stage_use (next, MSDAG_REDUCE_FILE, "search_step");
   return next;

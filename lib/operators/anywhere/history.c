@@ -2,6 +2,9 @@
 /* Operators along time. */
 #include "operators/anywhere/anywhere.h"
 
+#include "picture/alpha.h"
+#include "picture/fields.h"
+
 #define CODE_FILE "operators/anywhere/history.cu"
 #define MAX_ITEMS (1 << 30)
 /* An average of more items than this adds them up in runs first. */
@@ -10,7 +13,7 @@
 static gboolean
 is_from_video (const MsdagStage *stage)
 {
-  return stage->ir->input.media == MSDAG_MEDIA_VIDEO;
+  return msdag_ir_lead (stage->ir)->media == MSDAG_MEDIA_VIDEO;
 }
 
 static const MsdagValue *
@@ -23,10 +26,14 @@ lower_delay (MsdagCall *call)
     return NULL;
   if (k == 0)
     return msdag_value_stage (x);
-  stage = msdag_stage_move (x, "delay",
+  stage = msdag_stage_move (msdag_picture_steady_fields (x), "delay",
       is_from_video (x) ? "return in0 (t = t < AGO ? 0 : t - AGO);" : "return in0 (t = t - AGO);");
   stage->reads[0]->t = MSDAG_SPAN (-k, 0);
+  stage->as.map.moves = TRUE;
   msdag_stage_define_int (stage, "AGO", k);
+  if (is_from_video (x))
+    stage->about.picture.delay += msdag_scale_floor (k, x->pace.d, x->pace.n);
+  msdag_alpha_follow (stage);
   return msdag_value_stage (stage);
 }
 
@@ -60,10 +67,11 @@ add_runs (MsdagStage *source, int items, int runs, MsdagStage *counted, int k)
 {
   MsdagStage *stage = msdag_stage_new (source->ir, MSDAG_STAGE_MAP, "average", source);
 
-  read_runs (stage, counted, k, runs)->taps = 0;
+  read_runs (stage, counted, k, runs);
   stage->cost = (double) msdag_scale_ceil (items, 1, runs);
-  read_runs (stage, source, items, runs)->taps = stage->cost;
+  read_runs (stage, source, items, runs)->runs = stage->cost;
   stage->type = source->type;
+  stage->about.precision.grows = source->about.precision.grows && source->type == MSDAG_TYPE_F64;
   msdag_stage_use (stage, CODE_FILE, "sum_run");
   msdag_stage_define (stage, "REAL", msdag_type_name (stage->type));
   msdag_stage_define_int (stage, "ITEMS", items);
@@ -80,20 +88,21 @@ make_ticks (MsdagStage *x)
 
   ticks->type = MSDAG_TYPE_U8;
   ticks->shape = (MsdagShape){ 0 };
-  ticks->code = "return 0;";
+  ticks->code.text = "return 0;";
   return ticks;
 }
 
 static const MsdagValue *
 lower_average (MsdagCall *call)
 {
-  MsdagStage *x = msdag_call_stream (call, "x"), *sums = x;
+  MsdagStage *x = msdag_call_stream (call, "x"), *sums;
   int k = msdag_call_int (call, "k", 1, MAX_ITEMS), items = k;
 
   if (call->error != NULL)
     return NULL;
   if (k == 1)
     return msdag_value_stage (x);
+  sums = x = msdag_picture_steady_fields (x);
   for (int runs; items > LONGEST_RUN; items = runs) {
     runs = msdag_divide_up (items, LONGEST_RUN);
     sums = add_runs (sums, items, runs, sums, items);
@@ -117,12 +126,14 @@ lower_ema (MsdagCall *call)
     return msdag_call_operator (
         call, "_ema_signal", msdag_call_value (call, "x"), msdag_call_value (call, "alpha"), NULL);
 
+  operands[0] = msdag_picture_steady_fields (operands[0]);
   if ((stage = msdag_call_combine (call, "ema", operands, G_N_ELEMENTS (operands))) == NULL)
     return NULL;
   stage->kind = MSDAG_STAGE_SCAN;
   stage->type = MSDAG_TYPE_F32;
   stage->cost = 4;
   msdag_stage_use (stage, CODE_FILE, "ema");
+  stage->code.counts = TRUE;
   return msdag_value_stage (stage);
 }
 
@@ -134,18 +145,18 @@ lower_time (MsdagCall *call)
 
   if (call->error != NULL)
     return NULL;
-  if (is_from_video (x)) {
-    /* Timestamps last for one batch, so a later reader needs them in a stage that can be kept. */
-    stage = msdag_stage_new (call->ir, MSDAG_STAGE_TIMESTAMP, "timestamp", NULL);
-    stage = msdag_stage_move (stage, "time", "return in0 ();");
-    return msdag_value_stage (msdag_stage_at_pace (stage, x->pace));
-  }
+  if (is_from_video (x))
+    return msdag_value_stage (msdag_stage_frame_fact (call->ir, MSDAG_FACT_TIME, x->pace));
+
   rate = msdag_stage_rate (x);
   stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "time", x);
   stage->type = MSDAG_TYPE_F64;
   stage->shape = (MsdagShape){ 0 };
-  stage->code = "return (double) t / RATE;";
+  stage->code.text = "return (double) t / RATE;";
+  stage->code.tells_time = TRUE;
   stage->cost = 8;
+  stage->about.logarithmic = FALSE;
+  stage->about.precision.grows = TRUE;
   msdag_stage_define_double (stage, "RATE", msdag_ratio_value (rate));
   return msdag_value_stage (stage);
 }
@@ -155,7 +166,8 @@ const MsdagOperator msdag_history_operators[] = {
       "x as it was k items ago. Before the start, a signal is zero and video is its first frame.",
       "abs(in - delay(in))", lower_delay },
   { "ema", "x, alpha",
-      "The exponential moving average y = y + alpha * (x - y), which starts at the first item.",
+      "The exponential moving average y = y + alpha * (x - y), which starts at the first item. "
+      "Where x is not finite, y holds.",
       "ema(in, 0.1)", lower_ema },
   { "average", "x, k",
       "The mean of each k items, at 1/k of the rate. A short group at the end of the stream is "

@@ -30,9 +30,14 @@ STAGE (sum_run)
   return sum / (left < GROUP ? (int) left : GROUP);
 }
 
+/* An element is -0 until it has had a finite value. Adding 0 keeps every other zero positive. */
 STAGE (ema)
 {
-  const float value = in0 (), before = out (t = t - 1);
+  const float stored = out (t = t - 1), before = t == 0 ? -0.0f : stored;
+  const float value = in0 (), alpha = in1 (), moved = before + to_unit (alpha) * (value - before);
+  const float after = float_bits (before) == 0x80000000u ? value : moved;
+  const int taken = (fabsf (after) < INFINITY) & (fabsf (alpha) < INFINITY);
 
-  return t == 0 ? value : before + in1 () * (value - before);
+  COUNT_NOT_FINITE (!taken);
+  return taken ? after + 0.0f : before;
 }

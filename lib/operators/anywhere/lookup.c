@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Tables of constants: loading them, and looking values up in them. */
 #include "operators/anywhere/anywhere.h"
+#include "operators/weights.h"
 #include "tables/table.h"
 
 #define MOST_COLOURS 9
@@ -23,39 +24,45 @@ static const ColourMap colour_maps[] = {
 };
 /* clang-format on */
 
-static const MsdagValue *
-look_up (MsdagCall *call, MsdagStage *x, const double *numbers, int rows, int columns)
+static MsdagStage *
+look_up (MsdagStage *x, MsdagStage *table)
 {
   MsdagStage *stage = msdag_stage_map (x, "lut", NULL);
+  const int columns = table->shape.c;
 
-  msdag_stage_read (stage, msdag_stage_columns (call->ir, numbers, rows, columns));
+  msdag_stage_read (stage, table);
   msdag_stage_use (stage, "operators/anywhere/pointwise.cu", "look_up");
   stage->cost = 10;
   if (columns > 1) {
     stage->shape.c = columns;
-    stage->traits.bayer = NULL;
+    stage->about.picture.bayer = NULL;
+    stage->about.picture.is_mask = FALSE;
   }
-  return msdag_call_result (call, stage);
+  return stage;
 }
 
 static const MsdagValue *
 lower_lut (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_real (call, msdag_call_stage (call, "x"));
-  const MsdagList *table = msdag_call_list (call, "table", 2);
-  int columns;
+  const MsdagWeights weights = msdag_call_weights (call, "table");
 
   if (call->error != NULL)
     return NULL;
-  columns = table->rank == 2 ? table->size[1] : 1;
-  if (table->size[0] < 2)
+
+  /* A flat list is one column here. */
+  MsdagStage *table = weights.rank == 2
+      ? msdag_weights_to_stage (call->ir, &weights, MSDAG_AXIS_N, MSDAG_AXIS_C)
+      : msdag_weights_to_stage (call->ir, &weights, MSDAG_AXIS_C, MSDAG_AXIS_N);
+  const int rows = table->shape.n, columns = table->shape.c;
+  if (rows < 2)
     return msdag_call_fail (call, "table", "a table needs at least two entries, for 0 and for 1");
   if (columns > 1 && x->shape.c > 1 && columns != x->shape.c)
     return msdag_call_fail (call, "table",
         "the table is %d rows of %d, but the value is %s; "
         "give it one column, or one for each channel",
-        table->size[0], columns, msdag_stage_shape_text (x));
-  return look_up (call, x, table->numbers, table->size[0], columns);
+        rows, columns, msdag_stage_shape_text (x));
+  return msdag_call_result (call, look_up (x, table));
 }
 
 static const MsdagValue *
@@ -74,7 +81,14 @@ lower_colormap (MsdagCall *call)
     return msdag_call_fail (call, "x",
         "a colour map takes one channel, and this value is %s; use luma(x) or x[0]",
         msdag_stage_shape_text (x));
-  return look_up (call, x, colour_maps[choice].colours, colour_maps[choice].count, 3);
+
+  const MsdagWeights map = { 2, colour_maps[choice].count, 3, colour_maps[choice].colours };
+  MsdagStage *colours =
+      look_up (x, msdag_weights_to_stage (call->ir, &map, MSDAG_AXIS_N, MSDAG_AXIS_C));
+  /* The maps' colours are SDR BT.709, whatever the numbers that choose them meant. */
+  if (!msdag_colour_means_the_same (&colours->about.picture.colour, &(MsdagColour){ 0 }))
+    colours->about.picture.colour = (MsdagColour){ 0 };
+  return msdag_call_result (call, colours);
 }
 
 static const MsdagValue *
@@ -91,18 +105,25 @@ lower_load (MsdagCall *call)
   if ((table = msdag_table_load (path, &error)) == NULL)
     return msdag_call_fail_as (call, (MsdagError) error->code, "file", "%s", error->message);
   msdag_ir_own (call->ir, table, (GDestroyNotify) msdag_table_free);
-  if (table->rank == 0)
-    return msdag_value_number (call->ir, table->numbers[0]);
   list.rank = table->rank;
   list.numbers = table->numbers;
   memcpy (list.size, table->size, sizeof list.size);
-  return msdag_value_list (call->ir, list);
+  if (table->is_complex) {
+    MsdagShape shape = msdag_list_shape (&list);
+
+    shape.z = 2;
+    return msdag_value_stage_list (
+        msdag_stage_typed_table (call->ir, shape, MSDAG_TYPE_F64, table->numbers), list.rank);
+  }
+  return list.rank == 0 ? msdag_value_number (call->ir, table->numbers[0])
+                        : msdag_value_list (call->ir, list);
 }
 
 const MsdagOperator msdag_lookup_operators[] = {
   { "lut", "x, table",
       "Looks x up in a table whose entries lie evenly from 0 to 1, with straight lines between "
-      "them and the end values beyond. A table of rows gives a channel for each column.",
+      "them and the end values beyond. A table of rows gives a channel for each column. An entry "
+      "may be a param.",
       "lut(in, [0, 0.1, 0.5, 0.9, 1])", lower_lut },
   { "colormap", "x, name='heat'",
       "Turns one channel, from 0 to 1, into RGB. The maps are 'heat' (black, red, yellow, white), "
@@ -110,8 +131,9 @@ const MsdagOperator msdag_lookup_operators[] = {
       "white, red) and 'gray'.",
       "in | luma | colormap('iron')", lower_colormap },
   { "load", "file, axis='c'",
-      "A constant list or table from a .npy file, or from text or CSV. One row or column of text "
-      "is a list, which lies along `axis`; a table lies along y and x, and then c.",
+      "A constant list or table, real or complex, from a .npy file, CSV, a printed list or a GNU "
+      "Radio filter file. One row or column of CSV is a list, which lies along `axis`; a table "
+      "lies along y and x, and then c.",
       "fir(in, load('taps.csv'))", lower_load, NULL, TRUE },
   { NULL },
 };

@@ -2,6 +2,8 @@
 /* Arithmetic element by element: the language's signs, C's maths, and complex values. */
 #include "operators/anywhere/anywhere.h"
 
+#include "picture/describe.h"
+
 #include <math.h>
 
 #define CODE_FILE "operators/anywhere/pointwise.cu"
@@ -161,7 +163,7 @@ make_uniform (MsdagIr *ir, const Function *function, MsdagStage **operands)
       return NULL;
   stage = msdag_stage_new (ir, MSDAG_STAGE_UNIFORM, function->role, NULL);
   stage->type = MSDAG_TYPE_F64;
-  stage->fold = function->fold;
+  stage->as.uniform = function->fold;
   for (guint i = 0; operands[i] != NULL; i++)
     msdag_stage_read (stage, operands[i]);
   return stage;
@@ -170,13 +172,17 @@ make_uniform (MsdagIr *ir, const Function *function, MsdagStage **operands)
 static MsdagStage *
 make_map (MsdagCall *call, const char *role, MsdagStage **operands, gboolean wide)
 {
-  MsdagStage *stage = msdag_call_combine (call, role, operands, msdag_call_count (call));
+  if (g_str_equal (role, "add") || g_str_equal (role, "subtract"))
+    msdag_streams_extend_to_longest (operands, msdag_call_count (call));
 
+  MsdagStage *stage = msdag_call_combine (call, role, operands, msdag_call_count (call));
   if (stage == NULL)
     return NULL;
   stage->type = wide ? MSDAG_TYPE_F64 : MSDAG_TYPE_F32;
-  msdag_stage_define (stage, "REAL", wide ? "double" : "float");
-  msdag_stage_define (stage, "MAGNITUDE", wide ? "hypot" : "pointwise_hypot");
+  msdag_stage_define (stage, "REAL", msdag_type_name (stage->type));
+  msdag_precision_follow (stage);
+  if (stage->about.precision.grows)
+    msdag_precision_compute_wide (stage);
   return stage;
 }
 
@@ -187,6 +193,55 @@ has_complex (MsdagStage **operands)
     if (operands[i]->shape.z != 0)
       return TRUE;
   return FALSE;
+}
+
+/* `names` has a space before and after each. */
+static gboolean
+is_among (const Function *function, const char *names)
+{
+  g_autofree char *word = g_strconcat (" ", function->role, " ", NULL);
+  return strstr (names, word) != NULL;
+}
+
+#define COMPARISONS " less at_most greater at_least equal unequal "
+#define TRUTHS COMPARISONS "both either is_zero "
+
+static gboolean
+is_bounded (const Function *function, const MsdagStage *stage, MsdagStage **operands)
+{
+  if (function == &min_function)
+    return !operands[0]->about.precision.grows || !operands[1]->about.precision.grows;
+  return is_among (function, TRUTHS "sin cos tan tanh sign atan2 arg remainder ") ||
+      (function == &exp_function && stage->shape.z != 0);
+}
+
+static gboolean
+is_logarithmic (const Function *function, const MsdagStage *stage, MsdagStage **operands)
+{
+  if (is_among (function, " log log2 log10 "))
+    return msdag_stage_has_time (stage);
+  if (function == &pow_function)
+    return operands[0]->about.logarithmic;
+  if (function == &choose_function)
+    return operands[1]->about.logarithmic || operands[2]->about.logarithmic;
+  return stage->about.logarithmic && !is_among (function, TRUTHS "exp ");
+}
+
+static void
+describe_result (const Function *function, MsdagStage *stage, MsdagStage **operands)
+{
+  /* The result shows what is chosen, if that is a picture, and not what chooses. */
+  if (function == &choose_function)
+    msdag_describe_combination (
+        stage, (MsdagStage *[]){ operands[1], operands[2], operands[0] }, 3);
+  stage->about.picture.is_mask |= is_among (function, COMPARISONS);
+  if (stage->kind == MSDAG_STAGE_MAP && is_among (function, TRUTHS))
+    stage->as.map.levels = 1;
+  stage->about.logarithmic = is_logarithmic (function, stage, operands);
+  /* Between two recursive filters, only gains and sums are worth float64. */
+  if (stage->about.precision.grows ? is_bounded (function, stage, operands)
+                                   : !is_among (function, " add subtract multiply divide negate "))
+    stage->about.precision = (MsdagPrecision){ 0 };
 }
 
 /* A real factor or divisor stretches over both parts, as it does over any axis. */
@@ -218,10 +273,10 @@ promote_operands (MsdagCall *call, const Function *function, MsdagStage **operan
 static void
 simplify_power (MsdagStage *stage, const MsdagStage *exponent)
 {
-  double k = exponent->number;
-
   if (exponent->kind != MSDAG_STAGE_CONSTANT)
     return;
+
+  const double k = exponent->as.constant;
   if (k == floor (k) && fabs (k) <= MAX_MULTIPLIED_POWER) {
     msdag_stage_use (stage, CODE_FILE, stage->shape.z != 0 ? "complex_whole_power" : "whole_power");
     msdag_stage_define_int (stage, "FACTORS", (gint64) fabs (k));
@@ -255,13 +310,14 @@ lower_function (MsdagCall *call)
   if ((stage = make_map (call, function->role, operands, wide)) == NULL)
     return NULL;
 
-  stage->code = function->code;
+  stage->code.text = function->code;
   stage->cost = function->cost;
   if (complex && function->rule != PART_BY_PART) {
     msdag_stage_use (stage, CODE_FILE, function->complex_stage);
     stage->cost = function->complex_cost;
     stage->shape.z = function->rule == GIVES_COMPLEX ? 2 : 0;
   }
+  describe_result (function, stage, operands);
   if (function == &hypot_function)
     msdag_stage_use (stage, CODE_FILE, "real_hypot");
   if (function == &pow_function)
@@ -283,7 +339,7 @@ lower_complex (MsdagCall *call)
   if ((stage = make_map (call, "complex", operands, wide)) == NULL)
     return NULL;
   stage->shape.z = 2;
-  stage->code = "return z == 0 ? in0 () : in1 ();";
+  stage->code.text = "return z == 0 ? in0 () : in1 ();";
   stage->cost = 0;
   return msdag_value_stage (stage);
 }

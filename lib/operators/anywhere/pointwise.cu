@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The pointwise functions that need more than one expression. REAL is the stage's type, and
- * MAGNITUDE the hypot() for it. Every operand of a complex stage is complex. */
+/* The pointwise functions that need more than one expression. REAL is the type that the stage
+ * computes in. Every operand of a complex stage is complex. */
 
 /* Unlike the C library's, this vectorises. Scaling by a power of two is exact. */
 DEVICE float
@@ -15,9 +15,13 @@ pointwise_hypot (float a, float b)
   return sqrtf (a * a + b * b) * back;
 }
 
+#define MAGNITUDE(a, b) (sizeof (a) == sizeof (double) ? hypot (a, b) : pointwise_hypot (a, b))
+
 STAGE (real_hypot)
 {
-  return MAGNITUDE (in0 (), in1 ());
+  const REAL a = in0 (), b = in1 ();
+
+  return MAGNITUDE (a, b);
 }
 
 STAGE (whole_power)
@@ -57,7 +61,9 @@ STAGE (complex_conj)
 
 STAGE (complex_abs)
 {
-  return MAGNITUDE (in0 (z = 0), in0 (z = 1));
+  const REAL re = in0 (z = 0), im = in0 (z = 1);
+
+  return MAGNITUDE (re, im);
 }
 
 STAGE (complex_power)

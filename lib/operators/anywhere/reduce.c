@@ -2,6 +2,8 @@
 /* Reductions within an item. Each is a tree of maps, whose shape depends on the item's alone. */
 #include "operators/anywhere/anywhere.h"
 
+#include "picture/describe.h"
+
 #include <math.h>
 
 /* The first level has its source inlined into each of its reads, so it takes fewer. */
@@ -63,7 +65,7 @@ add_level (MsdagStage *source, guint axes, gboolean is_first)
   }
   read->y = MSDAG_SCALED (fans[MSDAG_AXIS_Y], 1, 0, fans[MSDAG_AXIS_Y] - 1);
   read->x = fans[MSDAG_AXIS_X] > 1 ? MSDAG_ALL : MSDAG_SPAN (0, 0);
-  read->taps = taps;
+  read->runs = taps;
   level->cost = taps;
   msdag_stage_define (level, "UNROLLING",
       is_first && vectorises (source, fans) ? "UNROLL" : "REDUCE_UNROLL_ON_GPU");
@@ -80,7 +82,7 @@ build_tree (MsdagStage *level, guint axes, Reduction reduction)
   for (int depth = 0; count_reduced (level->shape, axes) > 1; depth++) {
     MsdagType type = adds && depth > 0 ? MSDAG_TYPE_F64 : level->type;
 
-    level->keep |= depth > 0;
+    level->as.map.keep |= depth > 0;
     level = add_level (level, axes, depth == 0);
     level->type = type;
     msdag_stage_define (level, "ELEMENT", msdag_type_name (type));
@@ -117,17 +119,19 @@ finish (MsdagStage *root, guint axes, Reduction reduction, gint64 count)
   MsdagStage *stage = msdag_stage_map (root, "reduced", "return in0 ();");
 
   if (reduction == MEAN)
-    stage->code = "return in0 () / ELEMENTS;";
+    stage->code.text = "return in0 () / ELEMENTS;";
   else if (reduction == RMS)
-    stage->code = "return sqrt (in0 () / ELEMENTS);";
+    stage->code.text = "return sqrt (in0 () / ELEMENTS);";
   else if (reduction == PLACE_OF_LARGEST)
-    stage->code = "return ~(u32) in0 ();";
+    stage->code.text = "return ~(u32) in0 ();";
   if (reduction == PLACE_OF_LARGEST && count > LARGEST_EXACT_FLOAT)
     stage->type = MSDAG_TYPE_F64;
   msdag_stage_define_int (stage, "ELEMENTS", count);
   stage->reads[0]->wide = TRUE;
   stage->cost = reduction == MEAN || reduction == RMS ? 12 : 1;
-  stage->traits.bayer = NULL;
+  stage->about.picture.bayer = NULL;
+  if ((axes & (1U << MSDAG_AXIS_Y | 1U << MSDAG_AXIS_X)) != 0)
+    msdag_describe_nothing (stage);
   for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
     if (axis != MSDAG_AXIS_C && (axes & 1U << axis) != 0)
       stage->shape.size[axis] = 0;

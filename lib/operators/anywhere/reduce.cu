@@ -5,10 +5,11 @@
 #define REDUCE_MIN(best, value) (((value) < (best)) | ((value) != (value)) ? (value) : (best))
 #define REDUCE_MAX(best, value) (((value) > (best)) | ((value) != (value)) ? (value) : (best))
 
-/* A GPU needs a loop's loads in flight together. A CPU gains only where unrolling lets it vectorise
- * the first level, and pays dearly in compile time. */
+/* A GPU needs a loop's loads in flight together, but more than 32 only slow its compiler down. A
+ * CPU gains only where unrolling lets it vectorise the first level, and pays dearly in compile
+ * time. */
 #ifdef __CUDACC__
-#define REDUCE_UNROLL_ON_GPU UNROLL
+#define REDUCE_UNROLL_ON_GPU _Pragma ("unroll 32")
 #else
 #define REDUCE_UNROLL_ON_GPU _Pragma ("GCC unroll 1")
 #endif

@@ -22,7 +22,7 @@ lower_tensor (MsdagCall *call)
   spec->media = MSDAG_MEDIA_TENSOR;
   spec->format = msdag_tensor_types[type].name;
   stage = msdag_stage_move (x, "tensor", "return in0 ();");
-  stage->leaves_as = spec;
+  stage->about.leaves_as = spec;
   return msdag_value_stage (stage);
 }
 

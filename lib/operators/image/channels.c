@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Operators that change an image's channels: luma, rgba and demosaic. */
-#include "formats/ports.h"
-#include "formats/video/colour.h"
+/* Operators that change an image's channels or colours: luma, rgba, demosaic and tonemap. */
+#include "formats/video/unpack.h"
 #include "operators/image/image.h"
-
-#include <string.h>
-
-#define CODE "operators/image/channels.cu"
+#include "picture/alpha.h"
+#include "picture/bayer.h"
+#include "picture/colour.h"
+#include "picture/describe.h"
 
 /* The argument `x`, which is grey, RGB or RGBA. */
 static MsdagStage *
@@ -28,34 +27,44 @@ lower_luma (MsdagCall *call)
 {
   MsdagStage *image = get_picture (call);
 
-  return image ? msdag_value_stage (msdag_colour_luma (image)) : NULL;
+  if (!image || !image->about.picture.bayer || image->shape.c > 1)
+    return image ? msdag_value_stage (msdag_video_luma (image)) : NULL;
+
+  MsdagStage *grey = msdag_stage_copy (image, "luma");
+  grey->about.input = NULL;
+  grey->about.picture.stays_grey = TRUE;
+  return msdag_value_stage (grey);
+}
+
+static const MsdagValue *
+lower_tonemap (MsdagCall *call)
+{
+  static const MsdagColour bt709 = { MSDAG_MATRIX_BT709, MSDAG_TRANSFER_SDR };
+  MsdagStage *image = get_picture (call);
+
+  return image ? msdag_value_stage (msdag_picture_convert (image, &bt709)) : NULL;
 }
 
 static const MsdagValue *
 lower_rgba (MsdagCall *call)
 {
-  MsdagStage *image = get_picture (call);
+  MsdagStage *image = get_picture (call), *alpha;
 
-  if (!image)
-    return NULL;
-  if (image->shape.c == 4)
+  if (!image || msdag_alpha_is_channel (image))
     return msdag_value_stage (image);
-
-  MsdagStage *alpha = msdag_colour_kept_alpha (image);
-  MsdagStage *rgba = msdag_image_map (image, CODE, "rgba");
-
-  msdag_stage_read (rgba, alpha ? alpha : msdag_stage_constant (call->ir, 1));
-  rgba->shape.c = 4;
-  rgba->cost = 0;
-  return msdag_value_stage (rgba);
+  if (image->shape.c == 4)
+    image = msdag_alpha_split (image, &alpha);
+  else
+    alpha = msdag_alpha_get (image);
+  return msdag_value_stage (msdag_alpha_join (image, alpha));
 }
 
 static const MsdagValue *
 lower_demosaic (MsdagCall *call)
 {
-  const char *const *patterns = msdag_bayer_format_names ();
+  static const char *const patterns[] = { "bggr", "gbrg", "grbg", "rggb", NULL };
   MsdagStage *raw = msdag_call_image (call, "x");
-  const char *pattern = raw ? raw->traits.bayer : NULL;
+  const char *pattern = raw ? msdag_picture_get_bayer (&raw->about.picture) : NULL;
 
   if (msdag_call_value (call, "pattern"))
     pattern = patterns[MAX (msdag_call_choice (call, "pattern", patterns), 0)];
@@ -70,31 +79,27 @@ lower_demosaic (MsdagCall *call)
     return msdag_call_fail (call, "x",
         "this image has no Bayer pattern; demosaic video/x-bayer before any resize, or name the "
         "pattern, as in pattern='rggb'");
-
-  const gint64 red = strchr (pattern, 'r') - pattern;
-  MsdagStage *colour = msdag_image_map (raw, CODE, "demosaic");
-
-  msdag_image_read_window (colour, 1);
-  colour->shape.c = 3;
-  colour->traits.bayer = NULL;
-  colour->cost = 8;
-  msdag_stage_define_int (colour, "RED_X", red % 2);
-  msdag_stage_define_int (colour, "RED_Y", red / 2);
-  return msdag_value_stage (colour);
+  return msdag_value_stage (msdag_picture_demosaic (raw, pattern));
 }
 
 const MsdagOperator msdag_image_channel_operators[] = {
   { "luma", "x",
-      "Grey, with the weights of the input's YUV matrix, else of BT.709. Of a YUV input it reads, "
-      "and uploads, the Y plane alone.",
+      "Grey, with the weights of the input's YUV matrix, else of BT.709. Of a YUV input, cropped "
+      "or "
+      "moved or not, it reads and uploads the Y plane alone.",
       "luma(in)", lower_luma },
   { "rgba", "x",
-      "Four channels: the colour of x, and the input's alpha. Alpha is 1 if the input has none, or "
-      "if the pixels of x have moved.",
-      "flip_x(rgba(in))", lower_rgba },
+      "Four channels: the colour of x, and the alpha that has moved with it, which is 1 if the "
+      "input "
+      "has none.",
+      "rgba(in) * [1, 1, 1, 0.5]", lower_rgba },
   { "demosaic", "x, pattern=...",
       "RGB from a Bayer image, bilinear, with the border mirrored. The pattern comes from the caps "
       "unless given: 'bggr', 'gbrg', 'grbg' or 'rggb'.",
       "demosaic(luma(in), 'rggb')", lower_demosaic },
+  { "tonemap", "x",
+      "SDR with BT.709 primaries. PQ and HLG are tone mapped by BT.2390, and wider primaries are "
+      "converted. Video that is SDR BT.709 or BT.601 already does not change.",
+      "tonemap(in)", lower_tonemap },
   { NULL },
 };

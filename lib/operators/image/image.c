@@ -6,17 +6,8 @@ const MsdagOperatorGroup msdag_image_operators = {
   "Images",
   (const MsdagOperator *const[]){ msdag_image_channel_operators, msdag_image_separable_operators,
       msdag_image_filter_operators, msdag_image_resize_operators, msdag_image_geometry_operators,
-      NULL },
+      msdag_image_warp_operators, NULL },
 };
-
-MsdagStage *
-msdag_image_map (MsdagStage *source, const char *file, const char *role)
-{
-  MsdagStage *stage = msdag_stage_map (source, role, NULL);
-
-  msdag_stage_use (stage, file, role);
-  return stage;
-}
 
 MsdagStage *
 msdag_image_get_real (MsdagCall *call)
@@ -31,26 +22,18 @@ msdag_image_get_real (MsdagCall *call)
   return image;
 }
 
-void
-msdag_image_read_window (MsdagStage *stage, int radius)
-{
-  MsdagRead *read = stage->reads[0];
-
-  read->y = read->x = MSDAG_SPAN (-radius, radius);
-  read->taps = (2.0 * radius + 1) * (2.0 * radius + 1);
-}
-
 gboolean
-msdag_image_set_size (MsdagCall *call, MsdagStage *stage, int width, int height)
+msdag_image_check_size (MsdagCall *call, const MsdagStage *image, int width, int height)
 {
-  stage->shape.x = width;
-  stage->shape.y = height;
-  stage->traits.moved = TRUE;
+  MsdagShape shape = image->shape;
+
+  shape.x = width;
+  shape.y = height;
   if (width > MSDAG_MAX_FRAME_SIDE || height > MSDAG_MAX_FRAME_SIDE)
     msdag_call_fail_as (call, MSDAG_ERROR_LIMIT, NULL,
         "the result would be %dx%d, past the limit on frame size, %dx%d", width, height,
         MSDAG_MAX_FRAME_SIDE, MSDAG_MAX_FRAME_SIDE);
-  else if (msdag_shape_elements (stage->shape) > MSDAG_MAX_ITEM_ELEMENTS)
+  else if (msdag_shape_elements (shape) > MSDAG_MAX_ITEM_ELEMENTS)
     msdag_call_fail_as (call, MSDAG_ERROR_LIMIT, NULL,
         "the result would be past the limit of %" G_GINT64_FORMAT " elements in an item",
         MSDAG_MAX_ITEM_ELEMENTS);

@@ -20,7 +20,7 @@ static void
 check_bytes (MsdagCall *call)
 {
   const MsdagValue *bytes = msdag_call_value (call, "x");
-  const MsdagMedia media = call->ir->input.media;
+  const MsdagMedia media = msdag_ir_lead (call->ir)->media;
 
   if (media != MSDAG_MEDIA_BYTES)
     msdag_call_fail_as (call, MSDAG_ERROR_MEDIA, "x",
@@ -36,16 +36,16 @@ settle_input (MsdagCall *call, const MsdagSpec *spec)
 {
   MsdagIr *ir = call->ir;
 
-  if (!ir->ports[0])
-    ir->input = *spec;
-  else if (spec->item_size != ir->input.item_size)
+  if (!msdag_ir_input (ir, 0)->ports[0])
+    msdag_ir_input (ir, 0)->spec = *spec;
+  else if (spec->item_size != msdag_ir_lead (ir)->item_size)
     msdag_call_fail (call, "type",
         "this unpack takes %zu bytes for each sample, but an earlier one takes %zu; "
         "give both the same size of sample",
-        spec->item_size, ir->input.item_size);
-  else if (!msdag_ratio_equal (spec->rate, ir->input.rate))
+        spec->item_size, msdag_ir_lead (ir)->item_size);
+  else if (!msdag_ratio_equal (spec->rate, msdag_ir_lead (ir)->rate))
     msdag_call_fail (call, "rate", "an earlier unpack has the rate %s; give both the same rate",
-        msdag_signal_text (ir, msdag_ratio_value (ir->input.rate)));
+        msdag_signal_text (ir, msdag_ratio_value (msdag_ir_lead (ir)->rate)));
 }
 
 static const MsdagValue *
@@ -68,7 +68,8 @@ lower_unpack (MsdagCall *call)
   settle_input (call, &spec);
   if (call->error)
     return NULL;
-  return msdag_value_stage (msdag_encoding_decode (call->ir, &encoding, MSDAG_TYPE_F32));
+  return msdag_value_stage (
+      msdag_encoding_decode (msdag_ir_input (call->ir, 0), &encoding, MSDAG_TYPE_F32));
 }
 
 static const MsdagValue *
@@ -92,7 +93,7 @@ lower_pack (MsdagCall *call)
   MsdagStage *stage = msdag_stage_map (x, "pack", "return in0 ();");
   stage->type = x->type;
   stage->cost = 0;
-  stage->leaves_as = spec;
+  stage->about.leaves_as = spec;
   return msdag_value_stage (stage);
 }
 
@@ -117,6 +118,17 @@ lower_iq (MsdagCall *call)
   return msdag_value_stage (stage);
 }
 
+static const MsdagValue *
+lower_complex_signal (MsdagCall *call)
+{
+  const MsdagStage *x = msdag_call_signal (call, "x");
+  if (!call->error && !x->shape.z)
+    msdag_call_fail (call, "x",
+        "this needs a complex signal, but gets a real one; pair two channels with iq, or bring the "
+        "carrier to 0 Hz with shift(-hz) | lowpass(...)");
+  return call->error ? NULL : msdag_call_value (call, "x");
+}
+
 const MsdagOperator msdag_signal_byte_operators[] = {
   { "unpack", "x, type, rate, channels=1, zero=...",
       "Reads raw bytes as samples of a SigMF type, such as 'cu8', 'ci16' or 'rf32_be', with full "
@@ -126,5 +138,7 @@ const MsdagOperator msdag_signal_byte_operators[] = {
       "unpack(in, 'cu8', 2.4e6) | pack('cf32')", lower_pack },
   { "iq", "x", "Takes each pair of channels as the real and the imaginary part of one.",
       "merge(in, delay(in)) | iq | abs", lower_iq },
+  { "_complex_signal", "x", "x, which must be a complex signal.",
+      "unpack(in, 'cu8', 240e3) | fm_demod(75e3)", lower_complex_signal },
   { NULL },
 };

@@ -67,6 +67,21 @@ msdag_design_band (int count, double low, double high)
   return apply_band (cosine_window (HAMMING, count, count - 1), count, low, high);
 }
 
+double *
+msdag_design_one_side (int count, double low, double high)
+{
+  g_autofree double *lowpass = msdag_design_band (count, 0, (high - low) / 2);
+  double *taps = g_new (double, 2 * (gsize) count);
+  const int centre = (count - 1) / 2;
+
+  for (gsize i = 0; i < (gsize) count; i++) {
+    const double angle = G_PI * (low + high) * ((double) i - centre);
+    taps[2 * i] = lowpass[i] * cos (angle);
+    taps[2 * i + 1] = lowpass[i] * sin (angle);
+  }
+  return taps;
+}
+
 static double
 bessel_i0 (double x)
 {

@@ -18,6 +18,9 @@ double *msdag_design_window (int which, int size);
 /* firwin with a Hamming window, passing `low` to `high`. A low-pass starts at 0, and a high-pass
  * ends at 0.5. */
 double *msdag_design_band (int count, double low, double high);
+/* The same for a complex signal: a low-pass moved to the middle of the band, with no phase at its
+ * centre tap. Each tap is a real and an imaginary part. */
+double *msdag_design_one_side (int count, double low, double high);
 /* firwin's low-pass with a Kaiser window. */
 double *msdag_design_kaiser (int count, double cutoff, double beta);
 /* One of the (order + 1) / 2 sections of a Butterworth filter. Each has unit gain in its pass band,

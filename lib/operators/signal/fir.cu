@@ -3,11 +3,14 @@
 
 /* FIR_RUN is the outputs in a row that one thread sums, and divides a tile. On the GPU they share
  * their loads, and an odd count spreads a warp over all banks. On the CPU they fill vector
- * registers. FIR_LOADS is the samples that a thread has on their way from memory at once. */
+ * registers. FIR_LOADS is the samples that a thread has on their way from memory at once.
+ *
+ * Outputs share loads only within an unrolled block of taps. A longer block would save few, and
+ * NVRTC's time grows with the square of its length. */
 #ifdef __CUDACC__
 #define FIR_RUN 5
 #define FIR_LOADS 8
-#define FIR_SHARE_LOADS UNROLL
+#define FIR_SHARE_LOADS _Pragma ("unroll 64")
 #define FIR_ACROSS_RUN UNROLL
 #else
 #define FIR_RUN 32
@@ -16,8 +19,9 @@
 #define FIR_ACROSS_RUN _Pragma ("GCC unroll 8")
 #endif
 
-/* Tap k = a STEP + p of output m meets sample (m - a) STEP - p. So each phase p is a plain filter,
- * on a line of every STEP-th sample, and neighbouring outputs read neighbouring words.
+/* Tap k = a STEP + p of output m meets sample (m - a) STEP - p + AHEAD. So each phase p is a plain
+ * filter, on a line of every STEP-th sample, and neighbouring outputs read neighbouring words. With
+ * PASSES_END, samples past the end of the stream are read as zeros.
  *
  * A group makes TILE outputs of COLUMNS of the item's c and n, from one band of PHASES phases,
  * DEPTH values of a in each pass. Bands lie along x. The order of a sum depends on none of t, FIRST
@@ -36,7 +40,8 @@ STAGE (fir)
 
     for (int pass = 0; pass < PASSES; pass++) {
       const int deepest = pass * DEPTH + DEPTH - 1;
-      const i64 origin = (FIRST + done - deepest) * STEP - band * PHASES - (PHASES - 1);
+      const i64 origin = (FIRST + done - deepest) * STEP - band * PHASES - (PHASES - 1) + AHEAD;
+      const i64 known = in0_end - origin;
 
       EACH_THREAD (i, PHASES * DEPTH) {
         const int phase = band * PHASES + PHASES - 1 - i / DEPTH;
@@ -52,8 +57,10 @@ STAGE (fir)
         UNROLL
         for (int j = 0; j < FIR_LOADS * SIZE_Z; j++) {
           const i64 source_row = min_int (row + j / SIZE_Z * rows_apart, outputs + DEPTH - 2);
-          loaded[j] = in0 (t = origin + source_row * STEP + line / COLUMNS, c = column / SIZE_N,
-              n = column % SIZE_N, z = j % SIZE_Z);
+          const i64 place = source_row * STEP + line / COLUMNS;
+          const float sample =
+              in0 (t = origin + place, c = column / SIZE_N, n = column % SIZE_N, z = j % SIZE_Z);
+          loaded[j] = PASSES_END && place >= known ? 0.0f : sample;
         }
         UNROLL
         for (int j = 0; j < FIR_LOADS * SIZE_Z; j++)
@@ -109,14 +116,16 @@ STAGE (fir_complex)
   return z == 0 ? in0 (z = 0) - in1 (z = 1) : in0 (z = 1) + in1 (z = 0);
 }
 
-/* The taps repeat every UP outputs, and lie in the order in which outputs use them. */
+/* The taps repeat every UP outputs, and lie in the order in which outputs use them. At the
+ * raised rate, output t lies at t DOWN + AHEAD. */
 STAGE (resample)
 {
   const u64 cycle = (u64) t / UP;
   const u32 place = (u32) ((u64) t - cycle * UP);
-  const i64 newest = (i64) cycle * DOWN + place * (u32) DOWN / UP;
+  const i64 newest = (i64) cycle * DOWN + AHEAD / UP + (place * (u32) DOWN + AHEAD % UP) / UP;
+  const i64 missing = newest + 1 - in0_end;
   float sum = 0;
-  for (int a = 0; a < in1_SIZE_C; a++)
+  for (int a = missing > 0 ? (int) missing : 0; a < in1_SIZE_C; a++)
     sum = fmaf (in1 (c = a, n = (int) place), in0 (t = newest - a), sum);
   return sum;
 }

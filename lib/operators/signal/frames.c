@@ -2,6 +2,7 @@
 /* Frames and their transforms: frames, window, fft, ifft, rfft and fftshift. */
 #include "operators/signal/frames.h"
 
+#include "ir/precision.h"
 #include "operators/signal/design.h"
 #include "operators/signal/signal.h"
 
@@ -30,9 +31,11 @@ lower_frames (MsdagCall *call)
   MsdagStage *stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "frames", x);
   msdag_stage_read_across (stage, x, MSDAG_SCALED (hop, 1, 0, size - 1));
   msdag_stage_define_int (stage, "HOP", hop);
-  stage->code = "return in0 (t = t * HOP + n);";
+  stage->code.text = "return in0 (t = t * HOP + n);";
   stage->shape = shape;
-  stage->traits.framed = TRUE;
+  stage->about.framed = TRUE;
+  stage->about.transform_size = 0;
+  msdag_precision_follow (stage);
   return msdag_value_stage (stage);
 }
 
@@ -68,7 +71,7 @@ static gpointer
 prepare_fft (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error)
 {
   const MsdagShape input = stage->reads[0]->source->shape;
-  const MsdagFftKind *kind = stage->data;
+  const MsdagFftKind *kind = stage->as.opaque.data;
   return msdag_fft_new (device, *kind, input.n, MAX (input.c, 1), capacity, error);
 }
 
@@ -96,11 +99,12 @@ msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size)
 
   MsdagStage *fft = msdag_stage_new (frames->ir, MSDAG_STAGE_OPAQUE, "fft", input);
   msdag_stage_read (fft, input);
-  fft->opaque = &fft_opaque;
-  fft->data = &kinds[kind];
+  fft->as.opaque.calls = &fft_opaque;
+  fft->as.opaque.data = &kinds[kind];
   fft->shape.n = kind == MSDAG_FFT_REAL ? size / 2 + 1 : size;
   fft->shape.z = 2;
-  fft->traits.transform_size = kind == MSDAG_FFT_INVERSE ? 0 : size;
+  fft->about.transform_size = kind == MSDAG_FFT_INVERSE ? 0 : size;
+  fft->about.bins_moved = FALSE;
   fft->cost = 2.5 * log2 (size + 1);
   if (kind != MSDAG_FFT_INVERSE)
     return fft;
@@ -131,8 +135,11 @@ lower_transform (MsdagCall *call)
 MsdagStage *
 msdag_frames_centre (MsdagStage *spectrum)
 {
-  return msdag_stage_map (spectrum, "fftshift",
+  MsdagStage *stage = msdag_stage_map (spectrum, "fftshift",
       "return in0 (n = n < SIZE_N / 2 ? n + (SIZE_N + 1) / 2 : n - SIZE_N / 2);");
+
+  stage->about.bins_moved = TRUE;
+  return stage;
 }
 
 static const MsdagValue *

@@ -2,6 +2,7 @@
 /* Recursive filters: iir, butter, and ema on a signal. */
 #include "operators/signal/signal.h"
 
+#include "ir/precision.h"
 #include "operators/signal/design.h"
 #include "operators/signal/scan.h"
 
@@ -10,21 +11,35 @@
 #define MAX_BUTTER_ORDER 32
 
 static const MsdagRecurrence section_recurrence = { "section", 6, MSDAG_TYPE_F64, MSDAG_TYPE_F32 };
+static const MsdagRecurrence steady_recurrence = { "steady", 9, MSDAG_TYPE_F64, MSDAG_TYPE_F32 };
 static const MsdagRecurrence ema_recurrence = { "ema", 4, MSDAG_TYPE_F64, MSDAG_TYPE_F32 };
 
 /* lfilter's two delays, s1 and s2, nearly cancel when the poles are near 1 (or match, near -1), and
  * the powers of its matrix then lose most of their digits. So the state is s1 and s2 + side s1. */
 static MsdagStage *
-build_section (MsdagStage *x, const MsdagSection *section)
+build_section (MsdagStage *x, const MsdagSection *section, gboolean steady)
 {
   const double *a = section->a, *b = section->b;
   const double side = a[2] < 0.5 ? 0 : a[1] < 0 ? 1 : -1;
   const double into_first = b[1] - a[1] * b[0], into_second = b[2] - a[2] * b[0];
+  /* The last two constants are the state that a steady input of 1 leads to. */
+  const double level = steady ? (b[0] + b[1] + b[2]) / (1 + a[1] + a[2]) : 0;
   const double constants[] = { -a[1] - side, 1, -side * (a[1] + side) - a[2], side, into_first,
-    into_second + side * into_first };
+    into_second + side * into_first, level - b[0], b[2] - a[2] * level + side * (level - b[0]) };
 
-  return msdag_scan_build (&section_recurrence, x, x, msdag_stage_constant (x->ir, b[0]), constants,
-      G_N_ELEMENTS (constants));
+  MsdagStage *result = msdag_scan_build (steady ? &steady_recurrence : &section_recurrence, x,
+      msdag_precision_widen (x), msdag_stage_constant (x->ir, b[0]), constants, steady ? 8 : 6);
+  result->about.precision.rounded = TRUE;
+  /* A running sum grows as `time` does, and may be a phase too. */
+  result->about.precision.grows = 1 + a[1] + a[2] == 0;
+  return result;
+}
+
+static gboolean
+starts_steady (MsdagCall *call)
+{
+  static const char *const starts[] = { "zeros", "steady", NULL };
+  return msdag_call_choice (call, "start", starts) == 1;
 }
 
 static void
@@ -56,6 +71,7 @@ static const MsdagValue *
 lower_iir (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_signal (call, "x");
+  const gboolean steady = starts_steady (call);
   MsdagSection section = { 0 };
 
   get_coefficients (call, "b", section.b);
@@ -76,7 +92,11 @@ lower_iir (MsdagCall *call)
         "this filter is unstable, with a pole at radius %s; check that b comes before a, and that "
         "a has SciPy's signs: [1, -0.9] feeds back 0.9 of the last result",
         msdag_signal_text (call->ir, largest_pole (section.a)));
-  return msdag_value_stage (build_section (x, &section));
+  if (steady && fabs (1 + section.a[1] + section.a[2]) <= 1e-15)
+    return msdag_call_fail (call, "start",
+        "this filter has a pole at 0 Hz, so it sums a steady input for ever and has no steady "
+        "state; leave start out");
+  return msdag_value_stage (build_section (x, &section, steady));
 }
 
 static const MsdagValue *
@@ -87,12 +107,13 @@ lower_butter (MsdagCall *call)
   const double cutoff = msdag_signal_get_edge (call, "cutoff", x);
   const int order = msdag_call_int (call, "order", 1, MAX_BUTTER_ORDER);
   const gboolean high = msdag_call_choice (call, "kind", kinds) == 1;
+  const gboolean steady = starts_steady (call);
   if (call->error)
     return NULL;
 
   for (int i = 0; i < (order + 1) / 2; i++) {
     const MsdagSection section = msdag_design_butterworth (order, i, cutoff, high);
-    x = build_section (x, &section);
+    x = build_section (x, &section, steady);
   }
   return msdag_value_stage (x);
 }
@@ -107,16 +128,18 @@ lower_ema (MsdagCall *call)
   if (call->error)
     return NULL;
 
-  like->code = "return in0 ();";
+  like->code.text = "return in0 ();";
+  alpha = like->reads[1]->source;
   return msdag_value_stage (msdag_scan_build (&ema_recurrence, like, x, alpha, &one, 1));
 }
 
 const MsdagOperator msdag_signal_iir_operators[] = {
-  { "iir", "x, b, a",
+  { "iir", "x, b, a, start='zeros'",
       "A recursive filter of up to second order, as SciPy's lfilter, with coefficients and state "
-      "in double precision. Chain several for a higher order.",
+      "in double precision. Chain several for a higher order. With start='steady', it begins as if "
+      "the first sample had always been there.",
       "iir(in, [1, -1], [1, -0.995])", lower_iir },
-  { "butter", "x, cutoff, order=2, kind='low'",
+  { "butter", "x, cutoff, order=2, kind='low', start='zeros'",
       "SciPy's Butterworth filter, 'low' or 'high', as a chain of iir. Its cost does not grow as "
       "the cutoff falls.",
       "butter(in, 20, order=4, kind='high')", lower_butter },

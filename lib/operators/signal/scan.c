@@ -35,6 +35,7 @@ scan_stage (const Scan *scan, const char *role, int columns)
   define_name (stage, "STEP", scan, "step");
   define_name (stage, "JOIN", scan, "join");
   define_name (stage, "RESULT", scan, "result");
+  define_name (stage, "TAKES", scan, "takes");
   msdag_stage_define (stage, "CONSTANTS", scan->constants);
   msdag_stage_define_int (stage, "WIDTH", scan->recurrence->width);
   msdag_stage_define_int (stage, "RUN", RUN);
@@ -42,18 +43,17 @@ scan_stage (const Scan *scan, const char *role, int columns)
   msdag_stage_define_int (stage, "TILE", scan->tile);
   msdag_stage_define_int (stage, "COLUMNS", columns);
   msdag_stage_define_int (stage, "BLOCKS", blocks);
-  stage->threads = THREADS;
-  stage->groups = (double) blocks / scan->tile;
+  stage->as.group.threads = THREADS;
+  stage->as.group.groups = (double) blocks / scan->tile;
   stage->cost = 4 * scan->recurrence->width;
   return stage;
 }
 
 static MsdagStage *
-hold_links (const Scan *scan, MsdagStage *stage, int chunk)
+hold_links (const Scan *scan, MsdagStage *stage)
 {
   stage->type = scan->recurrence->link_type;
   stage->shape.x = scan->recurrence->width;
-  stage->chunk = chunk;
   return stage;
 }
 
@@ -89,18 +89,19 @@ msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStag
   scan.columns = msdag_signal_share (scan.all_columns, MAX_COLUMNS);
   scan.tile = THREADS / scan.columns * RUN;
 
-  MsdagStage *runs = hold_links (&scan, scan_stage (&scan, "scan_runs", scan.columns), RUN);
-  read_exactly (runs, x);
-  read_exactly (runs, other);
+  MsdagStage *runs = hold_links (&scan, scan_stage (&scan, "scan_runs", scan.columns));
+  runs->as.group.chunk = RUN;
+  /* Each item is read by one of two accesses: as the first of its run, or as a later one. */
+  read_exactly (runs, x)->runs = 0.5;
+  read_exactly (runs, other)->runs = 0.5;
 
-  MsdagStage *state =
-      hold_links (&scan, msdag_stage_new (x->ir, MSDAG_STAGE_STATE, "state", like), 0);
+  MsdagStage *state = hold_links (&scan, msdag_stage_new (x->ir, MSDAG_STAGE_STATE, "state", like));
   const int middle_columns = CLAMP (scan.all_columns / MIDDLE_GROUPS, 1, MAX_COLUMNS);
-  MsdagStage *tiles =
-      hold_links (&scan, scan_stage (&scan, "scan_tiles", middle_columns), scan.tile);
+  MsdagStage *tiles = hold_links (&scan, scan_stage (&scan, "scan_tiles", middle_columns));
+  tiles->as.group.chunk = scan.tile;
   read_exactly (tiles, runs);
   read_exactly (tiles, state)->writes = TRUE;
-  tiles->groups = msdag_divide_up (scan.all_columns, middle_columns);
+  tiles->as.group.groups = msdag_divide_up (scan.all_columns, middle_columns);
 
   MsdagStage *items = scan_stage (&scan, "scan_items", scan.columns);
   read_exactly (items, x);
@@ -108,6 +109,7 @@ msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStag
   read_exactly (items, runs);
   read_exactly (items, tiles);
   items->type = recurrence->result_type;
-  msdag_stage_define (items, "RESULT_TYPE", msdag_type_name (items->type));
+  msdag_stage_define (items, "REAL", msdag_type_name (items->type));
+  items->code.counts = TRUE;
   return items;
 }

@@ -2,19 +2,33 @@
 /* State that runs along time: recursive filters and an oscillator's phase.
  *
  * A link says what a stretch of items does to the state. A recurrence has `step`, the link of one
- * item, `join`, which is associative, and `result`. The state is itself a link, all zeros at first.
- * A batch is cut into tiles, and those into runs of one thread each. A column is one element of the
- * item; links lie along x. */
+ * item, `join`, which is associative, `result`, and `takes`, which says whether an item may enter
+ * the state. The state is itself a link, all zeros at first. A batch is cut into tiles, and those
+ * into runs of one thread each. A column is one element of the item; links lie along x. */
+
+/* Whether a value is finite, and too small for any state to overflow from it. */
+DEVICE int
+scan_is_finite (double value)
+{
+  return fabs (value) < 1e200;
+}
 
 /* A second-order section. The state s becomes M s + b; v holds M by rows, and then b. */
 typedef struct {
   double v[6];
 } section_link;
 
+DEVICE int
+section_takes (double x, double gain)
+{
+  return scan_is_finite (x);
+}
+
 DEVICE section_link
 section_step (
-    double x, double gain, double m0, double m1, double m2, double m3, double b0, double b1)
+    double given, double gain, double m0, double m1, double m2, double m3, double b0, double b1)
 {
+  const double x = scan_is_finite (given) ? given : 0;
   const section_link link = { { m0, m1, m2, m3, b0 * x, b1 * x } };
   return link;
 }
@@ -29,22 +43,68 @@ section_join (section_link early, section_link late)
   return link;
 }
 
-DEVICE float
+DEVICE double
 section_result (section_link before, section_link after, double x, double gain)
 {
-  return (float) fma (gain, x, before.v[4]);
+  return fma (gain, scan_is_finite (x) ? x : 0, before.v[4]);
 }
 
-/* A moving average y becomes v[0] y + v[1], or v[2] if the stream starts here. v[3] is 0 only in
- * the state before the first item. */
+/* The same section, as if its first finite sample had always been there. v goes on with the state
+ * that it leaves if the stream starts here, and whether there has been such a sample. */
+typedef struct {
+  double v[9];
+} steady_link;
+
+#define steady_takes section_takes
+
+DEVICE steady_link
+steady_step (double given, double gain, double m0, double m1, double m2, double m3, double b0,
+    double b1, double rest0, double rest1)
+{
+  const double x = scan_is_finite (given) ? given : 0;
+  const steady_link link = { { m0, m1, m2, m3, b0 * x, b1 * x, rest0 * x, rest1 * x,
+      scan_is_finite (given) ? 1.0 : 0.0 } };
+  return link;
+}
+
+DEVICE steady_link
+steady_join (steady_link early, steady_link late)
+{
+  const double *e = early.v, *l = late.v;
+  const section_link first = { { e[0], e[1], e[2], e[3], e[4], e[5] } };
+  const section_link begun = { { 0, 0, 0, 0, e[6], e[7] } };
+  const section_link second = { { l[0], l[1], l[2], l[3], l[4], l[5] } };
+  const section_link both = section_join (first, second), state = section_join (begun, second);
+  const steady_link link = { { both.v[0], both.v[1], both.v[2], both.v[3], both.v[4], both.v[5],
+      e[8] != 0 ? state.v[4] : l[6], e[8] != 0 ? state.v[5] : l[7], e[8] != 0 ? 1.0 : l[8] } };
+  return link;
+}
+
+DEVICE double
+steady_result (steady_link before, steady_link after, double x, double gain)
+{
+  return fma (gain, scan_is_finite (x) ? x : 0, before.v[8] != 0 ? before.v[6] : after.v[6]);
+}
+
+/* A moving average y becomes v[0] y + v[1], or v[2] if the stream starts here. v[3] is 0 until an
+ * item has been taken. */
 typedef struct {
   double v[4];
 } ema_link;
 
-DEVICE ema_link
-ema_step (double x, double alpha, double one)
+DEVICE int
+ema_takes (double x, double alpha)
 {
-  const ema_link link = { { one - alpha, alpha * x, x, one } };
+  return scan_is_finite (x) & scan_is_finite (alpha);
+}
+
+DEVICE ema_link
+ema_step (double given, double given_alpha, double one)
+{
+  const int taken = ema_takes (given, given_alpha);
+  const double x = taken ? given : 0;
+  const double alpha = taken & (given_alpha > 0) ? (given_alpha < one ? given_alpha : one) : 0;
+  const ema_link link = { { one - alpha, alpha * x, x, taken ? one : 0 } };
   return link;
 }
 
@@ -53,7 +113,7 @@ ema_join (ema_link early, ema_link late)
 {
   const double *e = early.v, *l = late.v;
   const ema_link link = { { l[0] * e[0], fma (l[0], e[1], l[1]),
-      e[3] != 0 ? fma (l[0], e[2], l[1]) : l[2], 1.0 } };
+      e[3] != 0 ? fma (l[0], e[2], l[1]) : l[2], e[3] != 0 ? 1.0 : l[3] } };
   return link;
 }
 
@@ -67,6 +127,12 @@ ema_result (ema_link before, ema_link after, double x, double alpha)
 typedef struct {
   u64 v[1];
 } phase_link;
+
+DEVICE int
+phase_takes (double hz, double period)
+{
+  return scan_is_finite (hz);
+}
 
 /* The sample period is period + period_rest: one double would leave the last 11 bits to chance,
  * and they reach the top after 2^40 samples. A frequency that is not finite stands still. */
@@ -189,7 +255,7 @@ STAGE (scan_tiles)
 /* Each item, from its run's state. Results pass through shared memory, to be stored in order. */
 STAGE (scan_items)
 {
-  SHARED RESULT_TYPE results[RUNS * COLUMNS][RUN + 1];
+  SHARED REAL results[RUNS * COLUMNS][RUN + 1];
 
   EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS) {
     const int done = g / BLOCKS * TILE, items = min_int (TILE, (int) COUNT - done);
@@ -212,6 +278,7 @@ STAGE (scan_items)
         const double value = in0 (t = t + k), other = in1 (t = t + k);
         after = JOIN (before, STEP (value, other, CONSTANTS));
         results[i][k] = RESULT (before, after, value, other);
+        COUNT_NOT_FINITE (!TAKES (value, other));
         before = after;
       }
     }

@@ -2,6 +2,7 @@
 /* Moving a signal in frequency: shift. */
 #include "operators/signal/signal.h"
 
+#include "ir/precision.h"
 #include "operators/signal/scan.h"
 
 #include <math.h>
@@ -41,9 +42,9 @@ steady_phase (MsdagStage *x, MsdagStage *hz, Period period)
   line->type = MSDAG_TYPE_U64;
   line->shape = hz->shape;
   line->shape.x = 2;
-  line->chunk = WHOLE_BATCH;
-  line->groups = 1.0 / WHOLE_BATCH;
-  line->threads = 32;
+  line->as.group.chunk = WHOLE_BATCH;
+  line->as.group.groups = 1.0 / WHOLE_BATCH;
+  line->as.group.threads = 32;
 
   MsdagStage *phase = msdag_stage_map (line, "phase", NULL);
   msdag_stage_use (phase, CODE, "phase");
@@ -61,8 +62,10 @@ get_frequency (MsdagCall *call)
   MsdagStage *hz = msdag_call_stage (call, "hz");
   const MsdagValue *value = msdag_call_value (call, "hz");
 
-  if (call->error || value->kind != MSDAG_VALUE_LIST)
-    return hz;
+  if (call->error)
+    return NULL;
+  if (value->kind != MSDAG_VALUE_LIST)
+    return msdag_precision_widen (hz);
   return msdag_stage_typed_table (call->ir, hz->shape, MSDAG_TYPE_F64, value->list.numbers);
 }
 
@@ -79,6 +82,7 @@ lower_shift (MsdagCall *call)
     return NULL;
 
   const Period period = period_of (x);
+  hz = stage->reads[1]->source;
   stage->reads[1]->source = msdag_stage_has_time (hz)
       ? msdag_scan_build (&phase_recurrence, hz, hz, msdag_stage_constant (call->ir, period.value),
             &period.rest, 1)

@@ -77,7 +77,8 @@ build_mel (MsdagStage *power, const double *edges, int bands, double bin_hz)
       stage, msdag_stage_table (ir, weights_shape, &g_array_index (weights, double, 0)));
   msdag_stage_use (stage, MSDAG_FRAMES_CODE, "mel");
   stage->shape.n = bands;
-  stage->cost = stage->reads[0]->taps = stage->reads[2]->taps = (double) weights_shape.n / bands;
+  stage->about.bins_moved = TRUE;
+  stage->cost = stage->reads[0]->runs = stage->reads[2]->runs = (double) weights_shape.n / bands;
   return stage;
 }
 
@@ -92,7 +93,7 @@ lower_mel (MsdagCall *call)
   if (call->error)
     return NULL;
 
-  const int size = power->traits.transform_size;
+  const int size = power->about.transform_size;
   if (power->shape.n < 2)
     return msdag_call_fail (call, "p", "mel needs at least two bins; use longer frames");
   if (power->shape.n == size && size > 2)
@@ -100,6 +101,11 @@ lower_mel (MsdagCall *call)
         "mel takes a one-sided spectrum, but this has all %d bins; use rfft, or psd of a real "
         "signal",
         size);
+  if (size > 0 && (power->shape.n != size / 2 + 1 || power->about.bins_moved))
+    return msdag_call_fail (call, "p",
+        "mel takes all %d bins of a one-sided spectrum, from 0 Hz up, but these have been cut or "
+        "moved; give it the whole spectrum, and choose the range with low and high",
+        size / 2 + 1);
   if (high > rate / 2)
     return msdag_call_fail (call, "high",
         "%s Hz is past the Nyquist frequency, where the spectrum ends; use at most %s",
@@ -112,7 +118,7 @@ lower_mel (MsdagCall *call)
 
   g_autofree double *edges = msdag_design_mel_edges (bands + 2, low, high);
   /* The last bin of an odd transform lies below half the rate. */
-  const int length = size / 2 + 1 == power->shape.n ? size : 2 * (power->shape.n - 1);
+  const int length = size > 0 ? size : 2 * (power->shape.n - 1);
   return msdag_value_stage (build_mel (power, edges, bands, rate / length));
 }
 
@@ -131,9 +137,8 @@ scroll (MsdagStage *colours, int rows)
   MsdagStage *image = msdag_stage_new (colours->ir, MSDAG_STAGE_MAP, "waterfall", colours);
 
   msdag_stage_read_across (image, colours, MSDAG_SPAN (1 - rows, 0));
-  image->code = "return in0 (t = t - y, n = x);";
+  image->code.text = "return in0 (t = t - y, n = x);";
   image->shape = (MsdagShape){ .y = rows, .x = colours->shape.n, .c = colours->shape.c };
-  image->traits.moved = TRUE;
   return msdag_value_stage (image);
 }
 

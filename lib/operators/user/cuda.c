@@ -2,12 +2,18 @@
 /* Lowers a call of the user's CUDA kernel to an opaque stage, with conversions around it. */
 #include "operators/site.h"
 #include "operators/user/user.h"
+#include "picture/describe.h"
+#include "picture/fields.h"
 
 #include <math.h>
 
 #define COPY "return in0 ();"
 #define MAX_THREADS 1024
 #define MAX_SHARED_BYTES (1 << 20)
+
+/* Along x, y and z, on every GPU that CUDA 12 supports. */
+static const guint largest_grid[3] = { G_MAXINT, 65535, 65535 };
+static const guint largest_block[3] = { MAX_THREADS, MAX_THREADS, 64 };
 
 const MsdagElementType msdag_element_types[] = {
   { "u8", MSDAG_TYPE_U8, "return to_level (in0 () * 255, 0, 255);",
@@ -30,7 +36,7 @@ lower_shape (MsdagCall *call)
   MsdagStage *like = msdag_call_value (call, "like") ? msdag_call_stage (call, "like") : NULL;
   MsdagStage *stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "shape", like);
 
-  stage->code = "return 0;";
+  stage->code.text = "return 0;";
   for (int axis = 0; axis < MSDAG_AXIS_Z; axis++) {
     const char name[] = { MSDAG_AXIS_NAMES[axis], '\0' };
     if (msdag_call_value (call, name) != NULL)
@@ -101,7 +107,7 @@ fetch_operands (Lowering *self)
 }
 
 static void
-read_extent (MsdagCall *call, const char *option, guint *extent, double most)
+read_extent (MsdagCall *call, const char *option, guint *extent, const guint *most)
 {
   const MsdagList *list =
       msdag_call_value (call, option) ? msdag_call_list (call, option, 1) : NULL;
@@ -109,10 +115,14 @@ read_extent (MsdagCall *call, const char *option, guint *extent, double most)
   for (int i = 0; list != NULL && i < MAX (list->size[0], 3); i++) {
     double length = i < list->size[0] ? list->numbers[i] : 1;
 
-    if (i == 3 || !(length >= 1 && length <= most) || length != floor (length)) {
+    if (i == 3 || !(length >= 1) || length != floor (length)) {
       msdag_call_fail (call, option,
-          "%s takes one to three whole numbers from 1 to %.0f; round a quotient up with ceil",
-          option, most);
+          "%s takes one to three whole numbers from 1 up; round a quotient up with ceil", option);
+      return;
+    }
+    if (length > most[i]) {
+      msdag_call_fail (call, option, "%s is %.0f along %c, and CUDA allows at most %u", option,
+          length, "xyz"[i], most[i]);
       return;
     }
     extent[i] = (guint) length;
@@ -127,13 +137,13 @@ read_options (Lowering *self)
   MsdagShape shape = self->model->shape;
   gboolean is_image = shape.y > 0 && shape.x > 0;
 
-  data->in_runs =
-      call->ir->input.media != MSDAG_MEDIA_VIDEO && shape.y == 0 && shape.x == 0 && shape.n == 0;
+  data->in_runs = msdag_ir_lead (call->ir)->media != MSDAG_MEDIA_VIDEO && shape.y == 0 &&
+      shape.x == 0 && shape.n == 0;
   data->block[0] = is_image ? 16 : 256;
   data->block[1] = is_image ? 16 : 1;
   data->block[2] = 1;
-  read_extent (call, MSDAG_OPTION_GRID, data->grid, G_MAXINT);
-  read_extent (call, MSDAG_OPTION_BLOCK, data->block, MAX_THREADS);
+  read_extent (call, MSDAG_OPTION_GRID, data->grid, largest_grid);
+  read_extent (call, MSDAG_OPTION_BLOCK, data->block, largest_block);
   if (data->block[0] * data->block[1] * data->block[2] > MAX_THREADS)
     msdag_call_fail (call, MSDAG_OPTION_BLOCK, "a block has at most %d threads", MAX_THREADS);
   if (msdag_call_value (call, MSDAG_OPTION_SHARED) != NULL)
@@ -141,15 +151,14 @@ read_options (Lowering *self)
   return call->error == NULL;
 }
 
-/* The input's stages stand for its planes to other operators, and a scan reads its own past. */
+/* An input's value must stay what its planes hold, and a scan reads its own past. */
 static gboolean
 can_overwrite (const MsdagStage *stage)
 {
-  const MsdagIr *ir = stage->ir;
-
-  return stage != ir->in && stage != ir->luma && stage != ir->alpha &&
+  return stage->about.input == NULL &&
       (stage->kind == MSDAG_STAGE_MAP || stage->kind == MSDAG_STAGE_GROUP ||
-          stage->kind == MSDAG_STAGE_OPAQUE || stage->kind == MSDAG_STAGE_UPDATED);
+          stage->kind == MSDAG_STAGE_FILTER || stage->kind == MSDAG_STAGE_OPAQUE ||
+          stage->kind == MSDAG_STAGE_UPDATED);
 }
 
 /* The array that the kernel gets for a value. */
@@ -167,7 +176,7 @@ to_array (Lowering *self, const MsdagCudaParameter *parameter, MsdagStage *sourc
       msdag_stage_new (source->ir, MSDAG_STAGE_MAP, "to_array", has_time ? source : self->model);
   array->shape = source->shape;
   array->type = parameter->element->type;
-  array->code = parameter->element->store;
+  array->code.text = parameter->element->store;
   msdag_stage_read (array, source);
   return array;
 }
@@ -183,13 +192,11 @@ from_array (const MsdagCudaParameter *parameter, MsdagStage *array)
 static void
 shape_result (MsdagStage *opaque, const MsdagCudaParameter *parameter, const MsdagStage *shape)
 {
-  if (shape->shape.y != opaque->shape.y || shape->shape.x != opaque->shape.x) {
-    opaque->traits.moved = TRUE;
-    opaque->traits.bayer = NULL;
-  }
+  if (shape->shape.y != opaque->shape.y || shape->shape.x != opaque->shape.x)
+    msdag_describe_warp (opaque);
   opaque->shape = shape->shape;
   opaque->type = parameter->element->type;
-  opaque->no_array = FALSE;
+  opaque->as.opaque.no_array = FALSE;
 }
 
 static void
@@ -209,7 +216,8 @@ pass_operand (Lowering *self, guint i)
     stage->shape = argument->shape;
     stage->type = parameter->element->type;
   } else if (is_passed_array (parameter)) {
-    stage = to_array (self, parameter, stage);
+    /* Nothing says which rows the kernel reads. */
+    stage = to_array (self, parameter, msdag_picture_deinterlace (stage));
   }
   argument->read = (int) self->opaque->n_reads;
   argument->per_item = msdag_stage_has_time (self->given[i]) && msdag_stage_has_time (stage);
@@ -232,10 +240,27 @@ take_result (Lowering *self, guint i)
     updated->type = array->type;
     msdag_stage_read (updated, self->opaque);
     msdag_stage_read (updated, array);
-    updated->traits = array->traits;
-    self->given[i]->successor = from_array (parameter, updated);
-    self->result = self->result ? self->result : self->given[i]->successor;
+    updated->about = array->about;
+
+    MsdagStage *successor = from_array (parameter, updated);
+    g_hash_table_insert (self->call->site->successors, self->given[i], successor);
+    self->result = self->result ? self->result : successor;
   }
+}
+
+/* Only rows can be too many: no array has as many elements as a grid can have blocks along x. */
+static gboolean
+check_default_grid (Lowering *self)
+{
+  guint grid[3];
+
+  msdag_cuda_call_get_grid (self->data, 1, grid);
+  if (grid[1] > largest_grid[1])
+    msdag_call_fail (self->call, NULL,
+        "a thread for each pixel takes %u blocks along y, and CUDA allows at most %u; give '%s' a "
+        "taller block, or a grid",
+        grid[1], largest_grid[1], self->data->kernel->name);
+  return self->call->error == NULL;
 }
 
 const MsdagValue *
@@ -252,12 +277,15 @@ msdag_cuda_kernel_lower (MsdagCall *call)
 
   self.opaque = msdag_stage_new (call->ir, MSDAG_STAGE_OPAQUE, "cuda", self.model);
   self.opaque->name = self.opaque->name ? self.opaque->name : kernel->name;
-  self.opaque->opaque = &msdag_cuda_call_opaque;
-  self.opaque->data = self.data;
-  self.opaque->no_array = TRUE;
+  self.opaque->as.opaque.calls = &msdag_cuda_call_opaque;
+  self.opaque->as.opaque.data = self.data;
+  self.opaque->as.opaque.no_array = TRUE;
+  self.opaque->about.picture = msdag_picture_deinterlace (self.model)->about.picture;
   for (guint i = 0; i < kernel->n_parameters; i++)
     if (self.given[i] != NULL)
       pass_operand (&self, i);
+  if (!check_default_grid (&self))
+    return NULL;
   for (guint i = 0; i < kernel->n_parameters; i++)
     if (self.given[i] != NULL)
       take_result (&self, i);

@@ -8,12 +8,31 @@ typedef short int16_t;
 typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned int uint32_t;
-typedef long int64_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+/* The toolkit's headers define these again, and under NVRTC they say `long long`. */
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+typedef long long intptr_t;
+typedef unsigned long long uintptr_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
+
+/* For nvcc, those are `long`, as size_t is, so files mix them in min() and max(). */
+#define MSDAG_MIXED(name, Result, A, B)                                                            \
+  inline __device__ Result name (A a, B b)                                                         \
+  {                                                                                                \
+    return name ((Result) a, (Result) b);                                                          \
+  }                                                                                                \
+  inline __device__ Result name (B b, A a)                                                         \
+  {                                                                                                \
+    return name ((Result) a, (Result) b);                                                          \
+  }
+#define MSDAG_ALL_MIXED(name)                                                                      \
+  MSDAG_MIXED (name, int64_t, int64_t, long)                                                       \
+  MSDAG_MIXED (name, uint64_t, int64_t, unsigned long)                                             \
+  MSDAG_MIXED (name, uint64_t, uint64_t, long)                                                     \
+  MSDAG_MIXED (name, uint64_t, uint64_t, unsigned long)
+MSDAG_ALL_MIXED (min)
+MSDAG_ALL_MIXED (max)
 
 namespace std {
 using ::abs;
@@ -50,8 +69,8 @@ using ::uint8_t;
 #define INT32_MIN (-2147483647 - 1)
 #define INT32_MAX 2147483647
 #define UINT32_MAX 4294967295u
-#define INT64_MAX 9223372036854775807l
-#define UINT64_MAX 18446744073709551615ul
+#define INT64_MAX 9223372036854775807ll
+#define UINT64_MAX 18446744073709551615ull
 #define CHAR_BIT 8
 #define UCHAR_MAX UINT8_MAX
 #define SHRT_MIN INT16_MIN

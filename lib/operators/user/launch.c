@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Compiles and launches the user's CUDA kernel. */
 #include "base/resource.h"
-#include "cuda/tools.h"
 #include "operators/user/user.h"
 
 #include <math.h>
@@ -98,6 +97,8 @@ make_source (const MsdagCudaCall *call)
   g_string_append (text, msdag_resource_text ("operators/user/signature.cu"));
   msdag_append_line_mark (text, 1, kernel->path);
   g_string_append_printf (text, "%s\n", kernel->code);
+  msdag_append_line_mark (text, 1, "halves.cu");
+  g_string_append (text, msdag_resource_text ("operators/user/halves.cu"));
   msdag_append_line_mark (text, msdag_place_line (kernel->place), kernel->place.source->name);
   g_string_append_printf (
       text, "namespace msdag { typedef Signature<decltype (&::%s)> Kernel; }", kernel->name);
@@ -122,11 +123,8 @@ free_prepared (gpointer handle)
 }
 
 static gpointer
-refuse_cpu (const MsdagCudaKernel *kernel, const MsdagSource *source, GError **error)
+refuse_cpu (const MsdagCudaKernel *kernel, GError **error)
 {
-  if (g_strcmp0 (g_getenv ("MSDAG_CHECK_NVRTC"), "1") == 0 &&
-      !msdag_cuda_check_source (source, error))
-    return NULL;
   msdag_place_fail (kernel->place, error, MSDAG_ERROR_UNAVAILABLE,
       "'%s' is a CUDA kernel, which the CPU back end cannot run; use a GPU ('msdag doctor' says "
       "what is missing), or write it as a portable 'kernel'",
@@ -134,17 +132,41 @@ refuse_cpu (const MsdagCudaKernel *kernel, const MsdagSource *source, GError **e
   return NULL;
 }
 
+/* These limits depend on the GPU and the compiled code, so planning cannot check them. */
+static gboolean
+check_limits (const Prepared *self, GError **error)
+{
+  const MsdagCudaCall *call = self->call;
+  const MsdagCudaKernel *kernel = call->kernel;
+  MsdagFunctionLimits most = msdag_module_get_limits (self->module, self->launch.function);
+  guint threads = call->block[0] * call->block[1] * call->block[2];
+
+  if (threads > most.threads)
+    msdag_place_fail (kernel->place, error, MSDAG_ERROR_LIMIT,
+        "a block of '%s' has %u threads, and its registers or its __launch_bounds__ allow at most "
+        "%u; give it a smaller block=",
+        kernel->name, threads, most.threads);
+  else if (call->shared_bytes > most.shared_bytes)
+    msdag_place_fail (kernel->place, error, MSDAG_ERROR_LIMIT,
+        "'%s' has shared=%u, and this GPU has at most %u bytes for each of its blocks",
+        kernel->name, call->shared_bytes, most.shared_bytes);
+  else
+    return TRUE;
+  return FALSE;
+}
+
 static gpointer
 prepare (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error)
 {
-  const MsdagCudaCall *call = stage->data;
+  const MsdagCudaCall *call = stage->as.opaque.data;
   const MsdagCudaKernel *kernel = call->kernel;
   g_autofree char *text = make_source (call);
   g_autofree char *folder = g_path_get_dirname (kernel->path);
   Prepared *self;
 
   if (msdag_device_get_info (device)->backend != MSDAG_BACKEND_CUDA)
-    return refuse_cpu (kernel, &(MsdagSource){ text, folder }, error);
+    return msdag_device_check_cuda (device, text, folder, error) ? refuse_cpu (kernel, error)
+                                                                 : NULL;
   self = g_new0 (Prepared, 1);
   self->call = call;
   self->slots = g_new0 (Slot, kernel->n_parameters);
@@ -157,7 +179,7 @@ prepare (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError *
   self->module = msdag_module_new (device, text, folder, error);
   if (self->module != NULL)
     self->launch.function = msdag_module_get_function (self->module, kernel->name, error);
-  if (self->launch.function == NULL)
+  if (self->launch.function == NULL || !check_limits (self, error))
     g_clear_pointer (&self, free_prepared);
   return self;
 }
@@ -219,8 +241,8 @@ fill_slot (
 
 /* A thread for each pixel of the image that is written, or else of the first one. With a flat
  * block, or no image, a thread for each element of the largest array. */
-static void
-cover (const MsdagCudaCall *call, gint64 items, guint *grid)
+void
+msdag_cuda_call_get_grid (const MsdagCudaCall *call, gint64 items, guint *grid)
 {
   gint64 extent[3] = { 1, 1, 1 };
   const MsdagShape *image = NULL;
@@ -256,7 +278,7 @@ run_batch (gpointer handle, const MsdagOpaqueRun *run, GError **error)
     if (kernel->parameters[i].kind == MSDAG_PARAMETER_WRITE &&
         !msdag_stream_zero (run->stream, run->out, run->count * item_bytes (call, i), error))
       return FALSE;
-  cover (call, items, self->launch.grid);
+  msdag_cuda_call_get_grid (call, items, self->launch.grid);
   for (gint64 first = 0; first < run->count; first += items) {
     for (guint i = 0; i < kernel->n_parameters; i++)
       self->slots[i] = fill_slot (call, i, run, first, items);

@@ -1,3 +1,3 @@
 lib_sources += files('cuda.c', 'launch.c', 'portable.c')
-lib_resources += ['operators/user/headers.cu', 'operators/user/portable.cu',
-  'operators/user/signature.cu']
+lib_resources += ['operators/user/halves.cu', 'operators/user/headers.cu',
+  'operators/user/portable.cu', 'operators/user/signature.cu']

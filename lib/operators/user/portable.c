@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lowers a portable kernel to a map, with a macro for each argument that the body reads. */
 #include "operators/site.h"
+#include "operators/user/reach/reach.h"
 #include "operators/user/user.h"
+#include "picture/describe.h"
+#include "picture/fields.h"
 
 #include <math.h>
 #include <string.h>
 
-#define MAX_IMAGE_REACH 1024
-#define MAX_SIGNAL_REACH (1 << 20)
+/* Up to here, a body's loops are unrolled on a GPU, so that its windows can lie in registers. */
+#define MOST_UNROLLED_OPERATIONS 1000
 
 void
 msdag_append_line_mark (GString *text, guint line, const char *file)
@@ -18,16 +21,10 @@ msdag_append_line_mark (GString *text, guint line, const char *file)
   g_string_append (text, "\"\n");
 }
 
-static gboolean
-is_image (const MsdagStage *stage)
-{
-  return stage->shape.y > 0 && stage->shape.x > 0;
-}
-
 static const char *
 argument_name (const MsdagCall *call, guint i)
 {
-  return msdag_routine_formal (call->site->routine, i)->name;
+  return call->site->names[i];
 }
 
 /* Channels need not line up, since the body can choose among them. */
@@ -49,6 +46,13 @@ check_argument (MsdagCall *call, guint i, const MsdagStage *first, const MsdagSt
   return msdag_call_check_rates (call, first, source) && call->error == NULL;
 }
 
+/* Which of an argument's channels belongs to this element. */
+static const char *
+own_channel (const MsdagStage *stage, const MsdagStage *source)
+{
+  return msdag_list_lies_along_frame (source, stage->shape) ? "msdag_n" : "msdag_c";
+}
+
 /* Adds the read, and stage code for msdag_read_I (two offsets and a channel) and msdag_value_I. */
 static void
 add_read (MsdagStage *stage, MsdagStage *source, int reach, GString *code)
@@ -57,9 +61,9 @@ add_read (MsdagStage *stage, MsdagStage *source, int reach, GString *code)
   MsdagRead *read = msdag_stage_read (stage, source);
 
   g_string_append_printf (code, "\n#define msdag_read_%u(first_, second_, channel_) in%u (", i, i);
-  if (is_image (stage)) {
+  if (msdag_shape_is_image (stage->shape)) {
     read->y = read->x = MSDAG_SPAN (-reach, reach);
-    read->taps = is_image (source) ? pow (2 * reach + 1, 2) : 1;
+    read->runs = msdag_shape_is_image (source->shape) ? pow (2 * reach + 1, 2) : 1;
     g_string_append_printf (code,
         "t = msdag_t, x = msdag_x + clamp_int (first_, %d, %d), "
         "y = msdag_y + clamp_int (second_, %d, %d), ",
@@ -68,16 +72,15 @@ add_read (MsdagStage *stage, MsdagStage *source, int reach, GString *code)
     read->y = read->x = MSDAG_SPAN (0, 0);
     if (reach > 0 && msdag_stage_has_time (source)) {
       read->t = MSDAG_SPAN (-reach, 0);
-      read->taps = reach + 1;
+      read->runs = reach + 1;
     }
     g_string_append_printf (
         code, "t = msdag_t - clamp_int (first_, 0, %d), x = msdag_x, y = msdag_y, ", reach);
   }
   g_string_append_printf (code,
       "c = clamp_int (channel_, 0, in%u_SIZE_C - 1), n = msdag_n, z = 0)\n"
-      "  const float msdag_value_%u = msdag_read_%u (0, 0, msdag_c);",
-      i, i, i);
-  stage->cost += 2 * read->taps;
+      "  const float msdag_value_%u = msdag_read_%u (0, 0, %s);",
+      i, i, i, own_channel (stage, source));
 }
 
 static void
@@ -109,13 +112,10 @@ hide_own_macros (const char *body, GString *before, GString *after)
 static void
 declare_argument (const MsdagStage *stage, guint i, const char *name, GString *text, GString *after)
 {
-  static const char *const coordinates[] = { "x", "y", "c", "width", "height", NULL };
-  const MsdagStage *source = stage->reads[i]->source;
-
   hide_macro (text, after, name);
-  if (!is_image (source) || !g_strv_contains (coordinates, name))
+  if (!msdag_portable_is_coordinate (name, stage->reads[i]->source))
     g_string_append_printf (text, "  const float %s = msdag_value_%u;\n", name, i);
-  if (is_image (stage))
+  if (msdag_shape_is_image (stage->shape))
     g_string_append_printf (text,
         "#define msdag_here_%u(dx, dy) msdag_read_%u (dx, dy, msdag_c)\n"
         "#define %s(...) MSDAG_FOURTH (__VA_ARGS__, msdag_read_%u, msdag_here_%u, "
@@ -124,28 +124,49 @@ declare_argument (const MsdagStage *stage, guint i, const char *name, GString *t
   else
     g_string_append_printf (text,
         "#define msdag_there_%u(k, channel) msdag_read_%u (k, 0, channel)\n"
-        "#define msdag_here_%u(k) msdag_read_%u (k, 0, msdag_c)\n"
+        "#define msdag_here_%u(k) msdag_read_%u (k, 0, %s)\n"
         "#define %s(...) MSDAG_FOURTH (__VA_ARGS__, a_signal_is_read_with_k_and_channel, "
         "msdag_there_%u, msdag_here_%u, 0) (__VA_ARGS__)\n",
-        i, i, i, i, name, i, i);
+        i, i, i, i, own_channel (stage, stage->reads[i]->source), name, i, i);
   g_string_append_printf (
       after, "#undef msdag_read_%u\n#undef msdag_here_%u\n#undef msdag_there_%u\n", i, i, i);
 }
 
-/* Keeps a compiler's columns right on the body's first line, unless that starts very far in. */
-static int
-indent_of (MsdagPlace place)
+/* Makes a compiler name the user's line and column for what follows, which is `offset` bytes into
+ * the body. A column that lies very far in is given up. */
+static void
+append_place (GString *text, const MsdagPortableKernel *kernel, guint offset)
 {
-  guint indent = 0;
+  const MsdagPlace place = msdag_portable_place (kernel, offset);
+  int indent = 0;
 
-  while (indent < MIN (place.offset, 200) && place.source->text[place.offset - indent - 1] != '\n')
+  while (indent < (int) MIN (place.offset, 200) &&
+      place.source->text[place.offset - indent - 1] != '\n')
     indent++;
-  return (int) indent;
+  msdag_append_line_mark (text, msdag_place_line (place), place.source->name);
+  g_string_append_printf (text, "%*s", indent, "");
+}
+
+static void
+append_body (GString *text, const MsdagPortableKernel *kernel, const GArray *unrolled_loops)
+{
+  guint done = 0;
+
+  for (guint i = 0; unrolled_loops != NULL && i < unrolled_loops->len; i++) {
+    const guint loop = g_array_index (unrolled_loops, guint, i);
+
+    append_place (text, kernel, done);
+    g_string_append_printf (
+        text, "%.*s MSDAG_UNROLL_ON_GPU", (int) (loop - done), kernel->body + done);
+    done = loop;
+  }
+  append_place (text, kernel, done);
+  g_string_append (text, kernel->body + done);
 }
 
 /* All that has the user's names in it, which the generator must not rewrite. */
 static const char *
-wrap_body (MsdagCall *call, const MsdagStage *stage)
+wrap_body (MsdagCall *call, const MsdagStage *stage, const GArray *unrolled_loops)
 {
   const MsdagPortableKernel *kernel = call->op->data;
   GString *text = g_string_new ("{\n");
@@ -155,8 +176,8 @@ wrap_body (MsdagCall *call, const MsdagStage *stage)
     declare_argument (stage, i, argument_name (call, i), text, after);
   hide_own_macros (kernel->body, text, after);
   g_string_append (text, "  {");
-  msdag_append_line_mark (text, msdag_place_line (kernel->place), kernel->place.source->name);
-  g_string_append_printf (text, "%*s%s}}", indent_of (kernel->place), "", kernel->body);
+  append_body (text, kernel, unrolled_loops);
+  g_string_append (text, "}}");
   msdag_append_line_mark (text, 1, "generated code");
   g_string_append (text, after->str);
   return msdag_ir_own (call->ir, g_string_free (text, FALSE), g_free);
@@ -168,25 +189,35 @@ msdag_portable_lower (MsdagCall *call)
   const MsdagPortableKernel *kernel = call->op->data;
   MsdagStage *first = msdag_call_stream (call, argument_name (call, 0)), *stage;
   g_autoptr (GString) reads = g_string_new (NULL);
-  int reach = 0;
+  MsdagStage *sources[MSDAG_MAX_FORMALS];
 
   if (first == NULL)
     return NULL;
-  if (msdag_call_value (call, MSDAG_OPTION_REACH) != NULL)
-    reach = msdag_call_int (
-        call, MSDAG_OPTION_REACH, 0, is_image (first) ? MAX_IMAGE_REACH : MAX_SIGNAL_REACH);
+  for (guint i = 0; i < kernel->n_arguments; i++) {
+    sources[i] = msdag_call_nth_stage (call, i);
+    if (sources[i] == NULL || !check_argument (call, i, first, sources[i]))
+      return NULL;
+  }
+
+  g_auto (MsdagKernelRun) run = msdag_portable_follow (call, sources);
+  const int reach =
+      msdag_portable_choose_reach (call, run.offsets, msdag_shape_is_image (first->shape));
+  if (call->error != NULL)
+    return NULL;
+  for (guint i = 0; reach > 0 && i < kernel->n_arguments; i++)
+    sources[i] = msdag_picture_deinterlace (sources[i]);
+  msdag_picture_align_fields (sources, kernel->n_arguments);
 
   stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "kernel", first);
-  for (guint i = 0; i < kernel->n_arguments; i++) {
-    MsdagStage *source = msdag_call_nth_stage (call, i);
-    if (source == NULL || !check_argument (call, i, first, source))
-      return NULL;
-    add_read (stage, source, reach, reads);
-  }
-  /* Nothing tells what the body costs but its length. */
-  stage->cost += (double) strlen (kernel->body) / 8;
+  for (guint i = 0; i < kernel->n_arguments; i++)
+    add_read (stage, sources[i], reach, reads);
+  msdag_describe_combination (stage, sources, kernel->n_arguments);
+  stage->as.map.period = run.fixed_loops != NULL && run.operations <= MOST_UNROLLED_OPERATIONS &&
+      msdag_shape_is_image (stage->shape);
+  /* Where the data decides a loop, nothing tells what the body costs but its length. */
+  stage->cost += run.fixed_loops != NULL ? run.operations : (double) strlen (kernel->body) / 8;
   msdag_stage_use (stage, "operators/user/portable.cu", "kernel");
   msdag_stage_define (stage, "READS", reads->str);
-  stage->verbatim = wrap_body (call, stage);
+  stage->code.verbatim = wrap_body (call, stage, stage->as.map.period > 0 ? run.fixed_loops : NULL);
   return msdag_value_stage (stage);
 }

@@ -3,6 +3,12 @@
 
 #define MSDAG_FOURTH(first, second, third, fourth, ...) fourth
 
+#ifdef __CUDACC__
+#define MSDAG_UNROLL_ON_GPU _Pragma ("unroll")
+#else
+#define MSDAG_UNROLL_ON_GPU
+#endif
+
 /* The body may hide any short name, so its reads go by these copies of the indices. */
 STAGE (kernel)
 {
@@ -17,7 +23,12 @@ STAGE (kernel)
 #define max(a, b) _Generic((a) + (b), float : fmaxf, double : fmax, default : max_int) (a, b)
 #endif
   READS;
-  VERBATIM;
+  {
+    /* A patch also computes places beyond the frame, but the body is never told of one. */
+    const int y = IN_A_PATCH ? EDGE (ORIGIN_Y + msdag_y, SIZE_Y) : msdag_y;
+    const int x = IN_A_PATCH ? EDGE (ORIGIN_X + msdag_x, SIZE_X) : msdag_x;
+    VERBATIM;
+  }
 #undef abs
 #undef min
 #undef max

@@ -4,7 +4,7 @@
  * the IR keeps alive. */
 #pragma once
 
-#include "language/source.h"
+#include "base/place.h"
 #include "operators/operator.h"
 
 /* An option is an argument that no call can give, so that it may be worked out from the others. Its
@@ -97,6 +97,8 @@ typedef struct {
 } MsdagCudaCall;
 
 extern const MsdagOpaque msdag_cuda_call_opaque;
+/* The grid of a launch that takes `items`: the declared one, or else the default. */
+void msdag_cuda_call_get_grid (const MsdagCudaCall *call, gint64 items, guint *grid);
 
 /* Makes a compiler count from this line of this file. */
 void msdag_append_line_mark (GString *text, guint line, const char *file);

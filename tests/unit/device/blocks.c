@@ -87,6 +87,23 @@ test_failed_pinning (void)
 }
 
 static void
+test_integrated (void)
+{
+  set_variable ("MSDAG_INTEGRATED", "1");
+  MsdagDevice *device = open_device ();
+  MsdagBlockPool *pool = keep (msdag_block_pool_new (device, 8 * MIB), msdag_block_pool_close);
+  MsdagBlock *early = new_block (pool, 6 * MIB, TRUE);
+  gpointer memory;
+
+  OK (memory = msdag_device_alloc (device, 4 * MIB, &failure));
+  msdag_block_unref (early);
+  g_assert_cmpuint (msdag_block_pool_get_pinned (pool), ==, 0);
+  check_bound (pool, MSDAG_ERROR_LIMIT);
+  msdag_device_free (device, memory);
+  keep (new_block (pool, 5 * MIB, TRUE), msdag_block_unref);
+}
+
+static void
 test_outliving (void)
 {
   MsdagDevice *device;
@@ -134,6 +151,7 @@ add_block_tests (void)
   add_test ("/blocks/are-aligned-zero-and-waste-little", test_sizes);
   add_test ("/blocks/are-used-again-until-trimmed", test_reuse);
   add_test ("/blocks/keep-the-limit", test_limit);
+  add_test ("/blocks/share-the-limit-with-an-integrated-gpu", test_integrated);
   add_test ("/blocks/survive-failed-pinning", test_failed_pinning);
   add_test ("/blocks/outlive-their-pool-and-device", test_outliving);
   add_test ("/blocks/serve-several-threads", test_threads);

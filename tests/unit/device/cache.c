@@ -4,6 +4,7 @@
 
 #include "cuda/tools.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -230,6 +231,69 @@ test_killed_compiler (void)
 }
 
 static void
+reap_children (int number)
+{
+  const int saved = errno;
+
+  while (waitpid (-1, NULL, WNOHANG) > 0)
+    ;
+  errno = saved;
+}
+
+/* Each script leaves a whole object behind, so only its status tells that it failed. */
+static void
+check_failing_compilers (void)
+{
+  static const char copy[] = "cp \"${0%/*}/made.so\" \"$TMPDIR/generated.so\" && ";
+  static const struct {
+    const char *ending, *pattern;
+  } cases[] = {
+    { "echo bad luck; exit 1", "*could not compile the kernels:\nbad luck" },
+    { "kill -9 $$", "*killed by signal 9*" },
+    { "kill -9 $PPID", "*was killed. *" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    use_compiler_script (keep (g_strconcat (copy, cases[i].ending, NULL), g_free));
+    FAILS (msdag_module_new (open_device (), make_source (""), NULL, &failure), MSDAG_ERROR_COMPILE,
+        cases[i].pattern);
+  }
+}
+
+static void
+test_child_signals (void)
+{
+  const struct sigaction hosts[] = {
+    { .sa_handler = SIG_IGN },
+    { .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT },
+    { .sa_handler = reap_children },
+  };
+
+  if (!needs_backend (MSDAG_BACKEND_CPU) || !is_in_child ())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (hosts); i++) {
+    struct sigaction now;
+
+    g_assert_no_errno (sigaction (SIGCHLD, &hosts[i], NULL));
+    use_compiler_script ("cc \"$@\" && cp \"$TMPDIR/generated.so\" \"${0%/*}/made.so\"");
+    check_run (keep (g_strdup_printf ("#define FACTOR %u", i + 4), g_free), (int) i + 4, 1);
+    check_failing_compilers ();
+    g_assert_no_errno (sigaction (SIGCHLD, NULL, &now));
+    g_assert_true (now.sa_handler == hosts[i].sa_handler);
+    g_assert_cmpint (now.sa_flags & SA_NOCLDWAIT, ==, hosts[i].sa_flags);
+  }
+}
+
+static void
+test_broken_compiler (void)
+{
+  set_variable ("CC", write_scratch ("compiler", "#!/no/such/interpreter\n"));
+  FAILS (msdag_device_open (&(MsdagDeviceOptions){ MSDAG_BACKEND_CPU }, &failure),
+      MSDAG_ERROR_UNAVAILABLE, "Cannot run the C compiler*/compiler*apt install gcc*");
+  g_assert_cmpint (waitpid (-1, NULL, WNOHANG), ==, -1);
+}
+
+static void
 test_full_scratch (void)
 {
   if (!needs_backend (MSDAG_BACKEND_CPU))
@@ -242,7 +306,7 @@ test_full_scratch (void)
 static void
 test_nvrtc_check (void)
 {
-  g_autofree char *nvrtc = msdag_cuda_describe_nvrtc (NULL);
+  g_autofree char *nvrtc = msdag_cuda_describe_nvrtc (0, NULL);
 
   if (!nvrtc) {
     g_test_skip ("needs NVRTC");
@@ -273,6 +337,8 @@ add_cache_tests (void)
   add_test ("/compiler/mistakes-have-the-users-line", test_mistake);
   add_test ("/compiler/missing-is-named", test_no_compiler);
   add_test ("/compiler/killed-is-one-error", test_killed_compiler);
+  add_test ("/compiler/status-is-known-whatever-becomes-of-sigchld", test_child_signals);
+  add_test ("/compiler/one-that-cannot-start-is-named", test_broken_compiler);
   add_test ("/compiler/moves-on-from-a-full-disk", test_full_scratch);
   add_test ("/compiler/nvrtc-checks-cpu-sources", test_nvrtc_check);
 }

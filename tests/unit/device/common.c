@@ -251,6 +251,7 @@ main (int argc, char **argv)
   kept = g_array_new (FALSE, FALSE, sizeof (Kept));
   former_values = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   add_stream_tests ();
+  add_float_mode_tests ();
   add_worker_tests ();
   add_block_tests ();
   add_fft_tests ();

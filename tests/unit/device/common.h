@@ -75,4 +75,5 @@ void add_fault_tests (void);
 void add_fft_tests (void);
 void add_stream_tests (void);
 void add_trace_tests (void);
+void add_float_mode_tests (void);
 void add_worker_tests (void);

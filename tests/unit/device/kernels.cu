@@ -14,9 +14,11 @@ __global__ void
 reverse (int *a, const int *b, short spacing)
 {
   extern __shared__ int tile[];
-  EACH (i) tile[i * spacing] = b[i];
+  EACH (i)
+    tile[i * spacing] = b[i];
   __syncthreads ();
-  EACH (i) a[i] = tile[(LENGTH - 1 - i) * spacing];
+  EACH (i)
+    a[i] = tile[(LENGTH - 1 - i) * spacing];
 }
 
 KERNEL (trap)
@@ -38,14 +40,14 @@ KERNEL (trap)
 /* Two of these on one array give another result in the other order. */
 KERNEL (fold)
 {
-  EACH (i) a[i] = a[i] * FACTOR + b[i];
+  EACH (i)
+    a[i] = a[i] * FACTOR + b[i];
 }
 
 /* 0 when the product is rounded before the sum; not when they are fused. */
 KERNEL (rounding)
 {
-  EACH (i)
-  {
+  EACH (i) {
     const float x = 1.0f + (float) b[i] / 4096;
     a[i] = (int) ((x * x - (1.0f + (float) b[i] / 2048)) * 16777216.0f);
   }

@@ -6,6 +6,6 @@ endif
 
 test('device',
   executable('test-device', 'blocks.c', 'cache.c', 'common.c', 'driver.c', 'faults.c', 'fft.c',
-    'streams.c', 'trace.c', 'workers.c',
-    import('gnome').compile_resources('kernels', 'kernels.xml'), dependencies: msdag_dep),
+    'float-mode.c', 'streams.c', 'trace.c', 'workers.c',
+    import('gnome').compile_resources('kernels', 'kernels.xml'), dependencies: test_backend_dep),
   depends: mock_driver, env: test_env, suite: 'unit', protocol: 'tap', timeout: 300)

@@ -42,10 +42,30 @@ await (void)
 }
 
 static int
-get_attribute (CUdevice_attribute which)
+get_attribute (CUdevice_attribute which, CUdevice device)
 {
-  return which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? mock_driver.architecture / 10
-                                                               : mock_driver.architecture % 10;
+  const int architecture = device == 1 ? mock_driver.second_architecture : mock_driver.architecture;
+
+  switch (which) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+      return architecture / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+      return architecture % 10;
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+      return mock_driver.integrated;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+      return MOCK_SHARED_BYTES;
+    default:
+      return 0;
+  }
+}
+
+static int
+get_function_attribute (CUfunction_attribute which)
+{
+  return which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? MOCK_THREADS
+      : which == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES      ? MOCK_FIXED_SHARED_BYTES
+                                                          : 0;
 }
 
 static CUresult
@@ -75,7 +95,8 @@ MOCK (cuGetErrorString, (CUresult result, const char **text), *text = "reason", 
 MOCK (cuDeviceGetCount, (int *count), *count = mock_driver.n_devices, DONE)
 MOCK (cuDeviceGet, (CUdevice *device, int id), *device = id, DONE)
 MOCK (cuDeviceGetName, (char *name, int size, CUdevice d), g_strlcpy (name, "Mock", size), DONE)
-MOCK (cuDeviceGetAttribute, (int *v, CUdevice_attribute a, CUdevice d), *v = get_attribute (a), DONE)
+MOCK (cuDeviceGetAttribute, (int *v, CUdevice_attribute a, CUdevice d),
+    *v = get_attribute (a, d), DONE)
 MOCK (cuDeviceTotalMem, (size_t *bytes, CUdevice device), *bytes = 1 << 30, DONE)
 MOCK (cuDevicePrimaryCtxRetain, (CUcontext *c, CUdevice d), *c = (CUcontext) &mock_driver, DONE)
 MOCK (cuCtxPushCurrent, (CUcontext c), mock_driver.pushes++, contexts[mock_driver.depth++] = c, DONE)
@@ -106,7 +127,8 @@ MOCK (cuModuleLoadData, (CUmodule *module, const void *image),
     memcpy (mock_driver.image, image, sizeof mock_driver.image - 1), make (module))
 MOCK (cuModuleUnload, (CUmodule module), destroy ())
 MOCK (cuModuleGetFunction, (CUfunction *f, CUmodule m, const char *name), find_function (f, name))
-MOCK (cuFuncGetAttribute, (int *v, CUfunction_attribute a, CUfunction f), *v = 0, in_context ())
+MOCK (cuFuncGetAttribute, (int *v, CUfunction_attribute a, CUfunction f),
+    *v = get_function_attribute (a), in_context ())
 MOCK (cuFuncSetAttribute, (CUfunction f, CUfunction_attribute a, int value), in_context ())
 MOCK (cuLaunchKernel, (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
     unsigned bz, unsigned shared, CUstream s, void **arguments, void **extra), in_context ())

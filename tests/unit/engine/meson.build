@@ -1,5 +1,5 @@
-foreach name : ['plan', 'engine']
+foreach name : ['plan', 'windows', 'patches', 'engine']
   test(name,
-    executable('test-' + name, name + '.c', 'common.c', dependencies: msdag_dep),
+    executable('test-' + name, name + '.c', 'common.c', dependencies: test_backend_dep),
     env: test_env, protocol: 'tap', suite: 'unit', timeout: 300)
 endforeach

@@ -26,7 +26,7 @@ value_of (const char *before, const char *expression)
   g_assert_no_error (error);
   report = ir->outputs->pdata[ir->outputs->len - 1];
   g_assert_cmpint (report->condition->kind, ==, MSDAG_STAGE_CONSTANT);
-  return report->condition->number;
+  return report->condition->as.constant;
 }
 
 void

@@ -28,6 +28,34 @@ test_expressions (void)
 }
 
 static void
+test_chains (void)
+{
+  static const struct {
+    const char *text;
+    double value;
+  } cases[] = { { "2 < 5 < 8", 1 }, { "2 < 9 < 8", 0 }, { "2 < 1 < 8", 0 }, { "(2 < 9) < 8", 1 },
+    { "8 > 5 >= 5 > 2", 1 }, { "1 < 2 < 3 < 3", 0 }, { "1 < 5 > 3", 1 }, { "3 == 3 == 3", 1 },
+    { "2 == 2 == 1", 0 }, { "1 != 2 != 1", 1 }, { "2 < 1 + 4 < 2 * 4 ? 6 : 7", 6 },
+    { "3 < 2 < 1 || 4 < 5 < 6 && 9 > 8 > 7", 1 }, { "16 | sqrt < 5 < 4.5", 0 },
+    { "(1 < 2) == (3 < 4)", 1 } };
+  g_autoptr (MsdagGraph) mixed = msdag_graph_parse ("in.r > 0.5 != in.g > 0.5", FALSE, NULL);
+  g_autoptr (MsdagGraph) piped = msdag_graph_parse ("0.2 < in | luma < 0.8", FALSE, NULL);
+  g_autoptr (GString) nested = g_string_new ("1");
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_test_message ("%s", cases[i].text);
+    g_assert_cmpfloat (value_of ("", cases[i].text), ==, cases[i].value);
+  }
+  assert_mentions (msdag_graph_get_warnings (mixed)[0], "1:12: this '!=' takes the 0 or 1");
+  assert_mentions (msdag_graph_get_warnings (piped)[0], "put the pipe in parentheses");
+
+  /* A middle operand that was worked out twice would be past the limits. */
+  for (int depth = 0; depth < 60; depth++)
+    g_string_append (g_string_prepend (nested, "(0 < "), " < 2)");
+  g_assert_cmpfloat (value_of ("", nested->str), ==, 1);
+}
+
+static void
 test_names (void)
 {
   g_assert_cmpfloat (value_of ("a = 1; a = a + 1;; a = a * 5", "a"), ==, 10);
@@ -63,7 +91,7 @@ test_outputs (void)
   g_assert_false (msdag_graph_has_out (watcher));
   g_assert_cmpstrv (msdag_graph_get_outputs (watcher), ((const char *[]){ "a", "c", NULL }));
   g_assert_cmpuint (ir->outputs->len, ==, 2);
-  g_assert_true (same->is_input && !out->is_input);
+  g_assert_true (same->value->about.input && !out->value->about.input);
   g_assert_cmpstr (out->name, ==, "out");
   g_assert_cmpint (out->spec.media, ==, MSDAG_MEDIA_TENSOR);
   g_assert_cmpstr (out->value->reads[0]->source->reads[0]->source->name, ==, "soft");
@@ -101,13 +129,15 @@ test_params (void)
 static void
 test_warnings (void)
 {
-  g_autoptr (MsdagGraph) graph = msdag_graph_parse ("param p = 1\na = in * p\nb = a\nused = 2\n"
-                                                    "def f(x) = { spare = x; x * used }\n"
-                                                    "in + 1\nf(in) * [0,25, 0,5]",
-      FALSE, NULL);
+  g_autoptr (MsdagGraph) graph =
+      msdag_graph_parse ("param p = 1\na = in * p\nb = a\nused = 2\n"
+                         "def f(x) = { spare = x; x * used }\n"
+                         "in + 1\nf(in) * [0,25, 0,5] + gaussian(in, 1,5)"
+                         "+ crop(in,0,0,2,2) + resize(in, 32,24)",
+          FALSE, NULL);
   static const char *const expected[] = { "7:9: this list has 4 numbers",
-    "1:7: the param 'p' reaches no output", "2:1: 'a' reaches", "3:1: 'b' reaches",
-    "5:14: 'spare' reaches", "6:1: this value reaches" };
+    "7:37: this comma separates", "1:7: the param 'p' reaches no output", "2:1: 'a' reaches",
+    "3:1: 'b' reaches", "5:14: 'spare' reaches", "6:1: this value reaches" };
   const char *const *warnings = msdag_graph_get_warnings (graph);
 
   g_assert_cmpuint (g_strv_length ((char **) warnings), ==, G_N_ELEMENTS (expected));
@@ -174,6 +204,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/grammar/expressions", test_expressions);
+  g_test_add_func ("/grammar/chains", test_chains);
   g_test_add_func ("/grammar/names", test_names);
   g_test_add_func ("/grammar/defs", test_defs);
   g_test_add_func ("/grammar/outputs", test_outputs);

@@ -19,6 +19,7 @@ typedef struct {
   guint times;
   const char *last, *closing;
   const char *limit; /* NULL if it must work */
+  const char *input; /* NULL for VIDEO */
 } Case;
 
 static const Case cases[] = {
@@ -41,9 +42,12 @@ static const Case cases[] = {
   { "most-pipes", "in", " | abs", 10000, "", "" },
   { "most-statements", "a0 = in;", "a@ = a$ + 1;", 10000, "a10000", "" },
   { "terms", "in", "+in", 10001, "", "", "10,000 nodes" },
+  { "repeated-moves", "x = in; s = 0;", "x = flip_x(x); s = s + luma(x);", 3000, "s", "",
+      "10,000 nodes", "NV12:32x24" },
   { "long-list", "in * ([", "-1/3,", 65535, "])[0]", "" },
   { "lists", "a = [1, 1]; a = [a, a]; a = a * 2; a = [", "a,", 100000, "]; a", "+a",
       "16 million numbers" },
+  { "wide-filters", "in", "|box(3000)", 3000, "", "", "16 million numbers", "GRAY8:32x24" },
   { "arguments", "def f(", "a@,", 50000, ") = 1; in", "", "250 arguments" },
   { "kernel-code", "kernel k(a) { return a", "+a", 5000, "; }; in", "|k", "16 MiB of code" },
   { "frame", "mean(in) * [", "[1],", 16385, "]", "", "16,384" },
@@ -74,7 +78,7 @@ run_case (gpointer data)
   const Case *limit = data;
   g_autofree char *text = write_graph (limit);
   g_autoptr (GError) error = NULL;
-  g_autoptr (MsdagIr) ir = lower_text (text, VIDEO, &error);
+  g_autoptr (MsdagIr) ir = lower_text (text, limit->input ? limit->input : VIDEO, &error);
 
   if (limit->limit == NULL) {
     g_assert_no_error (error);

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a value means, beyond its shape. A stage starts with the description of the stage that it is
+ * like, and the caps of an output come from the description of its value. */
+#pragma once
+
+#include "ir/spec.h"
+
+typedef struct MsdagGraphInput MsdagGraphInput;
+typedef struct MsdagStage MsdagStage;
+
+/* Takes the point (x, y) to (xx x + xy y + x0, yx x + yy y + y0). Coordinates count from the top
+ * left corner of the frame, so the first pixel's centre is (0.5, 0.5). */
+typedef struct {
+  double xx, xy, x0;
+  double yx, yy, y0;
+} MsdagAffine;
+
+typedef struct {
+  double left, top, right, bottom;
+} MsdagRectangle;
+
+/* What is known of a value with y and x. picture/describe.c derives it. */
+typedef struct {
+  gboolean from_pixels; /* it shows the input's pixels, as `xpos` and a table do not */
+  /* Whether `to_input` and `shown` hold. After a warp they do not. */
+  gboolean has_map;
+  MsdagAffine to_input; /* from this picture to the input's frame as it is stored */
+  MsdagRectangle shown; /* the part of that frame which no move has cut off; it may be empty */
+  MsdagRatio pixel_aspect;
+  gint64 delay; /* its pixels are those of the input frame that came this many before */
+
+  MsdagColour colour;
+  gboolean is_mask;    /* made by a comparison, so it has no colour of its own */
+  const char *bayer;   /* the input's pattern, while this is still its mosaic; or NULL */
+  gboolean stays_grey; /* a mosaic that went through `luma`, so no output demosaics it */
+
+  MsdagStage *alpha;      /* the input's alpha, moved as these pixels were; or NULL */
+  gboolean is_alpha;      /* this is some picture's alpha, or is made from one */
+  gboolean alpha_channel; /* if this has four channels, the last is alpha */
+
+  /* Unless progressive, its even and odd rows are the input's two fields. */
+  MsdagInterlacing interlacing;
+} MsdagPicture;
+
+/* Where float32 is not enough. ir/precision.c derives it, and no stage inherits it. */
+typedef struct {
+  gboolean grows;      /* made from `time`, and has no bound */
+  gboolean rounded;    /* a float32 value that can also be had in float64 */
+  MsdagStage *widened; /* that float64 value, once it has been made */
+} MsdagPrecision;
+
+typedef struct {
+  /* The input whose very value this is, or NULL. Only an unchanged copy inherits it. */
+  MsdagGraphInput *input;
+  /* Set by `tensor` and `pack`: how the value leaves. It passes from the first source with one. */
+  const MsdagSpec *leaves_as;
+  gboolean framed;      /* it, or one of its sources, went through `frames` */
+  gboolean logarithmic; /* likewise for a logarithm that `exp` or `pow` has not undone */
+  int transform_size;   /* of the Fourier transform that n comes from, or 0 */
+  gboolean bins_moved;  /* n no longer counts that transform's bins from 0 */
+  double tail;          /* how far a full filter makes it outlast the input, in input items */
+  MsdagPrecision precision;
+  MsdagPicture picture;
+} MsdagDescription;

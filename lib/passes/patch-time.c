@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Estimates what a patch costs. */
+#include "passes/patch.h"
+
+#include "passes/speeds.h"
+
+#include <math.h>
+
+/* What one thread by itself can do, in microseconds. */
+#define LOAD_LATENCY 0.4
+#define THREAD_WORK_PER_MICROSECOND 900.0
+/* With fewer, a GPU is partly idle. */
+#define ENOUGH_THREADS 40000
+
+/* With more registers, too few threads fit to hide the time that loads take. */
+#define FREE_REGISTERS 64
+#define MOST_REGISTERS 180
+/* Bounds the time to compile, and keeps a step in the instruction cache. */
+#define MOST_WORK_IN_A_STEP 2000
+
+/* The loop, its addresses and its tests for the border. */
+#define WORK_OF_A_STEP 16
+#define WORK_OF_A_ROW 6
+/* The widest load. A thread that takes more of a row no longer shares loads with its neighbours. */
+#define CHUNK_BYTES 16.0
+/* A run should be this many times as long as its lead. */
+#define STEPS_PER_LEAD 5
+
+static double
+count_new (const MsdagPatch *patch, const MsdagPart *part)
+{
+  return (double) msdag_part_new_rows (part) * msdag_extent_count (part->x) *
+      msdag_patch_channels (patch, part);
+}
+
+static double
+count_old (const MsdagPatch *patch, const MsdagPart *part)
+{
+  const int rows = msdag_extent_count (part->y) - msdag_part_new_rows (part);
+  return part->has_window ? (double) rows * part->old_columns * msdag_patch_channels (patch, part)
+                          : 0;
+}
+
+static double
+count_words (const MsdagPart *part)
+{
+  return msdag_type_size (part->stage->type) > 4 ? 2 : 1;
+}
+
+/* Old rows are always live. New ones pass through, mostly one stage and one channel at a time. */
+static double
+count_registers (const MsdagPatch *patch)
+{
+  double always = 0, passing = 0;
+
+  for (guint i = 0; i < patch->n_parts; i++) {
+    const MsdagPart *part = &patch->parts[i];
+    const double fresh = count_new (patch, part) * count_words (part);
+
+    always += count_old (patch, part) * count_words (part);
+    if (part->kind == MSDAG_PART_LOADED)
+      always += fresh * fmin ((double) msdag_type_size (part->stage->type) / 4, 1);
+    else if (part->has_window)
+      passing = fmax (passing, fresh / msdag_patch_channels (patch, part));
+  }
+  return always + 1.5 * passing;
+}
+
+static double
+find_memory_work (const MsdagPatch *patch, const MsdagPart *part)
+{
+  const double size = (double) msdag_type_size (part->stage->type);
+  const double stride = part->x.step * size, bytes = count_new (patch, part) * size;
+  const int lines = msdag_part_new_rows (part) * msdag_patch_channels (patch, part);
+
+  return lines * WORK_OF_A_ROW + 3 * bytes / fmin (stride, CHUNK_BYTES) +
+      0.25 * bytes * fmax (stride / CHUNK_BYTES, 1) * fmax (stride / CHUNK_BYTES, 1);
+}
+
+static double
+find_work (const MsdagPlan *plan, const MsdagPatch *patch, const MsdagPart *part)
+{
+  const double moves = count_old (patch, part);
+
+  if (part->is_stored)
+    return count_new (patch, part) * part->stage->cost + find_memory_work (patch, part);
+  if (part->kind == MSDAG_PART_LOADED)
+    return moves + find_memory_work (patch, part);
+  if (part->kind == MSDAG_PART_COMPUTED)
+    return moves + count_new (patch, part) * part->stage->cost;
+  /* In a wider strip, the loads of neighbouring threads lie further apart. */
+  return moves +
+      count_new (patch, part) * MSDAG_CALL_FACTOR * fmax (plan->info[part->stage->id].work, 1) *
+      (1 + patch->size.columns / 16.0);
+}
+
+static int
+count_steps (const MsdagPatch *patch)
+{
+  return msdag_divide_up (patch->parts[0].stage->shape.y, patch->parts[0].y.step);
+}
+
+int
+msdag_patch_runs (const MsdagPatch *patch, gint64 frames)
+{
+  const int steps = count_steps (patch), long_run = 2 + STEPS_PER_LEAD * msdag_patch_lead (patch);
+  const gint64 to_fill = msdag_scale_ceil (ENOUGH_THREADS, 1, frames * msdag_patch_lanes (patch));
+
+  return (int) MIN (MAX (to_fill, steps / long_run), steps);
+}
+
+double
+msdag_patch_time (const MsdagPlan *plan, const MsdagPatch *patch, gint64 frames)
+{
+  const double registers = count_registers (patch), runs = msdag_patch_runs (patch, frames);
+  const double steps = ceil (count_steps (patch) / runs);
+  double step = WORK_OF_A_STEP, lead_in = 0;
+
+  for (guint i = 0; i < patch->n_parts; i++) {
+    const double work = find_work (plan, patch, &patch->parts[i]);
+
+    step += work;
+    lead_in += work * patch->parts[i].lead;
+  }
+  if (registers > MOST_REGISTERS || step > MOST_WORK_IN_A_STEP)
+    return INFINITY;
+
+  const double of_run = steps * step + lead_in;
+  const double of_all = of_run * runs * (double) frames * msdag_patch_lanes (patch) /
+      MSDAG_WORK_PER_MICROSECOND *
+      (1 + fmax (registers - FREE_REGISTERS, 0) / (2 * MOST_REGISTERS));
+  const double of_one =
+      of_run / THREAD_WORK_PER_MICROSECOND + (steps + msdag_patch_lead (patch)) * LOAD_LATENCY;
+  return MSDAG_LAUNCH_TIME + hypot (of_all, of_one);
+}
+
+double
+msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  const double pixel = WORK_OF_A_STEP + WORK_OF_A_ROW +
+      MSDAG_CALL_FACTOR * plan->info[stage->id].work * msdag_stage_unrolled (stage);
+
+  return MSDAG_LAUNCH_TIME +
+      hypot (pixel * stage->shape.y * stage->shape.x / MSDAG_WORK_PER_MICROSECOND,
+          pixel / THREAD_WORK_PER_MICROSECOND + LOAD_LATENCY);
+}
+
+double
+msdag_array_time (const MsdagStage *stage)
+{
+  return (double) msdag_stage_item_bytes (stage) / MSDAG_BYTES_PER_MICROSECOND;
+}

@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Derives the description of a picture from that of its sources. */
+#include "picture/describe.h"
+
+#include <math.h>
+
+/* Maps that differ by less than this, in pixels, differ only by rounding. */
+#define SAME_PLACE 1e-6
+
+void
+msdag_affine_apply (const MsdagAffine *map, double *x, double *y)
+{
+  const double given_x = *x;
+
+  *x = map->xx * given_x + map->xy * *y + map->x0;
+  *y = map->yx * given_x + map->yy * *y + map->y0;
+}
+
+MsdagAffine
+msdag_affine_invert (const MsdagAffine *map)
+{
+  const double area = map->xx * map->yy - map->xy * map->yx;
+  MsdagAffine inverse = { map->yy / area, -map->xy / area, 0, -map->yx / area, map->xx / area, 0 };
+  double x = -map->x0, y = -map->y0;
+
+  msdag_affine_apply (&inverse, &x, &y);
+  inverse.x0 = x;
+  inverse.y0 = y;
+  return inverse;
+}
+
+/* `inner` and then `outer`. */
+static MsdagAffine
+compose (const MsdagAffine *outer, MsdagAffine inner)
+{
+  msdag_affine_apply (outer, &inner.x0, &inner.y0);
+  return (MsdagAffine){
+    outer->xx * inner.xx + outer->xy * inner.yx,
+    outer->xx * inner.xy + outer->xy * inner.yy,
+    inner.x0,
+    outer->yx * inner.xx + outer->yy * inner.yx,
+    outer->yx * inner.xy + outer->yy * inner.yy,
+    inner.y0,
+  };
+}
+
+MsdagRectangle
+msdag_affine_bound (const MsdagAffine *map, MsdagRectangle rectangle)
+{
+  MsdagRectangle bound = { INFINITY, INFINITY, -INFINITY, -INFINITY };
+
+  for (int corner = 0; corner < 4; corner++) {
+    double x = corner % 2 ? rectangle.right : rectangle.left;
+    double y = corner / 2 ? rectangle.bottom : rectangle.top;
+
+    msdag_affine_apply (map, &x, &y);
+    bound = (MsdagRectangle){ fmin (bound.left, x), fmin (bound.top, y), fmax (bound.right, x),
+      fmax (bound.bottom, y) };
+  }
+  return bound;
+}
+
+MsdagRectangle
+msdag_rectangle_intersect (MsdagRectangle a, MsdagRectangle b)
+{
+  return (MsdagRectangle){ fmax (a.left, b.left), fmax (a.top, b.top), fmin (a.right, b.right),
+    fmin (a.bottom, b.bottom) };
+}
+
+MsdagPicture
+msdag_picture_of_spec (const MsdagSpec *spec)
+{
+  return (MsdagPicture){
+    .from_pixels = TRUE,
+    .has_map = TRUE,
+    .to_input = { .xx = 1, .yy = 1 },
+    .shown = { 0, 0, spec->width, spec->height },
+    .pixel_aspect = spec->pixel_aspect,
+    .colour = spec->colour,
+    .interlacing = spec->interlacing,
+  };
+}
+
+static MsdagRectangle
+frame_of (const MsdagStage *stage)
+{
+  return (MsdagRectangle){ 0, 0, MAX (stage->shape.x, 1), MAX (stage->shape.y, 1) };
+}
+
+void
+msdag_describe_move (MsdagStage *stage, MsdagMove move)
+{
+  MsdagPicture *picture = &stage->about.picture;
+  const double x = msdag_ratio_value (move.step_x), y = msdag_ratio_value (move.step_y);
+  const MsdagRatio wide = { ABS (move.step_x.n), move.step_x.d };
+  const MsdagRatio flat = { move.step_y.d, ABS (move.step_y.n) };
+  const MsdagRatio aspect =
+      msdag_ratio_multiply (picture->pixel_aspect, msdag_ratio_multiply (wide, flat));
+
+  picture->to_input = compose (&picture->to_input,
+      move.transposed ? (MsdagAffine){ 0, x, move.left, y, 0, move.top }
+                      : (MsdagAffine){ x, 0, move.left, 0, y, move.top });
+  picture->shown = msdag_rectangle_intersect (
+      picture->shown, msdag_affine_bound (&picture->to_input, frame_of (stage)));
+  picture->pixel_aspect = move.transposed ? (MsdagRatio){ aspect.d, aspect.n } : aspect;
+  if (wide.n != wide.d || flat.n != flat.d)
+    picture->bayer = NULL;
+}
+
+void
+msdag_describe_warp (MsdagStage *stage)
+{
+  MsdagPicture *picture = &stage->about.picture;
+
+  picture->has_map = FALSE;
+  picture->bayer = NULL;
+  picture->alpha = NULL;
+}
+
+void
+msdag_describe_blank (MsdagStage *stage)
+{
+  stage->about.picture.from_pixels = FALSE;
+  stage->about.picture.interlacing = MSDAG_PROGRESSIVE;
+}
+
+void
+msdag_describe_alpha (MsdagStage *stage)
+{
+  MsdagPicture *picture = &stage->about.picture;
+
+  picture->is_alpha = TRUE;
+  picture->alpha = NULL;
+  picture->bayer = NULL;
+}
+
+void
+msdag_describe_nothing (MsdagStage *stage)
+{
+  stage->about.picture = (MsdagPicture){ .pixel_aspect = { 1, 1 } };
+}
+
+/* How good a claim `operand` has to describe `stage`; 0 for none. */
+static int
+rank (const MsdagStage *stage, const MsdagStage *operand)
+{
+  const MsdagPicture *picture = &operand->about.picture;
+
+  if (!msdag_stage_has_time (operand) || !msdag_shape_is_image (operand->shape) ||
+      operand->shape.x != stage->shape.x || operand->shape.y != stage->shape.y)
+    return 0;
+  return 64 * picture->from_pixels + 8 * CLAMP (operand->shape.c, 1, 4) +
+      4 * !(picture->is_alpha || picture->is_mask) + 2 * picture->has_map + (picture->delay == 0);
+}
+
+static gboolean
+lie_in_one_place (const MsdagPicture *a, const MsdagPicture *b, MsdagRectangle frame)
+{
+  for (int corner = 0; corner < 3; corner++) {
+    double a_x = corner == 1 ? frame.right : 0, a_y = corner == 2 ? frame.bottom : 0;
+    double b_x = a_x, b_y = a_y;
+
+    msdag_affine_apply (&a->to_input, &a_x, &a_y);
+    msdag_affine_apply (&b->to_input, &b_x, &b_y);
+    if (hypot (a_x - b_x, a_y - b_y) > SAME_PLACE)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void
+msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guint count)
+{
+  MsdagPicture *picture = &stage->about.picture;
+  int best = 0;
+
+  for (guint i = 0; i < count; i++) {
+    const MsdagPicture *other = &operands[i]->about.picture;
+    const int claim = rank (stage, operands[i]);
+
+    /* Only `tonemap` and `colormap` give a colour other than the input's, and theirs counts. */
+    if (claim == best && claim > 0 &&
+        msdag_colour_means_the_same (&other->colour, &(MsdagColour){ 0 }) &&
+        !msdag_colour_means_the_same (&other->colour, &picture->colour))
+      picture->colour = other->colour;
+    if (claim > best) {
+      *picture = *other;
+      best = claim;
+    } else if (claim == best && claim > 0 && lie_in_one_place (picture, other, frame_of (stage))) {
+      /* Either may show what the other has had cut off. */
+      const MsdagRectangle a = picture->shown, b = other->shown;
+      picture->shown = (MsdagRectangle){ fmin (a.left, b.left), fmin (a.top, b.top),
+        fmax (a.right, b.right), fmax (a.bottom, b.bottom) };
+    } else if (claim == best && claim > 0) {
+      picture->alpha = NULL;
+    }
+  }
+  if (best == 0 && msdag_shape_is_image (stage->shape)) {
+    msdag_describe_blank (stage);
+    msdag_describe_warp (stage);
+  }
+}
+
+/* Which pixel of the input's 2 by 2 cell the pixel (x, y) is: 2 row + column. */
+static int
+find_phase (const MsdagPicture *picture, int x, int y)
+{
+  double column = x + 0.5, row = y + 0.5;
+
+  msdag_affine_apply (&picture->to_input, &column, &row);
+  return (int) (2 * ((gint64) floor (row) & 1) + ((gint64) floor (column) & 1));
+}
+
+gboolean
+msdag_picture_swaps_fields (const MsdagPicture *picture)
+{
+  return picture->interlacing != MSDAG_PROGRESSIVE && find_phase (picture, 0, 0) >= 2;
+}
+
+const char *
+msdag_picture_get_bayer (const MsdagPicture *picture)
+{
+  char pattern[5] = "";
+
+  if (picture->bayer == NULL)
+    return NULL;
+  for (int k = 0; k < 4; k++)
+    pattern[k] = picture->bayer[find_phase (picture, k % 2, k / 2)];
+  return g_intern_string (pattern);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Derives the description of a picture from that of its sources. Every operator that moves or
+ * combines pixels comes through here, so that map, pixel aspect, Bayer phase and field order agree.
+ */
+#pragma once
+
+#include "ir/ir.h"
+
+/* An affine move whose axes stay parallel to the frame's. The point (x, y) of the result, or (y, x)
+ * if it is transposed, is the point (left + step_x x, top + step_y y) of the source. */
+typedef struct {
+  int left, top;
+  MsdagRatio step_x, step_y;
+  gboolean transposed;
+} MsdagMove;
+
+/* Of the frames of a video input, as they are stored. */
+MsdagPicture msdag_picture_of_spec (const MsdagSpec *spec);
+
+/* For `stage`, which has its new size and still its source's description. The caller moves the
+ * alpha. */
+void msdag_describe_move (MsdagStage *stage, MsdagMove move);
+/* Likewise, when pixels go where no affine map says. The alpha is dropped. */
+void msdag_describe_warp (MsdagStage *stage);
+/* For a stage that has only the size of its model: it shows none of its pixels. */
+void msdag_describe_blank (MsdagStage *stage);
+/* For a stage that is the alpha of its model. */
+void msdag_describe_alpha (MsdagStage *stage);
+/* For a stage that is no picture of anything. */
+void msdag_describe_nothing (MsdagStage *stage);
+/* For a stage that combines the pixels at one place of its `operands`. It is described as the one
+ * with the most channels. Among those, a mask, a warped picture and a delayed one come last. */
+void msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guint count);
+
+/* Whether the picture's even rows are the input's odd ones, which reverses the field order. */
+gboolean msdag_picture_swaps_fields (const MsdagPicture *picture);
+/* The Bayer pattern at the top left corner, such as "rggb"; NULL unless it is a mosaic. */
+const char *msdag_picture_get_bayer (const MsdagPicture *picture);
+
+void msdag_affine_apply (const MsdagAffine *map, double *x, double *y);
+MsdagAffine msdag_affine_invert (const MsdagAffine *map);
+/* The smallest rectangle that holds the mapped one. */
+MsdagRectangle msdag_affine_bound (const MsdagAffine *map, MsdagRectangle rectangle);
+/* It is empty if right <= left or bottom <= top. */
+MsdagRectangle msdag_rectangle_intersect (MsdagRectangle a, MsdagRectangle b);

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Interlaced pictures. */
+#include "picture/fields.h"
+
+#include "picture/alpha.h"
+#include "picture/describe.h"
+
+static gboolean
+is_interlaced (const MsdagStage *image)
+{
+  return image != NULL && msdag_stage_has_time (image) && msdag_shape_is_image (image->shape) &&
+      image->about.picture.interlacing != MSDAG_PROGRESSIVE;
+}
+
+MsdagStage *
+msdag_picture_deinterlace (MsdagStage *image)
+{
+  if (!is_interlaced (image))
+    return image;
+
+  MsdagStage *stage = msdag_stage_map_from (image, "picture/fields.cu", "deinterlace");
+  stage->reads[0]->t = MSDAG_SPAN (-1, 0);
+  stage->reads[0]->y = MSDAG_SPAN (-1, 1);
+  stage->cost = 14;
+  stage->as.map.moves = TRUE;
+  msdag_stage_read (stage, msdag_stage_frame_fact (image->ir, MSDAG_FACT_FIELDS, image->pace));
+  msdag_stage_define_int (stage, "INTERLACED", MSDAG_FRAME_INTERLACED);
+  msdag_stage_define_int (stage, "TOP_FIRST", MSDAG_FRAME_TOP_FIRST);
+  msdag_stage_define_int (stage, "SWAPPED", msdag_picture_swaps_fields (&image->about.picture));
+  stage->about.picture.interlacing = MSDAG_PROGRESSIVE;
+  msdag_alpha_follow (stage);
+  return stage;
+}
+
+void
+msdag_picture_align_fields (MsdagStage **operands, guint count)
+{
+  /* A bit for progressive pictures, and one for each order of fields. */
+  guint kinds = 0;
+
+  for (guint i = 0; i < count; i++) {
+    const MsdagPicture *picture = &operands[i]->about.picture;
+
+    if (is_interlaced (operands[i]))
+      kinds |= 2U << msdag_picture_swaps_fields (picture);
+    else if (picture->from_pixels && msdag_shape_is_image (operands[i]->shape))
+      kinds |= 1;
+  }
+  for (guint i = 0; (kinds & (kinds - 1)) != 0 && i < count; i++)
+    operands[i] = msdag_picture_deinterlace (operands[i]);
+}
+
+MsdagStage *
+msdag_picture_steady_fields (MsdagStage *image)
+{
+  return image != NULL && image->about.picture.interlacing == MSDAG_MIXED
+      ? msdag_picture_deinterlace (image)
+      : image;
+}
+
+void
+msdag_stage_define_by_field (MsdagStage *stage, MsdagInterlacing interlacing)
+{
+  if (interlacing != MSDAG_MIXED) {
+    msdag_stage_define_int (stage, "BY_FIELD", interlacing == MSDAG_INTERLEAVED);
+    return;
+  }
+  msdag_stage_define (stage, "BY_FIELD",
+      msdag_ir_printf (stage->ir, "((in%u () & %d) != 0)", stage->n_reads, MSDAG_FRAME_INTERLACED));
+  msdag_stage_read (stage, msdag_stage_frame_fact (stage->ir, MSDAG_FACT_FIELDS, stage->pace));
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Moves pixels without scaling them. */
+#include "picture/view.h"
+
+#include "picture/alpha.h"
+#include "picture/fields.h"
+
+/* How one of the source's axes is walked. */
+typedef struct {
+  char index; /* the result's axis that runs along it */
+  int first, length;
+  gboolean backwards;
+} Walk;
+
+static const char *
+write_index (MsdagIr *ir, Walk walk)
+{
+  return walk.backwards
+      ? msdag_ir_printf (ir, "%d - %c", walk.first + walk.length - 1, walk.index)
+      : msdag_ir_printf (ir, "%c %c %d", walk.index, walk.first < 0 ? '-' : '+', ABS (walk.first));
+}
+
+static MsdagFootprint
+footprint_of (Walk walk, char axis)
+{
+  return walk.backwards || walk.index != axis ? MSDAG_ALL : MSDAG_SPAN (walk.first, walk.first);
+}
+
+MsdagStage *
+msdag_picture_view (MsdagStage *image, const MsdagView *view)
+{
+  MsdagIr *ir = image->ir;
+  const MsdagOrientation turn = view->turn;
+  const Walk own_x = { 'x', turn.transpose ? view->top : view->left, view->width, turn.flip_x };
+  const Walk own_y = { 'y', turn.transpose ? view->left : view->top, view->height, turn.flip_y };
+  const Walk x = turn.transpose ? own_y : own_x, y = turn.transpose ? own_x : own_y;
+
+  if (turn.transpose)
+    image = msdag_picture_deinterlace (image);
+
+  MsdagStage *stage = msdag_stage_map (image, view->role, "return in0 (y = ROW, x = COLUMN);");
+  stage->as.map.moves = TRUE;
+  stage->shape.x = view->width;
+  stage->shape.y = view->height;
+  stage->reads[0]->x = footprint_of (x, 'x');
+  stage->reads[0]->y = footprint_of (y, 'y');
+  msdag_stage_define (stage, "COLUMN", write_index (ir, x));
+  msdag_stage_define (stage, "ROW", write_index (ir, y));
+  if (view->fill != NULL) {
+    msdag_stage_read (stage, view->fill);
+    stage->reads[0]->runs = (double) image->shape.x * image->shape.y / view->width / view->height;
+    stage->code.text =
+        "const int inside = (u32) (ROW) < in0_SIZE_Y && (u32) (COLUMN) < in0_SIZE_X;\n"
+        "  return inside ? in0 (y = ROW, x = COLUMN) : z == 0 ? in1 () : 0.0f;";
+  } else {
+    stage->type = image->type;
+  }
+
+  msdag_describe_move (stage,
+      (MsdagMove){
+          .left = x.first + (x.backwards ? x.length : 0),
+          .top = y.first + (y.backwards ? y.length : 0),
+          .step_x = { x.backwards ? -1 : 1, 1 },
+          .step_y = { y.backwards ? -1 : 1, 1 },
+          .transposed = turn.transpose,
+      });
+  msdag_alpha_follow (stage);
+  return stage;
+}
+
+MsdagStage *
+msdag_picture_turn (MsdagStage *image, const char *role, MsdagOrientation turn)
+{
+  const MsdagView view = {
+    .role = role,
+    .width = turn.transpose ? image->shape.y : image->shape.x,
+    .height = turn.transpose ? image->shape.x : image->shape.y,
+    .turn = turn,
+  };
+  return msdag_orientation_is_upright (turn) ? image : msdag_picture_view (image, &view);
+}

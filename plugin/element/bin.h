@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The msdagbin element: its parts, its threads and its locks. Only this folder sees the struct.
+ *
+ *   input/sink-pad.c -> input/feed.c -> engine -> output/queues.c -> output/deliver.c -> downstream
+ *   the streaming thread                                             one task for each source pad
+ *
+ * The streaming thread, which is upstream's, submits each buffer to the engine and queues the job
+ * for every source pad. The pad's task waits for the job and pushes its result. Serialized events
+ * use the same queues. A worker, in input/replace.c, compiles a graph that is set while playing.
+ *
+ * LOCK ORDER: the sink pad's stream lock, then graph.lock, then any one of the others: the object
+ * lock, settings.lock, running.lock, replacer.lock, output_side.queues.lock and the params' lock.
+ * Only a stream lock is ever held across a push, a peer query, a message, a signal or a call to the
+ * engine. */
+#pragma once
+
+#include "input/sink-pad.h"
+#include "output/side.h"
+
+typedef struct {
+  GstElement element;
+  MsdagSettingsStore settings;
+  MsdagStreamError error;
+  MsdagPipelineContext cuda;
+  MsdagGraphProperties graph;
+  MsdagRunning running;
+  MsdagOutputSide output_side;
+  MsdagQos qos;
+  MsdagReplacer replacer;
+  MsdagSinkPad *sink;
+
+  /* The last seek that upstream took. Under the object lock. */
+  guint32 seek_seqnum;
+  gconstpointer seek_pad; /* the source pad that it came by */
+} MsdagBin;

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A sink pad: the buffers, events and queries that come from upstream. */
+#pragma once
+
+#include "input/offers.h"
+#include "input/replace.h"
+
+typedef struct {
+  GstPad pad;
+  MsdagFeed feed;
+  MsdagOffers offers;
+  MsdagReplacer *replacer;
+  MsdagPipelineContext *cuda;
+  atomic_bool refusing; /* it has said why it refuses upstream's caps, and has had none since */
+} MsdagSinkPad;
+
+/* `feed` has the borrowed pointers for the pad's own feed, except `pad`. It and `offers` are
+ * copied. */
+MsdagSinkPad *msdag_sink_pad_new (GstPadTemplate *template, const MsdagFeed *feed,
+    const MsdagOffers *offers, MsdagReplacer *replacer, MsdagPipelineContext *cuda);

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Moves the results in an analytics meta with their picture. analytics-absent.c stands in for
+ * analytics.c in a build without gstreamer-analytics. */
+#pragma once
+
+#include "media/geometry.h"
+
+/* Gives `to` the results of the GstAnalyticsRelationMeta `meta` that the output shows, in their new
+ * places. `geometry` must be affine. Returns FALSE in a build that cannot. */
+gboolean msdag_analytics_move (GstMeta *meta, const MsdagGeometry *geometry, GstBuffer *to);
