@@ -6,5 +6,6 @@ const MsdagOperatorGroup *const msdag_operator_groups[] = {
   &msdag_anywhere_operators,
   &msdag_image_operators,
   &msdag_signal_operators,
+  &msdag_frames_operators,
   NULL,
 };

@@ -3,8 +3,7 @@
 #include "operators/signal/signal.h"
 
 static const MsdagOperator *const tables[] = { msdag_signal_byte_operators,
-  msdag_signal_fir_operators, msdag_signal_iir_operators, msdag_signal_shift_operators,
-  msdag_signal_frame_operators, msdag_signal_spectrum_operators, NULL };
+  msdag_signal_fir_operators, msdag_signal_iir_operators, msdag_signal_shift_operators, NULL };
 
 const MsdagOperatorGroup msdag_signal_operators = { "Signals", tables };
 

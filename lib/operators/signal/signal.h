@@ -5,8 +5,7 @@
 #include "operators/operator.h"
 
 extern const MsdagOperator msdag_signal_byte_operators[], msdag_signal_fir_operators[],
-    msdag_signal_iir_operators[], msdag_signal_shift_operators[], msdag_signal_frame_operators[],
-    msdag_signal_spectrum_operators[];
+    msdag_signal_iir_operators[], msdag_signal_shift_operators[];
 
 /* A number for a message, the same in every locale. */
 const char *msdag_signal_text (MsdagIr *ir, double number);

@@ -3,7 +3,7 @@
 #include "operators/signal/signal.h"
 
 #include "operators/signal/design.h"
-#include "operators/signal/frames.h"
+#include "operators/frames/frames.h"
 
 #include <math.h>
 
@@ -183,7 +183,7 @@ lower_waterfall (MsdagCall *call)
   return call->error ? NULL : scroll (row->stage, rows);
 }
 
-const MsdagOperator msdag_signal_spectrum_operators[] = {
+const MsdagOperator msdag_spectrum_operators[] = {
   { "_periodogram", "f, window, rate", "The power spectral density of each frame, for psd.",
       "in | psd(256)", lower_periodogram },
   { "mel", "p, rate, bands, low=0, high=rate/2",

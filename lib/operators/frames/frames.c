@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frames and their transforms: frames, window, fft, ifft, rfft and fftshift. */
-#include "operators/signal/frames.h"
+#include "operators/frames/frames.h"
 
 #include "ir/precision.h"
 #include "operators/signal/design.h"
@@ -149,7 +149,7 @@ lower_fftshift (MsdagCall *call)
   return call->error ? NULL : msdag_value_stage (msdag_frames_centre (spectrum));
 }
 
-const MsdagOperator msdag_signal_frame_operators[] = {
+const MsdagOperator msdag_frame_operators[] = {
   { "frames", "x, size, hop=size",
       "Gathers samples into frames along n, one every `hop` samples. Only whole frames come out.",
       "in | frames(256, hop=128) | rms", lower_frames },

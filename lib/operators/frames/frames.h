@@ -2,9 +2,11 @@
 /* The steps of a spectrum, for the operators that are made of several. */
 #pragma once
 
-#include "ir/ir.h"
+#include "operators/operator.h"
 
-#define MSDAG_FRAMES_CODE "operators/signal/frames.cu"
+#define MSDAG_FRAMES_CODE "operators/frames/frames.cu"
+
+extern const MsdagOperator msdag_frame_operators[], msdag_spectrum_operators[];
 
 /* `window` has a weight for each n. */
 MsdagStage *msdag_frames_weigh (MsdagStage *frames, const double *window);
