@@ -2,16 +2,21 @@
 /* Shared by compute.c, which sets the lane up, and dispatch.c, which runs it. */
 #pragma once
 
+#include "runtime/bundles.h"
 #include "runtime/headers.h"
 
 typedef struct {
   const MsdagStage *stage;
   MsdagLaunch launch;
-  MsdagEvent *finished; /* if another stream waits for it */
-  gpointer opaque;      /* the handle of an opaque stage, with its arguments: */
+  gpointer opaque; /* the handle of an opaque stage, with its arguments: */
   gpointer *arrays;
   double *numbers;
 } MsdagKernelLaunch;
+
+typedef struct {
+  MsdagLaunchGraph **graphs; /* one for each header, if the bundle has several kernels */
+  MsdagEvent *finished;      /* if another stream waits for it */
+} MsdagBundleLaunch;
 
 struct MsdagCompute {
   MsdagDevice *device;
@@ -23,14 +28,12 @@ struct MsdagCompute {
   gpointer arguments[2];    /* of every generated kernel: `arena` and `header` */
   MsdagKernelLaunch *steps; /* by kernel */
 
-  /* Either the schedule is a graph on stream 0, one for each header, or it is played on all the
-   * streams. */
-  MsdagLaunchGraph **graphs;
+  GPtrArray *bundles;          /* MsdagBundle */
+  MsdagBundleLaunch *launches; /* by bundle */
   guint n_streams;
   MsdagStream *streams[MSDAG_MAX_STREAMS];
   MsdagEvent *borders[MSDAG_MAX_STREAMS]; /* 0: work may begin. Others: the stream is done */
 };
 
-/* dispatch.c: makes `graphs`, or the streams after the first and the events. */
-gboolean msdag_compute_build_graphs (MsdagCompute *lane, GError **error);
-gboolean msdag_compute_build_streams (MsdagCompute *lane, GError **error);
+/* dispatch.c: makes the bundles, their graphs and events, and the streams after the first. */
+gboolean msdag_compute_prepare_dispatch (MsdagCompute *lane, gboolean as_graphs, GError **error);

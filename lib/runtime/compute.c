@@ -108,12 +108,8 @@ set_up (MsdagCompute *lane, MsdagBlockPool *blocks, gboolean as_graph, GError **
   for (guint i = 0; i < plan->kernels->len; i++)
     if (!prepare_step (lane, i, error))
       return FALSE;
-
-  /* One kernel starts sooner by itself. */
-  if (as_graph && plan->kernels->len > 1 && !plan->has_opaque &&
-      !msdag_device_get_info (device)->traced)
-    return msdag_compute_build_graphs (lane, error);
-  return msdag_compute_build_streams (lane, error);
+  return msdag_compute_prepare_dispatch (
+      lane, as_graph && !msdag_device_get_info (device)->traced, error);
 }
 
 MsdagCompute *
@@ -138,9 +134,17 @@ step_clear (MsdagKernelLaunch *step)
 {
   if (step->opaque != NULL)
     step->stage->as.opaque.calls->free (step->opaque);
-  msdag_event_free (step->finished);
   g_free (step->arrays);
   g_free (step->numbers);
+}
+
+static void
+bundle_launch_clear (MsdagBundleLaunch *launch, guint n_headers)
+{
+  for (guint i = 0; launch->graphs != NULL && i < n_headers; i++)
+    msdag_launch_graph_free (launch->graphs[i]);
+  g_free (launch->graphs);
+  msdag_event_free (launch->finished);
 }
 
 void
@@ -149,9 +153,10 @@ msdag_compute_free (MsdagCompute *lane)
   for (guint i = 0; i < lane->n_streams; i++)
     if (lane->streams[i] != NULL)
       msdag_stream_finish (lane->streams[i], NULL);
-  for (guint i = 0; lane->graphs != NULL && i < lane->headers.count; i++)
-    msdag_launch_graph_free (lane->graphs[i]);
-  g_free (lane->graphs);
+  for (guint i = 0; lane->bundles != NULL && i < lane->bundles->len; i++)
+    bundle_launch_clear (&lane->launches[i], lane->headers.count);
+  g_free (lane->launches);
+  g_clear_pointer (&lane->bundles, g_ptr_array_unref);
   for (guint i = 0; i < lane->plan->kernels->len; i++)
     step_clear (&lane->steps[i]);
   for (guint i = 0; i < lane->n_streams; i++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Puts a schedule on the device: as one launch graph, or kernel by kernel on streams and events. */
+/* Puts a schedule on the device: its bundles go on streams, ordered by events. */
 #include "runtime/compute-private.h"
 
 #include "codegen/generate.h"
@@ -10,101 +10,99 @@ select_header (MsdagCompute *lane, guint index)
   lane->header = lane->headers.device + index * lane->headers.layout.stride;
 }
 
-/* Each stream's first task is a root, unless it waits. */
 static guint
-count_roots (const MsdagSchedule *schedule)
+count_roots (const MsdagBundle *bundle)
 {
-  gboolean begun[MSDAG_MAX_STREAMS] = { FALSE };
   guint roots = 0;
 
-  for (guint i = 0; i < schedule->n_tasks; i++) {
-    const MsdagPlacement *place = &schedule->tasks[schedule->order[i]];
-    roots += !begun[place->stream] && place->n_waits == 0;
-    begun[place->stream] = TRUE;
-  }
+  for (guint i = 0; i < bundle->tasks->len; i++)
+    roots += g_array_index (bundle->tasks, MsdagBundledTask, i).after->len == 0;
   return roots;
 }
 
-/* A graph's edges are the schedule: each stream's order, and the waits. With `forks`, node 0 comes
- * before them all. `edges` gets the memory. */
-static void
-list_nodes (const MsdagCompute *lane, guint forks, MsdagLaunchNode *nodes, GPtrArray *edges)
+/* With `fork`, node 0 launches it before all the others. `edges` gets the memory. */
+static MsdagLaunchNode *
+list_nodes (
+    const MsdagCompute *lane, const MsdagBundle *bundle, MsdagFunction *fork, GPtrArray *edges)
 {
-  const MsdagSchedule *schedule = lane->plan->schedule;
-  g_autofree guint *node_of = g_new (guint, schedule->n_tasks);
-  const guint *newest[MSDAG_MAX_STREAMS] = { NULL };
+  const guint forks = fork != NULL;
+  MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, forks + bundle->tasks->len);
 
-  for (guint i = 0; i < schedule->n_tasks; i++) {
-    guint task = schedule->order[i], n_after = 0;
-    const MsdagPlacement *place = &schedule->tasks[task];
-    guint *after = g_new (guint, place->n_waits + 1);
+  nodes[0].launch = (MsdagLaunch){ fork, "fork", { 1, 1, 1 }, { 1, 1, 1 },
+    .arguments = (gpointer *) lane->arguments };
+  for (guint i = 0; i < bundle->tasks->len; i++) {
+    const MsdagBundledTask *task = &g_array_index (bundle->tasks, MsdagBundledTask, i);
+    guint *after = g_new0 (guint, task->after->len + 1);
 
-    if (newest[place->stream] != NULL)
-      after[n_after++] = *newest[place->stream];
-    for (guint k = 0; k < place->n_waits; k++)
-      after[n_after++] = node_of[place->waits[k]];
-    if (n_after == 0 && forks)
-      after[n_after++] = 0;
-    node_of[task] = forks + i;
-    newest[place->stream] = &node_of[task];
-    nodes[forks + i] = (MsdagLaunchNode){ lane->steps[task].launch, after, n_after };
+    for (guint k = 0; k < task->after->len; k++)
+      after[k] = forks + g_array_index (task->after, guint, k);
+    nodes[forks + i] =
+        (MsdagLaunchNode){ lane->steps[task->task].launch, after, MAX (task->after->len, forks) };
     g_ptr_array_add (edges, after);
   }
+  return nodes;
 }
 
-gboolean
-msdag_compute_build_graphs (MsdagCompute *lane, GError **error)
+static gboolean
+build_graphs (
+    MsdagCompute *lane, const MsdagBundle *bundle, MsdagBundleLaunch *launch, GError **error)
 {
-  const MsdagSchedule *schedule = lane->plan->schedule;
-  guint forks = count_roots (schedule) > 1, n_nodes = forks + schedule->n_tasks;
-  g_autofree MsdagLaunchNode *nodes = g_new0 (MsdagLaunchNode, n_nodes);
   g_autoptr (GPtrArray) edges = g_ptr_array_new_with_free_func (g_free);
+  MsdagFunction *fork = NULL;
 
-  if (forks) {
-    MsdagFunction *function = msdag_module_get_function (lane->module, MSDAG_FORK_KERNEL, error);
-    if (function == NULL)
-      return FALSE;
-    nodes[0].launch =
-        (MsdagLaunch){ function, "fork", { 1, 1, 1 }, { 1, 1, 1 }, .arguments = lane->arguments };
-  }
-  list_nodes (lane, forks, nodes, edges);
+  if (count_roots (bundle) > 1 &&
+      (fork = msdag_module_get_function (lane->module, MSDAG_FORK_KERNEL, error)) == NULL)
+    return FALSE;
 
-  lane->graphs = g_new0 (MsdagLaunchGraph *, lane->headers.count);
+  g_autofree MsdagLaunchNode *nodes = list_nodes (lane, bundle, fork, edges);
+  launch->graphs = g_new0 (MsdagLaunchGraph *, lane->headers.count);
   for (guint i = 0; i < lane->headers.count; i++) {
     select_header (lane, i);
-    lane->graphs[i] = msdag_launch_graph_new (lane->device, nodes, n_nodes, error);
-    if (lane->graphs[i] == NULL)
+    launch->graphs[i] =
+        msdag_launch_graph_new (lane->device, nodes, (fork != NULL) + bundle->tasks->len, error);
+    if (launch->graphs[i] == NULL)
       return FALSE;
   }
-  return TRUE;
-}
-
-gboolean
-msdag_compute_build_streams (MsdagCompute *lane, GError **error)
-{
-  const MsdagSchedule *schedule = lane->plan->schedule;
-  MsdagDevice *device = lane->device;
-
-  lane->n_streams = MAX (schedule->n_streams, 1);
-  for (guint i = 0; i < lane->n_streams; i++) {
-    g_autofree char *name = g_strdup_printf ("compute %u", i);
-    if ((i > 0 && (lane->streams[i] = msdag_stream_new (device, name, error)) == NULL) ||
-        (lane->borders[i] = msdag_event_new (device, FALSE, error)) == NULL)
-      return FALSE;
-  }
-  for (guint i = 0; i < schedule->n_tasks; i++)
-    if (schedule->tasks[i].signals &&
-        (lane->steps[i].finished = msdag_event_new (device, FALSE, error)) == NULL)
-      return FALSE;
   return TRUE;
 }
 
 static gboolean
-run_step (MsdagCompute *lane, guint task, GError **error)
+build_streams (MsdagCompute *lane, GError **error)
+{
+  for (guint i = 0; i < lane->n_streams && lane->n_streams > 1; i++) {
+    g_autofree char *name = g_strdup_printf ("compute %u", i);
+    if ((i > 0 && (lane->streams[i] = msdag_stream_new (lane->device, name, error)) == NULL) ||
+        (lane->borders[i] = msdag_event_new (lane->device, FALSE, error)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+msdag_compute_prepare_dispatch (MsdagCompute *lane, gboolean as_graphs, GError **error)
+{
+  lane->bundles = msdag_bundles_new (lane->plan, as_graphs);
+  lane->launches = g_new0 (MsdagBundleLaunch, lane->bundles->len);
+  for (guint i = 0; i < lane->bundles->len; i++) {
+    const MsdagBundle *bundle = g_ptr_array_index (lane->bundles, i);
+    MsdagBundleLaunch *launch = &lane->launches[i];
+
+    lane->n_streams = MAX (lane->n_streams, bundle->stream + 1);
+    if (bundle->signals &&
+        (launch->finished = msdag_event_new (lane->device, FALSE, error)) == NULL)
+      return FALSE;
+    /* One kernel starts sooner by itself. */
+    if (bundle->tasks->len > 1 && !build_graphs (lane, bundle, launch, error))
+      return FALSE;
+  }
+  return build_streams (lane, error);
+}
+
+static gboolean
+run_step (MsdagCompute *lane, guint task, MsdagStream *stream, GError **error)
 {
   MsdagKernelLaunch *step = &lane->steps[task];
   const MsdagStage *stage = step->stage;
-  MsdagStream *stream = lane->streams[lane->plan->schedule->tasks[task].stream];
   MsdagHeaderSpan span = msdag_headers_get_span (&lane->headers, task);
 
   if (span.count == 0 || span.row_begin == span.row_end)
@@ -120,33 +118,21 @@ run_step (MsdagCompute *lane, guint task, GError **error)
 }
 
 static gboolean
-run_task (MsdagCompute *lane, guint task, GError **error)
+run_bundle (MsdagCompute *lane, guint index, guint header, GError **error)
 {
-  const MsdagPlacement *place = &lane->plan->schedule->tasks[task];
-  MsdagStream *stream = lane->streams[place->stream];
+  const MsdagBundle *bundle = g_ptr_array_index (lane->bundles, index);
+  const MsdagBundleLaunch *launch = &lane->launches[index];
+  MsdagStream *stream = lane->streams[bundle->stream];
 
-  for (guint k = 0; k < place->n_waits; k++)
-    if (!msdag_stream_wait (stream, lane->steps[place->waits[k]].finished, error))
+  for (guint k = 0; k < bundle->waits->len; k++)
+    if (!msdag_stream_wait (
+            stream, lane->launches[g_array_index (bundle->waits, guint, k)].finished, error))
       return FALSE;
-  return run_step (lane, task, error) &&
-      (!place->signals || msdag_stream_record (stream, lane->steps[task].finished, error));
-}
 
-static gboolean
-run_on_streams (MsdagCompute *lane, GError **error)
-{
-  const MsdagSchedule *schedule = lane->plan->schedule;
-  MsdagStream **streams = lane->streams;
-  gboolean ok = lane->n_streams == 1 || msdag_stream_record (streams[0], lane->borders[0], error);
-
-  for (guint i = 1; ok && i < lane->n_streams; i++)
-    ok = msdag_stream_wait (streams[i], lane->borders[0], error);
-  for (guint i = 0; ok && i < schedule->n_tasks; i++)
-    ok = run_task (lane, schedule->order[i], error);
-  for (guint i = 1; ok && i < lane->n_streams; i++)
-    ok = msdag_stream_record (streams[i], lane->borders[i], error) &&
-        msdag_stream_wait (streams[0], lane->borders[i], error);
-  return ok;
+  const gboolean queued = launch->graphs != NULL
+      ? msdag_stream_launch_graph (stream, launch->graphs[header], error)
+      : run_step (lane, g_array_index (bundle->tasks, MsdagBundledTask, 0).task, stream, error);
+  return queued && (!bundle->signals || msdag_stream_record (stream, launch->finished, error));
 }
 
 gboolean
@@ -159,12 +145,19 @@ msdag_compute_send_header (
 gboolean
 msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error)
 {
-  guint index = msdag_headers_find (&lane->headers, work);
+  const guint header = msdag_headers_find (&lane->headers, work);
+  MsdagStream **streams = lane->streams;
+  gboolean ok = lane->n_streams == 1 || msdag_stream_record (streams[0], lane->borders[0], error);
 
-  if (lane->graphs != NULL)
-    return msdag_stream_launch_graph (lane->streams[0], lane->graphs[index], error);
-  select_header (lane, index);
-  return run_on_streams (lane, error);
+  select_header (lane, header);
+  for (guint i = 1; ok && i < lane->n_streams; i++)
+    ok = msdag_stream_wait (streams[i], lane->borders[0], error);
+  for (guint i = 0; ok && i < lane->bundles->len; i++)
+    ok = run_bundle (lane, i, header, error);
+  for (guint i = 1; ok && i < lane->n_streams; i++)
+    ok = msdag_stream_record (streams[i], lane->borders[i], error) &&
+        msdag_stream_wait (streams[0], lane->borders[i], error);
+  return ok;
 }
 
 int
