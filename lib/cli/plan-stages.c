@@ -12,6 +12,7 @@ static const char *const kind_names[] = {
   [MSDAG_STAGE_FILTER] = "filter",
   [MSDAG_STAGE_OPAQUE] = "opaque",
   [MSDAG_STAGE_UPDATED] = "updated",
+  [MSDAG_STAGE_CARRIED] = "carried",
   [MSDAG_STAGE_PORT] = "port",
   [MSDAG_STAGE_FRAME_FACT] = "frame fact",
   [MSDAG_STAGE_CONSTANT] = "constant",
@@ -51,6 +52,8 @@ add_reads (GString *rows, const MsdagStage *stage)
     if (stage->code.parsed && msdag_stage_taps (stage, k) != 1)
       g_string_append_printf (rows, " (%.3g taps)", msdag_stage_taps (stage, k));
   }
+  if (stage->kind == MSDAG_STAGE_CARRIED)
+    g_string_append_printf (rows, "s%u", stage->as.carried.next->id);
   if (stage->kind == MSDAG_STAGE_CONSTANT)
     msdag_append_literal (rows, MSDAG_TYPE_F64, stage->as.constant);
 }

@@ -26,9 +26,9 @@ clamp_index (const MsdagStage *stage, const MsdagRead *read, MsdagAxis axis, cha
 }
 
 static void
-append_read (MsdagWriter *writer, const MsdagStage *stage, const MsdagRead *read, char **indices,
-    GString *text)
+append_read (MsdagWriter *writer, const MsdagStage *stage, guint k, char **indices, GString *text)
 {
+  const MsdagRead *read = stage->reads[k];
   const MsdagStage *source = read->source;
   gboolean narrowed = source->type == MSDAG_TYPE_F64 && stage->type != MSDAG_TYPE_F64 &&
       !read->wide && !read->writes;
@@ -44,7 +44,11 @@ append_read (MsdagWriter *writer, const MsdagStage *stage, const MsdagRead *read
     clamp_index (stage, read, MSDAG_AXIS_Y, &indices[1 + MSDAG_AXIS_Y]);
     if (!msdag_plan_is_in_window (writer->plan, source))
       clamp_index (stage, read, MSDAG_AXIS_X, &indices[1 + MSDAG_AXIS_X]);
-    msdag_append_element (text, writer->plan, source, (const char *const *) indices);
+    if (msdag_loop_holds_read (writer->plan, stage, k))
+      msdag_append_held (
+          text, writer->plan->info[stage->id].cycle, source, (const char *const *) indices);
+    else
+      msdag_append_element (text, writer->plan, source, (const char *const *) indices);
   }
   g_string_append (text, narrowed ? ")" : "");
 }
@@ -65,7 +69,7 @@ append_access (
   if (access->read == MSDAG_OWN_ARRAY)
     msdag_append_element (text, writer->plan, stage, (const char *const *) indices);
   else
-    append_read (writer, stage, stage->reads[access->read], indices, text);
+    append_read (writer, stage, access->read, indices, text);
   for (int i = 0; i < MSDAG_N_INDICES; i++)
     g_free (indices[i]);
 }

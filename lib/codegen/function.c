@@ -40,7 +40,7 @@ void
 msdag_write_function (MsdagWriter *writer, const MsdagStage *stage, const MsdagFunctionForm *form)
 {
   GString *text = writer->text;
-  const gboolean has_steps = stage->kind == MSDAG_STAGE_MAP && stage->as.map.steps > 0;
+  const gboolean has_steps = stage->as.map.steps > 0;
   gboolean nested = FALSE;
 
   write_head (text, stage, form, has_steps);

@@ -13,6 +13,9 @@
 /* Threads with patches have many registers each, and small groups of them fill a GPU more evenly.
  */
 #define THREADS_WITH_PATCHES 128
+/* A loop has few threads, so each warp of them gets a multiprocessor to itself. */
+#define THREADS_WITH_A_LOOP 32
+#define THREADS_WITH_A_WIDE_LOOP 128
 
 char *
 msdag_generate_kernel_name (const MsdagPlan *plan, guint kernel)
@@ -35,6 +38,8 @@ count_threads (const MsdagPlan *plan, const MsdagStage *stage)
 {
   if (plan->info[stage->id].patch != NULL)
     return THREADS_WITH_PATCHES;
+  if (msdag_plan_get_loop (plan, stage) != NULL)
+    return plan->info[stage->id].cycle->by_groups ? THREADS_WITH_A_WIDE_LOOP : THREADS_WITH_A_LOOP;
   return stage->kind == MSDAG_STAGE_GROUP ? stage->as.group.threads : MSDAG_DEFAULT_THREADS;
 }
 
@@ -48,11 +53,14 @@ msdag_generate_extent (const MsdagPlan *plan, guint kernel, gint64 *groups, guin
   double places = (double) row_length (stage) * MAX (stage->shape.y, 1);
   gboolean is_group = stage->kind == MSDAG_STAGE_GROUP;
   const MsdagPatch *patch = plan->info[stage->id].patch;
+  const MsdagCycle *loop = msdag_plan_get_loop (plan, stage);
 
   if (patch != NULL)
     places = msdag_patch_lanes (patch) *
         fmax (msdag_patch_runs (patch, (gint64) items), msdag_patch_runs (patch, 1) / items);
   *threads = count_threads (plan, stage);
+  if (loop != NULL)
+    places = (double) msdag_shape_elements (loop->lanes) * (loop->by_groups ? *threads : 1);
   *groups =
       (gint64) fmax (ceil (items * (is_group ? stage->as.group.groups : places / *threads)), 1);
   if (entry->strips > 0)
@@ -138,6 +146,8 @@ write_kernel (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interi
     g_string_append (writer->text, "  ");
     msdag_write_body (writer, stage);
     g_string_append_c (writer->text, '\n');
+  } else if (msdag_plan_get_loop (writer->plan, stage) != NULL) {
+    msdag_write_loop_kernel (writer, writer->plan->info[stage->id].cycle);
   } else if (writer->patch != NULL) {
     msdag_write_runs (writer);
   } else if (msdag_find_line_kernel (writer->plan, stage) != NULL) {
@@ -217,10 +227,13 @@ find_called (const MsdagPlan *plan)
   for (guint id = plan->ir->stages->len; id-- > 0;) {
     const MsdagPatch *patch = plan->info[id].patch;
     const MsdagStorage storage = plan->info[id].storage;
+    const MsdagStage *own = g_ptr_array_index (plan->ir->stages, id);
+    const gboolean in_loop = msdag_plan_get_loop (plan, own) != NULL;
 
-    called[id] |= storage == MSDAG_IN_A_WINDOW || (storage == MSDAG_STORED && patch == NULL);
-    if (called[id])
-      mark_sources (plan, g_ptr_array_index (plan->ir->stages, id), FALSE, called);
+    called[id] |=
+        storage == MSDAG_IN_A_WINDOW || (storage == MSDAG_STORED && patch == NULL && !in_loop);
+    if (called[id] || in_loop)
+      mark_sources (plan, own, FALSE, called);
     for (guint i = 0; patch != NULL && i < patch->n_parts; i++) {
       const MsdagStage *stage = patch->parts[i].stage;
 
@@ -241,7 +254,9 @@ write_stage (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interio
   const MsdagKernel *line_kernel = msdag_find_line_kernel (plan, stage);
 
   writer->patch = info->patch;
-  if (info->array != NULL && info->array->stage == stage)
+  /* A carried stage comes before the one whose array it shares. */
+  if (stage->kind == MSDAG_STAGE_CARRIED ||
+      (info->array != NULL && info->array->stage == stage && !info->is_carried))
     msdag_write_accessor (writer, info->array);
   if (info->storage == MSDAG_IN_A_WINDOW)
     msdag_write_window_accessor (writer, stage, line_kernel->strips);
@@ -253,6 +268,8 @@ write_stage (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interio
   }
   if (msdag_plan_shares_kernel (plan, stage))
     return;
+  if (msdag_plan_get_loop (plan, stage) != NULL)
+    msdag_write_loop_functions (writer, info->cycle);
   if (info->patch != NULL)
     msdag_write_parts (writer);
   if (line_kernel != NULL)

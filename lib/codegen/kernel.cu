@@ -93,6 +93,10 @@ typedef struct {
   extern "C" __global__ void __launch_bounds__ (threads)                                           \
       name (char *arena_, const Header *__restrict__ header_)
 
+#define EACH_LANE(lane, count)                                                                     \
+  for (int lane = blockIdx.x * blockDim.x + threadIdx.x; lane < (count);                           \
+       lane += gridDim.x * blockDim.x)
+
 #define PUT_ROWS(put, first, begin, end, height, length, inner_begin, inner_end, step)             \
   for (u32 at = (begin) * (length) + blockIdx.x * blockDim.x + threadIdx.x,                        \
            stop = (end) * (length);                                                                \
@@ -108,6 +112,8 @@ typedef struct {
           : (i) >> (times))
 
 #define KERNEL(name, threads) void name (char *arena_, const Header *header_, int part_, int parts_)
+
+#define EACH_LANE EACH_GROUP
 
 #ifdef __clang__
 #define INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")

@@ -70,6 +70,18 @@ void msdag_write_row (MsdagWriter *writer, const MsdagStage *stage, MsdagInterio
 /* The body of a kernel with line buffers. */
 void msdag_write_strips (MsdagWriter *writer, const MsdagKernel *kernel);
 
+/* loops.c */
+
+/* Whether the stage is in a loop whose threads hold what read k needs in a local array. */
+gboolean msdag_loop_holds_read (const MsdagPlan *plan, const MsdagStage *stage, guint k);
+/* An element of such an array. */
+void msdag_append_held (
+    GString *text, const MsdagCycle *loop, const MsdagStage *stage, const char *const *indices);
+/* The struct of those arrays, and the functions that compute an item. */
+void msdag_write_loop_functions (MsdagWriter *writer, const MsdagCycle *loop);
+/* The body of its kernel. */
+void msdag_write_loop_kernel (MsdagWriter *writer, const MsdagCycle *loop);
+
 /* patches.c, for the writer's patch */
 
 /* The struct of its windows, and a function for each computed part. */

@@ -53,27 +53,38 @@ is_pointwise (const MsdagStage *stage, guint k)
           (msdag_footprint_is_own_index (read->y) && msdag_footprint_is_own_index (read->x)));
 }
 
-/* By id, the stages that `value` reaches through reads that `follows` allows. A graph may be too
- * deep for recursion. */
-static gboolean *
-find_sources (const MsdagStage *value, gboolean (*follows) (const MsdagStage *stage, guint k))
+static void
+reach (const MsdagStage *stage, gboolean *reached, GPtrArray *waiting)
 {
-  gboolean *reached = g_new0 (gboolean, value->ir->stages->len);
+  if (!reached[stage->id])
+    g_ptr_array_add (waiting, (gpointer) stage);
+  reached[stage->id] = TRUE;
+}
+
+/* A graph may be too deep for recursion. */
+void
+msdag_stage_mark_sources (const MsdagStage *value, MsdagReadTest *follows, gboolean *reached)
+{
   g_autoptr (GPtrArray) waiting = g_ptr_array_new ();
 
-  reached[value->id] = TRUE;
-  g_ptr_array_add (waiting, (gpointer) value);
+  reach (value, reached, waiting);
   while (waiting->len > 0) {
     const MsdagStage *stage = g_ptr_array_steal_index (waiting, waiting->len - 1);
 
-    for (guint k = 0; k < stage->n_reads; k++) {
-      MsdagStage *source = stage->reads[k]->source;
-      if (!reached[source->id] && follows (stage, k)) {
-        reached[source->id] = TRUE;
-        g_ptr_array_add (waiting, source);
-      }
-    }
+    if (stage->kind == MSDAG_STAGE_CARRIED)
+      reach (stage->as.carried.next, reached, waiting);
+    for (guint k = 0; k < stage->n_reads; k++)
+      if (follows == NULL || follows (stage, k))
+        reach (stage->reads[k]->source, reached, waiting);
   }
+}
+
+static gboolean *
+find_sources (const MsdagStage *value, MsdagReadTest *follows)
+{
+  gboolean *reached = g_new0 (gboolean, value->ir->stages->len);
+
+  msdag_stage_mark_sources (value, follows, reached);
   return reached;
 }
 
@@ -104,6 +115,12 @@ substitute (MsdagStage *stage, MsdagStage **results)
   return results[stage->id] = result;
 }
 
+static gboolean
+is_carried (const GPtrArray *stages, guint id)
+{
+  return ((const MsdagStage *) g_ptr_array_index (stages, id))->kind == MSDAG_STAGE_CARRIED;
+}
+
 MsdagStage *
 msdag_stage_substitute (MsdagStage *value, const MsdagStage *from, MsdagStage *to)
 {
@@ -120,8 +137,15 @@ msdag_stage_substitute (MsdagStage *value, const MsdagStage *from, MsdagStage *t
       return value;
   }
   results[from->id] = to;
+  /* A cycle gets a state of its own. */
+  for (guint id = 0; id < count; id++)
+    if (reached[id] && is_carried (stages, id))
+      results[id] = msdag_stage_clone (g_ptr_array_index (stages, id));
   for (guint id = 0; id < count; id++)
     if (reached[id])
       substitute (g_ptr_array_index (stages, id), results);
+  for (guint id = 0; id < count; id++)
+    if (reached[id] && is_carried (stages, id))
+      results[id]->as.carried.next = results[results[id]->as.carried.next->id];
   return substitute (value, results);
 }

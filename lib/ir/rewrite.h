@@ -15,6 +15,13 @@ typedef MsdagStage *MsdagPixelFunction (MsdagStage *pixels, gconstpointer data);
 MsdagStage *msdag_stage_repeat_moves (
     const MsdagStage *value, MsdagStage *start, MsdagPixelFunction *function, gconstpointer data);
 
+/* Whether to follow read k of a stage. */
+typedef gboolean MsdagReadTest (const MsdagStage *stage, guint k);
+
+/* Sets `reached`, by id, for `value` and all that it is made from, through the reads that `follows`
+ * allows, or with NULL through all. */
+void msdag_stage_mark_sources (const MsdagStage *value, MsdagReadTest *follows, gboolean *reached);
+
 /* Whether some path from `source` to `value` takes each pixel on its own, or only moves it. */
 gboolean msdag_stage_is_pointwise_of (const MsdagStage *value, const MsdagStage *source);
 

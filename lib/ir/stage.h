@@ -55,6 +55,9 @@ typedef enum {
   MSDAG_STAGE_OPAQUE,
   /* What read 1 holds after read 0, an opaque stage, has updated it in place. */
   MSDAG_STAGE_UPDATED,
+  /* The items of `as.carried.next`, a later map of the same shape and type, which may depend on
+   * this stage. It is read only at t - 1, so that makes a cycle: see ir/cycles.h. */
+  MSDAG_STAGE_CARRIED,
   /* A plane of the input, as it crossed the bus. */
   MSDAG_STAGE_PORT,
   /* A number that the host gives with each input frame: see MsdagFrameFact. */
@@ -205,6 +208,9 @@ typedef union {
   struct {
     guint input, plane;
   } port;
+  struct {
+    MsdagStage *next;
+  } carried;
   MsdagFrameFact fact;
   double constant;
   guint param;                            /* its place among the graph's params */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Resolves names and calls, and finds every mistake that does not depend on the input. */
 #include "base/suggestion.h"
-#include "language/program.h"
+#include "language/ahead.h"
 
 #include <string.h>
 
@@ -13,6 +13,7 @@ typedef struct {
   GHashTable *names; /* to 1 + the newest slot of each */
   guint n_slots;
   MsdagEffects effects;
+  GHashTable *nodes; /* from msdag_ahead_list_nodes() */
 } Scope;
 
 typedef struct {
@@ -109,8 +110,10 @@ reject_name (Checker *checker, const MsdagStep *step)
   later = later ? later : find_definition (checker->program->statements, name);
   if (later != NULL && later->value.begin < later->value.end &&
       later->value.end_offset > step->offset)
-    return fail (checker, step->offset, "'%s' is used before it is defined, on line %u", name,
-        line_of (checker, later->offset));
+    return fail (checker, step->offset,
+        "'%s' is used before it is defined, on line %u; define it first, or in a cycle write "
+        "previous(%s) for its value one item earlier",
+        name, line_of (checker, later->offset), name);
   if (find_routine (checker, name) != NULL)
     return fail (checker, step->offset, "'%s' is an operator; call it, as in %s(in) or in | %s",
         name, name, name);
@@ -285,12 +288,26 @@ check_code (Checker *checker, MsdagCode code)
   for (guint i = code.begin; i < code.end; i++) {
     MsdagStep *step = msdag_program_step (checker->program, i);
 
-    if (step->kind == MSDAG_STEP_NAME && !check_name (checker, step))
+    if (step->kind == MSDAG_STEP_NAME && !step->is_ahead && !check_name (checker, step))
       return FALSE;
     if (step->kind == MSDAG_STEP_CALL && !check_call (checker, step))
       return FALSE;
   }
   return TRUE;
+}
+
+/* For statement i of the scope. Its condition comes after its own definition. */
+static gboolean
+mark_ahead (Checker *checker, MsdagStatement *statement, guint i)
+{
+  GHashTable *nodes = checker->scope->nodes;
+
+  return statement->kind == MSDAG_STATEMENT_PARAM ||
+      g_hash_table_contains (checker->routines, "previous") ||
+      (msdag_ahead_mark (
+           checker->program, nodes, statement, statement->value, i, &checker->error) &&
+          msdag_ahead_mark (
+              checker->program, nodes, statement, statement->condition, i + 1, &checker->error));
 }
 
 static gboolean
@@ -305,9 +322,11 @@ check_routine (Checker *checker, MsdagRoutine *routine)
     check_code (checker, msdag_routine_formal (routine, i)->fallback);
     bind_name (&scope, msdag_routine_formal (routine, i)->name);
   }
+  g_autoptr (GHashTable) nodes = scope.nodes = msdag_ahead_list_nodes (routine->body, names);
   for (guint i = 0; i < routine->body->len && checker->error == NULL; i++) {
     MsdagStatement *statement = msdag_statement_at (routine->body, i);
-    check_code (checker, statement->value);
+    if (mark_ahead (checker, statement, i))
+      check_code (checker, statement->value);
     statement->slot = bind_name (&scope, statement->name);
   }
   routine->n_slots = scope.n_slots;
@@ -400,10 +419,14 @@ check_statements (Checker *checker)
 {
   GArray *statements = checker->program->statements;
   gboolean has_out = mark_out (statements);
+  g_autoptr (GHashTable) nodes = checker->top.nodes =
+      msdag_ahead_list_nodes (statements, checker->top.names);
 
-  for (guint i = 0; i < statements->len; i++)
-    if (!check_statement (checker, msdag_statement_at (statements, i)))
+  for (guint i = 0; i < statements->len; i++) {
+    MsdagStatement *statement = msdag_statement_at (statements, i);
+    if (!mark_ahead (checker, statement, i) || !check_statement (checker, statement))
       return;
+  }
   if (statements->len == 0)
     fail (checker, 0, "the graph is empty; the simplest one is 'in'");
   else if (!has_out && g_hash_table_size (checker->outputs) == 0)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs a checked program: expands its defs, and has each operator build its stages. */
-#include "language/evaluator.h"
+#include "language/rounds.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +14,8 @@ typedef struct {
   MsdagOperand *slots;
   MsdagPlace call;
   const char *inside;
+  const GArray *statements;
+  MsdagRounds *rounds; /* while some of its statements run in rounds */
 } Frame;
 
 /* One call of a def, a kernel or an operator. */
@@ -26,6 +28,7 @@ typedef struct {
 } Site;
 
 static MsdagOperand run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code);
+static void run_statements (MsdagEvaluator *evaluator, Frame *frame, const GArray *statements);
 static const MsdagValue *call_built_in (
     MsdagCall *call, const char *name, const MsdagOperand *arguments, guint count);
 
@@ -58,9 +61,15 @@ run_operator (MsdagEvaluator *evaluator, Site *site)
 
   for (guint i = 0; i < site->n_operands; i++)
     site->operands[i].value = latest_value (evaluator, site->operands[i].value);
-  evaluator->operators_running++;
-  result = call.op->lower (&call);
+  const gboolean is_outermost = evaluator->operators_running++ == 0;
+  result = is_outermost && evaluator->trials > 0 ? msdag_rounds_try_operator (evaluator, &call)
+                                                 : call.op->lower (&call);
   evaluator->operators_running--;
+  if (is_outermost && evaluator->has_cycles) {
+    const MsdagOrigin origin = { first_new, evaluator->ir->stages->len,
+      site->inside ? site->inside : call.op->name, site->place };
+    g_array_append_val (evaluator->origins, origin);
+  }
   if (result == NULL)
     msdag_call_fail_as (&call, MSDAG_ERROR_INTERNAL, NULL, "'%s' gave no result", call.op->name);
   if (result == NULL || call.error != NULL) {
@@ -78,18 +87,6 @@ run_operator (MsdagEvaluator *evaluator, Site *site)
     result->stage->about.input = NULL;
   }
   return msdag_evaluator_admit (evaluator, call.op, result, site->place) ? result : NULL;
-}
-
-static const MsdagValue *
-run_body (MsdagEvaluator *evaluator, const Frame *frame, const GArray *body)
-{
-  MsdagOperand result = { NULL };
-
-  for (guint i = 0; i < body->len && evaluator->error == NULL; i++) {
-    const MsdagStatement *statement = msdag_statement_at (body, i);
-    result = frame->slots[statement->slot] = run_code (evaluator, frame, statement->value);
-  }
-  return result.value;
 }
 
 /* An error inside a user's def also says which call led there. */
@@ -112,7 +109,6 @@ run_routine (MsdagEvaluator *evaluator, Site *site)
 {
   const MsdagRoutine *routine = site->routine;
   Frame frame = { routine->program, site->operands, site->place, site->inside };
-  const MsdagValue *result = NULL;
 
   if (frame.inside == NULL && routine->program->is_library)
     frame.inside = routine->name;
@@ -123,10 +119,11 @@ run_routine (MsdagEvaluator *evaluator, Site *site)
   }
   if (evaluator->error == NULL && routine->op != NULL)
     return run_operator (evaluator, site);
-  result = run_body (evaluator, &frame, routine->body);
-  if (evaluator->error != NULL)
-    name_caller (evaluator, site);
-  return result;
+  run_statements (evaluator, &frame, routine->body);
+  if (evaluator->error == NULL)
+    return frame.slots[msdag_statement_at (routine->body, routine->body->len - 1)->slot].value;
+  name_caller (evaluator, site);
+  return NULL;
 }
 
 /* `site` needs only its routine, place and `inside`. `labels` is NULL for all by position. */
@@ -182,6 +179,30 @@ run_string (MsdagEvaluator *evaluator, const MsdagStep *step)
   return value;
 }
 
+static const MsdagValue *
+run_name_ahead (const Frame *frame, const MsdagStep *step)
+{
+  return frame->rounds != NULL
+      ? msdag_rounds_get_stand_in (frame->rounds, step)
+      : frame->slots[msdag_statement_at (frame->statements, step->slot)->slot].value;
+}
+
+/* Equal calls of `previous` share one state. */
+static const MsdagValue *
+run_call_ahead (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step, Site site,
+    const MsdagOperand *arguments)
+{
+  MsdagOperand result = { msdag_rounds_find_call (frame->rounds, step, arguments), site.place };
+
+  if (result.value == NULL) {
+    g_autofree MsdagOperand *given = g_memdup2 (arguments, step->count * sizeof *arguments);
+
+    result.value = run_call (evaluator, site, given, step->labels, step->count);
+    msdag_rounds_keep_call (frame->rounds, step, given, result);
+  }
+  return result.value;
+}
+
 /* `arguments` lie on the stack, which a call may move. */
 static MsdagOperand
 run_step (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step,
@@ -200,6 +221,8 @@ run_step (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step,
       result.value = run_string (evaluator, step);
       break;
     case MSDAG_STEP_NAME:
+      if (step->is_ahead)
+        return (MsdagOperand){ run_name_ahead (frame, step), result.place };
       if (frame->program->is_library && !step->is_global)
         return frame->slots[step->slot];
       result.value = (step->is_global ? evaluator->globals : frame->slots)[step->slot].value;
@@ -208,7 +231,9 @@ run_step (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStep *step,
       result.value = run_list (evaluator, site, arguments, step->count);
       break;
     case MSDAG_STEP_CALL:
-      result.value = run_call (evaluator, site, arguments, step->labels, step->count);
+      result.value = step->is_ahead && frame->rounds != NULL
+          ? run_call_ahead (evaluator, frame, step, site, arguments)
+          : run_call (evaluator, site, arguments, step->labels, step->count);
       break;
   }
   return result;
@@ -222,6 +247,7 @@ run_code (MsdagEvaluator *evaluator, const Frame *frame, MsdagCode code)
   guint floor = stack->len;
   MsdagOperand result = { NULL };
 
+  evaluator->steps += code.end - code.begin;
   for (guint i = code.begin; i < code.end && evaluator->error == NULL; i++) {
     const MsdagStep *step = msdag_program_step (frame->program, i);
     guint first = stack->len - step->count;
@@ -262,20 +288,39 @@ add_param (MsdagIr *ir)
   return msdag_value_stage (stage);
 }
 
+/* Stages take the name of the top level's statement. */
 static void
-run_statement (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *statement)
+name_stages (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *statement)
 {
   MsdagIr *ir = evaluator->ir;
+
+  if (frame->slots == evaluator->globals)
+    ir->node_name = statement->name ? msdag_ir_printf (ir, "%s", statement->name) : NULL;
+}
+
+static void
+run_value (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *statement)
+{
+  MsdagOperand *slot = &frame->slots[statement->slot];
+
+  if (statement->kind == MSDAG_STATEMENT_ROUTINE)
+    return;
+  name_stages (evaluator, frame, statement);
+  if (statement->kind != MSDAG_STATEMENT_PARAM)
+    *slot = run_code (evaluator, frame, statement->value);
+  else if (slot->value == NULL)
+    slot->value = add_param (evaluator->ir);
+}
+
+static void
+run_output (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *statement)
+{
   MsdagOperand *slot = &frame->slots[statement->slot], condition;
 
-  ir->node_name = statement->name ? msdag_ir_printf (ir, "%s", statement->name) : NULL;
-  if (statement->kind == MSDAG_STATEMENT_PARAM) {
-    slot->value = add_param (ir);
+  if (statement->kind != MSDAG_STATEMENT_OUT && statement->kind != MSDAG_STATEMENT_OUTPUT &&
+      statement->kind != MSDAG_STATEMENT_REPORT)
     return;
-  }
-  *slot = run_code (evaluator, frame, statement->value);
-  if (statement->kind == MSDAG_STATEMENT_NODE || statement->kind == MSDAG_STATEMENT_BARE)
-    return;
+  name_stages (evaluator, frame, statement);
   condition = run_code (evaluator, frame, statement->condition);
   slot->value = latest_value (evaluator, slot->value);
   condition.value = latest_value (evaluator, condition.value);
@@ -284,13 +329,32 @@ run_statement (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStateme
         evaluator, statement, *slot, condition, place_in (frame, statement->offset));
 }
 
+static void
+run_statements (MsdagEvaluator *evaluator, Frame *frame, const GArray *statements)
+{
+  frame->statements = statements;
+  for (guint first = 0, end; first < statements->len && evaluator->error == NULL; first = end) {
+    end = msdag_statements_find_end (statements, first);
+    if (msdag_statement_at (statements, first)->needs > 0)
+      frame->rounds = msdag_rounds_begin (evaluator, statements, frame->slots);
+    do {
+      for (guint i = first; i < end && evaluator->error == NULL; i++)
+        run_value (evaluator, frame, msdag_statement_at (statements, i));
+    } while (frame->rounds != NULL && msdag_rounds_repeat (frame->rounds));
+    frame->rounds = NULL;
+    for (guint i = first; i < end && evaluator->error == NULL; i++)
+      run_output (evaluator, frame, msdag_statement_at (statements, i));
+  }
+}
+
 static MsdagEvaluator
 start_evaluator (MsdagIr *ir, guint n_slots)
 {
   static const MsdagValue bytes = { MSDAG_VALUE_BYTES };
   MsdagEvaluator evaluator = { ir, g_new0 (MsdagOperand, n_slots),
     g_array_sized_new (FALSE, FALSE, sizeof (MsdagOperand), 16), g_hash_table_new (NULL, NULL),
-    g_hash_table_new (NULL, NULL) };
+    g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL),
+    g_array_new (FALSE, FALSE, sizeof (MsdagOrigin)) };
   MsdagStage *in = msdag_ir_input (ir, 0)->value;
 
   evaluator.globals[MSDAG_SLOT_IN].value = in ? msdag_value_stage (in) : &bytes;
@@ -307,6 +371,8 @@ finish_evaluator (MsdagEvaluator *evaluator, GError **error)
   g_array_unref (evaluator->stack);
   g_hash_table_unref (evaluator->strings);
   g_hash_table_unref (evaluator->successors);
+  g_hash_table_unref (evaluator->guesses);
+  g_array_unref (evaluator->origins);
   if (evaluator->error == NULL)
     return TRUE;
   g_propagate_error (error, evaluator->error);
@@ -320,12 +386,9 @@ msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error
   Frame top = { program, evaluator.globals };
 
   evaluator.updates = program->effects.updates;
-
-  for (guint i = 0; i < program->statements->len && evaluator.error == NULL; i++) {
-    const MsdagStatement *statement = msdag_statement_at (program->statements, i);
-    if (statement->kind != MSDAG_STATEMENT_ROUTINE)
-      run_statement (&evaluator, &top, statement);
-  }
+  run_statements (&evaluator, &top, program->statements);
+  if (evaluator.error == NULL && evaluator.has_cycles)
+    msdag_evaluator_check_cycles (&evaluator);
   return finish_evaluator (&evaluator, error);
 }
 

@@ -5,12 +5,21 @@
 #include "language/program.h"
 #include "operators/site.h"
 
+/* The stages that one call of an operator has made. */
+typedef struct {
+  guint first_stage, end_stage;
+  const char *name; /* of what the user called */
+  MsdagPlace place;
+} MsdagOrigin;
+
 typedef struct MsdagEvaluator {
   MsdagIr *ir;
   MsdagOperand *globals;
   GArray *stack;          /* MsdagOperand */
   GHashTable *strings;    /* the value of each string step */
   GHashTable *successors; /* see MsdagCallSite */
+  GHashTable *guesses;    /* the stages that come from a stand-in: see rounds.h */
+  GArray *origins;        /* MsdagOrigin */
   gboolean updates;       /* some kernel works in place */
   guint nodes;
   guint counted_stages;
@@ -18,6 +27,11 @@ typedef struct MsdagEvaluator {
   gint64 constants; /* numbers in lists and tables, less an allowance for loaded ones */
   gsize kernel_bytes;
   guint callers_named;
+  guint64 steps;      /* run so far */
+  guint trials;       /* how many rounds are running, one inside another, that may guess wrongly */
+  guint blind_trials; /* those of them in which some node has no stand-in */
+  guint unknowns;     /* results that were unknown in those rounds */
+  gboolean has_cycles;
   GError *error;
 } MsdagEvaluator;
 
@@ -31,6 +45,8 @@ gboolean msdag_evaluator_add_constants (MsdagEvaluator *evaluator, gint64 count,
 /* The list of `members`, which are numbers or lists. */
 const MsdagValue *msdag_evaluator_join (
     MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place);
+/* Once all statements have run, looks at what lies inside cycles. */
+gboolean msdag_evaluator_check_cycles (MsdagEvaluator *evaluator);
 /* Adds the statement's output. `condition` has no value without a `when`. */
 gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place);

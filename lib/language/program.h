@@ -37,6 +37,9 @@ typedef struct {
   guint follows : 1;   /* CALL: a sign that is written after its first operand */
   guint chains : 1;    /* CALL: its last operand stays, above its result, for the next comparison */
   guint is_global : 1; /* NAME: `slot` is the top level's; set by the check */
+  /* A call of `previous`, and its NAME, if the node is not defined yet; set by the check. `slot` is
+   * then the index of the node's statement. */
+  guint is_ahead : 1;
   guint offset;
   guint count;
   guint slot;
@@ -68,6 +71,7 @@ typedef struct {
   MsdagStatementKind kind;
   guint offset; /* of its name, if it has one */
   guint slot;   /* where its value is kept; set by the check */
+  guint needs;  /* 1 + the index of the last statement that it looks ahead to, or 0; likewise */
   const char *name;
   MsdagCode value, condition, low, high;
   MsdagRoutine *routine;

@@ -26,10 +26,26 @@ use_code (Walk *walk, MsdagCode code, guint8 *locals)
   for (guint i = code.begin; i < code.end; i++) {
     const MsdagStep *step = msdag_program_step (walk->program, i);
 
-    if (step->kind == MSDAG_STEP_NAME)
+    if (step->kind == MSDAG_STEP_NAME && !step->is_ahead)
       (step->is_global ? walk->globals : locals)[step->slot] = TRUE;
     else if (step->kind == MSDAG_STEP_CALL)
       g_hash_table_add (walk->called, (gpointer) step->routine);
+  }
+}
+
+/* The walk comes to a node before any other statement that looks ahead to it. */
+static void
+use_ahead (const Walk *walk, const GArray *statements, guint8 *used)
+{
+  for (guint i = 0; i < statements->len; i++) {
+    const MsdagStatement *statement = msdag_statement_at (statements, i);
+    const guint end = MAX (statement->value.end, statement->condition.end);
+
+    for (guint k = statement->value.begin; statement->needs > i + 1 && k < end; k++) {
+      const MsdagStep *step = msdag_program_step (walk->program, k);
+      if (step->is_ahead && step->slot != i)
+        used[msdag_statement_at (statements, step->slot)->slot] = TRUE;
+    }
   }
 }
 
@@ -49,6 +65,7 @@ walk_routine (Walk *walk, const MsdagRoutine *routine)
 {
   guint8 *locals = g_new0 (guint8, routine->n_slots + 1);
 
+  use_ahead (walk, routine->body, locals);
   for (guint i = routine->body->len; i-- > 0;) {
     MsdagStatement *statement = msdag_statement_at (routine->body, i);
     locals[statement->slot] |= i == routine->body->len - 1;
@@ -78,6 +95,7 @@ msdag_program_find_unused (MsdagProgram *program)
   g_autoptr (GPtrArray) unused = g_ptr_array_new ();
   Walk walk = { program, globals, called, unused };
 
+  use_ahead (&walk, program->statements, globals);
   for (guint i = program->statements->len; i-- > 0;) {
     MsdagStatement *statement = msdag_statement_at (program->statements, i);
 

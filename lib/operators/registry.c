@@ -7,5 +7,6 @@ const MsdagOperatorGroup *const msdag_operator_groups[] = {
   &msdag_image_operators,
   &msdag_signal_operators,
   &msdag_frames_operators,
+  &msdag_feedback_operators,
   NULL,
 };

@@ -15,14 +15,25 @@ add_array (MsdagPlan *plan, const MsdagStage *stage, MsdagArrayKind kind)
   return array;
 }
 
-static void
-add_computed_array (MsdagPlan *plan, const MsdagStage *stage)
+static MsdagArrayKind
+choose_kind (const MsdagPlan *plan, const MsdagStage *stage)
 {
   const MsdagStageInfo *info = &plan->info[stage->id];
-  const gboolean is_ring = info->crossed || stage->kind == MSDAG_STAGE_SCAN;
-  MsdagArray *array = add_array (plan, stage, is_ring ? MSDAG_ARRAY_RING : MSDAG_ARRAY_BATCH);
+  const gboolean in_loop = msdag_plan_get_loop (plan, stage) != NULL;
+
+  if (info->is_carried)
+    return in_loop ? MSDAG_ARRAY_STATE : MSDAG_ARRAY_RING;
+  return info->crossed || (stage->kind == MSDAG_STAGE_SCAN && !in_loop) ? MSDAG_ARRAY_RING
+                                                                        : MSDAG_ARRAY_BATCH;
+}
+
+static MsdagArray *
+add_computed_array (MsdagPlan *plan, const MsdagStage *stage)
+{
+  MsdagArray *array = add_array (plan, stage, choose_kind (plan, stage));
 
   array->planar_rows = msdag_plan_has_planar_rows (plan, stage);
+  return array;
 }
 
 static void
@@ -61,12 +72,14 @@ give_place (MsdagPlan *plan, const MsdagStage *stage)
         add_computed_array (plan, stage);
       break;
     case MSDAG_STAGE_OPAQUE:
-      plan->has_opaque = TRUE;
       if (!stage->as.opaque.no_array)
         add_array (plan, stage, MSDAG_ARRAY_BATCH);
       break;
     case MSDAG_STAGE_UPDATED:
       info->array = plan->info[stage->reads[1]->source->id].array;
+      break;
+    case MSDAG_STAGE_CARRIED:
+      info->array = add_computed_array (plan, stage->as.carried.next);
       break;
     case MSDAG_STAGE_PORT:
       add_input_array (plan, stage);

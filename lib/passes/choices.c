@@ -43,7 +43,7 @@ measure_traffic (const MsdagPlan *plan)
       traffic.in += plan->options.device_input ? 0 : bytes;
     else if (array->kind == MSDAG_ARRAY_OUTPUT)
       traffic.out += plan->options.device_outputs >> array->port & 1 ? 0 : bytes;
-    else
+    else if (array->kind != MSDAG_ARRAY_STATE)
       traffic.arena += bytes;
   }
   return traffic;
@@ -118,6 +118,20 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
 }
 
 static void
+limit_batch_size (MsdagPlan *plan, const MsdagCycle *cycle)
+{
+  const MsdagStage *last = msdag_cycle_get_last (cycle);
+  const guint wanted = plan->options.batch_size;
+  guint size = (guint) CLAMP (last->pace.d / last->pace.n, 1, wanted);
+
+  while (size > 1 && msdag_plan_count_items (plan, plan->info[last->id].clock, size) > 1)
+    size /= 2;
+  plan->options.batch_size = size;
+  if (size < wanted)
+    msdag_plan_note (plan, "batch-size=%u: a cycle takes its items one by one", size);
+}
+
+static void
 choose_depth (MsdagPlan *plan, Traffic traffic)
 {
   gboolean short_batches = !plan->options.device_input &&
@@ -139,6 +153,11 @@ msdag_pass_choose (MsdagPlan *plan, GError **error)
   choose_slices (plan, traffic);
   if (options->batch_size == 0)
     choose_batch_size (plan, traffic);
+  for (guint i = 0; i < plan->cycles->len; i++) {
+    const MsdagCycle *cycle = g_ptr_array_index (plan->cycles, i);
+    if (!cycle->is_loop)
+      limit_batch_size (plan, cycle);
+  }
   if (options->depth == 0)
     choose_depth (plan, traffic);
   options->depth = MIN (options->depth, MSDAG_MAX_DEPTH);

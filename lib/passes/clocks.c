@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the stages that always have the same items ready. */
+#include "ir/cycles.h"
 #include "passes/passes.h"
 #include "passes/ready.h"
 
@@ -90,25 +91,43 @@ slower_clock (MsdagPlan *plan, GHashTable *known, guint a, guint b)
   return intern_clock (plan, known, terms, 2);
 }
 
+/* `clock`, slowed down to what the stage waits for outside its cycle. It is timeless until then. */
 static guint
-clock_of_stage (MsdagPlan *plan, GHashTable *known, const MsdagStage *stage)
+wait_for_sources (MsdagPlan *plan, GHashTable *known, const MsdagStage *stage, guint clock)
 {
-  guint clock = MSDAG_TIMELESS_CLOCK;
+  const MsdagCycle *cycle = plan->info[stage->id].cycle;
+  const MsdagRead paced = { msdag_stage_get_pacer (stage) };
 
-  if (!msdag_stage_has_time (stage))
-    return clock;
-  for (guint k = 0; k < stage->n_reads; k++) {
-    if (!msdag_stage_has_time (stage->reads[k]->source))
+  for (guint k = 0; k <= stage->n_reads; k++) {
+    const MsdagRead *read = k < stage->n_reads ? stage->reads[k] : &paced;
+
+    if (read->source == NULL || !msdag_stage_has_time (read->source) ||
+        (cycle != NULL && plan->info[read->source->id].cycle == cycle))
       continue;
-    guint allowed = clock_of_read (plan, known, stage->reads[k]);
+    guint allowed = clock_of_read (plan, known, read);
     clock = clock == MSDAG_TIMELESS_CLOCK ? allowed : slower_clock (plan, known, clock, allowed);
   }
-  if (clock != MSDAG_TIMELESS_CLOCK)
-    return clock;
-  if (stage->kind != MSDAG_STAGE_FRAME_FACT && stage->like != NULL &&
-      msdag_stage_has_time (stage->like))
-    return plan->info[stage->like->id].clock;
-  return MSDAG_INPUT_CLOCK;
+  return clock;
+}
+
+/* Gives a clock to the stage `first`, and to the rest of its cycle. Returns the next stage's id. */
+static guint
+assign_clock (MsdagPlan *plan, GHashTable *known, guint first)
+{
+  const MsdagCycle *cycle = plan->info[first].cycle;
+  guint clock = MSDAG_TIMELESS_CLOCK, end = first + 1;
+
+  while (cycle != NULL && end < plan->ir->stages->len && plan->info[end].cycle == cycle)
+    end++;
+  if (msdag_stage_has_time (msdag_plan_stage (plan, first))) {
+    for (guint id = first; id < end; id++)
+      clock = wait_for_sources (plan, known, msdag_plan_stage (plan, id), clock);
+    if (clock == MSDAG_TIMELESS_CLOCK)
+      clock = MSDAG_INPUT_CLOCK;
+  }
+  for (guint id = first; id < end; id++)
+    plan->info[id].clock = clock;
+  return end;
 }
 
 gboolean
@@ -122,8 +141,8 @@ msdag_pass_assign_clocks (MsdagPlan *plan, GError **error)
       g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
 
   g_array_append_vals (plan->clocks, fixed, G_N_ELEMENTS (fixed));
-  for (guint id = 0; id < plan->ir->stages->len; id++)
-    plan->info[id].clock = clock_of_stage (plan, known, msdag_plan_stage (plan, id));
+  for (guint id = 0; id < plan->ir->stages->len;)
+    id = assign_clock (plan, known, id);
   return TRUE;
 }
 

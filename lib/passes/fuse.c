@@ -20,6 +20,8 @@ typedef struct {
   gboolean must_keep;     /* for another reason */
   gboolean under_stencil; /* read more than once for each element that a reader makes */
   gboolean in_tiles;      /* read by a group stage */
+  gboolean in_a_loop;     /* read by a stage of a loop */
+  gboolean leaves_cycle;  /* read by a stage outside its cycle */
   gboolean dense;         /* an opaque stage reads its array */
   gboolean has_stencil;   /* it, or a stage inlined into it, is a stencil */
   gboolean halves;        /* it, or a stage inlined into it, reads a source of half its width */
@@ -63,6 +65,8 @@ count_uses (const MsdagPlan *plan, const MsdagStage *stage, const gboolean *over
     use->dense |= stage->kind == MSDAG_STAGE_OPAQUE;
     use->must_keep |= use->dense;
     use->in_tiles |= stage->kind == MSDAG_STAGE_GROUP;
+    use->leaves_cycle |= plan->info[source->id].cycle != plan->info[stage->id].cycle;
+    use->in_a_loop |= msdag_plan_get_loop (plan, stage) != NULL;
     use->under_stencil |= msdag_read_is_stencil (stage, k);
     use->places += items * taps * volume (stage, TRUE) / volume (source, TRUE);
     use->elements += items * accesses * volume (stage, FALSE) / volume (source, FALSE);
@@ -142,6 +146,9 @@ is_worth_inlining (const MsdagPlan *plan, const MsdagStage *stage, const Uses *u
 
   if (use->calls > MOST_CALLS || (use->has_stencil && use->under_stencil))
     return FALSE;
+  /* A loop's few threads would do what a kernel of its own shares among many. */
+  if (use->in_a_loop && work > TRIVIAL_WORK)
+    return FALSE;
   /* A CPU vectorises the interpolation of chroma in the loop of a map, but not in that of a tile.
    */
   if (plan->options.backend == MSDAG_BACKEND_CPU && use->in_tiles && use->halves &&
@@ -158,8 +165,13 @@ decide (MsdagPlan *plan, const MsdagStage *stage, const Uses *use)
 
   info->crossed = use->crossed;
   info->dense = use->dense;
-  info->needs_array |=
-      stage->kind != MSDAG_STAGE_MAP || !plan->options.fuse || use->crossed || use->must_keep;
+  if (msdag_plan_get_loop (plan, stage) != NULL && msdag_stage_has_code (stage)) {
+    info->needs_array = use->leaves_cycle || use->crossed || info->is_carried;
+    info->storage = info->needs_array ? MSDAG_STORED : MSDAG_IN_REGISTERS;
+    return;
+  }
+  info->needs_array |= stage->kind != MSDAG_STAGE_MAP || !plan->options.fuse || use->crossed ||
+      use->must_keep || info->is_carried;
   if (msdag_stage_has_code (stage))
     info->storage = info->needs_array || stage->as.map.keep || !is_worth_inlining (plan, stage, use)
         ? MSDAG_STORED

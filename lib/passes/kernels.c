@@ -82,7 +82,13 @@ msdag_pass_make_kernels (MsdagPlan *plan, GError **error)
     if (needs_kernel (plan, stage)) {
       Gathering self = { plan, add_kernel (plan, stage), id + 1, stage_marks, array_marks };
       const MsdagPatch *patch = plan->info[id].patch;
+      const MsdagCycle *loop = msdag_plan_get_loop (plan, stage);
 
+      for (guint i = 0; loop != NULL && i + 1 < loop->stages->len; i++) {
+        const MsdagStage *member = g_ptr_array_index (loop->stages, i);
+        if (plan->info[member->id].storage == MSDAG_STORED)
+          add_store (&self, member);
+      }
       for (guint i = patch != NULL ? patch->n_parts : 1; i-- > 1;)
         if (patch->parts[i].is_stored)
           add_store (&self, patch->parts[i].stage);

@@ -18,8 +18,10 @@ identity_of (const MsdagPlan *plan, const MsdagStage *stage)
 {
   GByteArray *key = g_byte_array_new ();
   const guint common[] = { stage->kind, stage->type, plan->info[stage->id].clock, stage->n_reads };
+  const guintptr cycle = (guintptr) plan->info[stage->id].cycle;
 
   APPEND (key, common);
+  APPEND (key, cycle);
   APPEND (key, stage->shape);
   APPEND (key, stage->as);
   for (guint k = 0; k < stage->n_reads; k++) {

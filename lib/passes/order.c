@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The order of stages, and which of them stay. */
+#include "ir/rewrite.h"
 #include "passes/passes.h"
 
 void
@@ -62,12 +63,7 @@ msdag_pass_prune (MsdagPlan *plan, GError **error)
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     for (int plane = 0; plane < output->spec.n_planes; plane++)
-      live[output->planes[plane]->id] = TRUE;
-  }
-  for (guint id = count; id-- > 0;) {
-    const MsdagStage *stage = msdag_plan_stage (plan, id);
-    for (guint k = 0; live[id] && k < stage->n_reads; k++)
-      live[stage->reads[k]->source->id] = TRUE;
+      msdag_stage_mark_sources (output->planes[plane], NULL, live);
   }
   for (guint id = 0; id < count; id++)
     if (live[id])

@@ -16,12 +16,16 @@ MsdagPass msdag_pass_narrow_history;
 MsdagPass msdag_pass_sort;
 /* filters.c: replaces each filter with the stages of an algorithm. */
 MsdagPass msdag_pass_expand_filters;
+/* cycles.c: marks the stages of each cycle, and makes them neighbours. */
+MsdagPass msdag_pass_find_cycles;
 /* clocks.c: gives each stage its clock. */
 MsdagPass msdag_pass_assign_clocks;
 /* order.c: drops stages that reach no output. */
 MsdagPass msdag_pass_prune;
 /* merge.c: keeps only the first of equal stages. */
 MsdagPass msdag_pass_merge;
+/* cycles.c: chooses how each cycle runs. The maps of a loop become scans. */
+MsdagPass msdag_pass_choose_loops;
 /* isolate.c: adds a copy wherever one array would have to be both a ring and dense. */
 MsdagPass msdag_pass_isolate;
 /* fuse.c: stores each stage that is not worth inlining, or cannot be inlined. */
@@ -54,6 +58,10 @@ void msdag_plan_adopt_stages (MsdagPlan *plan, guint first);
 void msdag_plan_reorder (MsdagPlan *plan, GPtrArray *stages);
 void msdag_plan_note (MsdagPlan *plan, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* The most items that a clock has in one batch of `batch_size`. This changes its `capacity`. */
+gint64 msdag_plan_count_items (MsdagPlan *plan, guint clock, guint batch_size);
+/* Whether each element reads only its own place along the axis, if the source has that axis. */
+gboolean msdag_read_keeps_index (const MsdagStage *stage, guint k, MsdagAxis axis);
 /* Whether the read needs items of other batches, so that its source must be a ring. */
 gboolean msdag_read_crosses_time (
     const MsdagPlan *plan, const MsdagStage *stage, const MsdagRead *read);

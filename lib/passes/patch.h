@@ -78,7 +78,10 @@ static inline gboolean
 msdag_plan_shares_kernel (const MsdagPlan *plan, const MsdagStage *stage)
 {
   const MsdagPatch *patch = plan->info[stage->id].patch;
-  return patch != NULL && patch->parts[0].stage != stage;
+  const MsdagCycle *loop = msdag_plan_get_loop (plan, stage);
+
+  return loop != NULL ? msdag_cycle_get_last (loop) != stage
+                      : patch != NULL && patch->parts[0].stage != stage;
 }
 
 static inline int

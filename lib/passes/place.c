@@ -136,10 +136,12 @@ share_batch_arrays (MsdagPlan *plan)
   for (guint i = 0; i < plan->kernels->len; i++) {
     guint task = plan->schedule->order[i];
     const MsdagKernel *kernel = msdag_plan_get_kernel (plan, task);
-    MsdagArray *own = plan->info[kernel->stage->id].array;
 
-    if (own != NULL && own->kind == MSDAG_ARRAY_BATCH)
-      place_shared (&self, own, task);
+    for (guint k = 0; k < kernel->writes->len; k++) {
+      MsdagArray *array = g_ptr_array_index (kernel->writes, k);
+      if (array->kind == MSDAG_ARRAY_BATCH && plan->info[array->stage->id].kernel == (int) task)
+        place_shared (&self, array, task);
+    }
     note_uses (&self, kernel->reads, task);
     note_uses (&self, kernel->writes, task);
   }

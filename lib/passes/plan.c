@@ -32,6 +32,7 @@ msdag_plan_free (MsdagPlan *plan)
   g_ptr_array_unref (plan->notes);
   g_ptr_array_unref (plan->kernels);
   g_ptr_array_unref (plan->arrays);
+  g_ptr_array_unref (plan->cycles);
   g_array_unref (plan->clocks);
   g_free (plan->inputs);
   g_free (plan->output_offsets);
@@ -59,6 +60,7 @@ start_plan (MsdagIr *ir, const MsdagPlanOptions *options)
     .options = *options,
     .inputs = g_new0 (MsdagInputInfo, ir->inputs->len),
     .clocks = g_array_new (FALSE, FALSE, sizeof (MsdagClock)),
+    .cycles = g_ptr_array_new (),
     .arrays = g_ptr_array_new_with_free_func (g_free),
     .kernels = g_ptr_array_new_with_free_func (kernel_free),
     .output_offsets = g_new0 (gsize, ir->outputs->len),
@@ -151,10 +153,12 @@ static const struct {
   { "history", msdag_pass_narrow_history },
   { "sort", msdag_pass_sort },
   { "filters", msdag_pass_expand_filters },
+  { "cycles", msdag_pass_find_cycles },
   { "clocks", msdag_pass_assign_clocks },
   { "prune", msdag_pass_prune },
   { "parse", parse_code },
   { "merge", msdag_pass_merge },
+  { "loops", msdag_pass_choose_loops },
   { "isolate", msdag_pass_isolate },
   { "fuse", msdag_pass_fuse },
   { "windows", msdag_pass_find_windows },

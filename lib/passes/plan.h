@@ -71,8 +71,9 @@ typedef enum {
   /* Computed once, a row at a time, by the one kernel that needs it. Only the last few rows are
    * kept. */
   MSDAG_IN_A_WINDOW,
-  MSDAG_IN_REGISTERS, /* computed once by each GPU thread that needs it: see patch.h */
-  MSDAG_STORED,       /* computed into an array by a kernel of its own */
+  /* Computed once by each thread that needs it, in a patch (patch.h) or in a cycle's loop. */
+  MSDAG_IN_REGISTERS,
+  MSDAG_STORED, /* computed into an array by a kernel */
 } MsdagStorage;
 
 /* Each footprint leads from the pixels that a kernel stores to those of the stage in the window. */
@@ -83,6 +84,16 @@ typedef struct {
   guint place;         /* among the kernel's windows */
 } MsdagWindow;
 
+/* Stages that depend on each other through `previous`. They have one clock. */
+typedef struct {
+  GPtrArray *stages; /* MsdagStage, sources first, so a carried stage's `next` is last */
+  /* One kernel computes them all, item after item, and they are neighbours in the program.
+   * Otherwise they are stages like any other, and a batch has at most one of their items. */
+  gboolean is_loop;
+  MsdagShape lanes;   /* the parts of a loop that share nothing; at least 1 along all axes but z */
+  gboolean by_groups; /* a lane has a group of threads, and not just one */
+} MsdagCycle;
+
 /* What the passes decided for a stage. */
 typedef struct {
   guint clock;
@@ -91,6 +102,8 @@ typedef struct {
   gboolean crossed;         /* it is read across time */
   gboolean dense;           /* an opaque stage reads its array */
   gboolean only_in_patches; /* it is in registers, or is inlined and reads such a stage */
+  gboolean is_carried;      /* it is the `next` of a carried stage, which shares its array */
+  MsdagCycle *cycle;        /* or NULL */
   MsdagWindow window;
   const struct MsdagPatch *patch; /* how its kernel's threads work; NULL if each makes one place */
   MsdagArray *array;              /* NULL when it is inlined, in a window, or a number */
@@ -121,16 +134,16 @@ typedef struct {
   MsdagPlanOptions options; /* as chosen, and shrunk to fit */
   MsdagStageInfo *info;     /* by stage id */
   GArray *clocks;           /* MsdagClock */
+  GPtrArray *cycles;        /* MsdagCycle */
   GPtrArray *arrays;        /* MsdagArray */
   GPtrArray *kernels;       /* MsdagKernel; kernel i is task i */
   MsdagTaskGraph *tasks;
   MsdagSchedule *schedule;
 
   MsdagInputInfo *inputs; /* for each of ir->inputs */
-  gboolean has_opaque;
-  gboolean counts;       /* the arena begins with a guint64, which COUNT_NOT_FINITE adds to */
-  guint frame_facts;     /* a bit for each MsdagFrameFact that something reads */
-  gboolean always_slice; /* the user chose `slices`, so a busy engine slices too */
+  gboolean counts;        /* the arena begins with a guint64, which COUNT_NOT_FINITE adds to */
+  guint frame_facts;      /* a bit for each MsdagFrameFact that something reads */
+  gboolean always_slice;  /* the user chose `slices`, so a busy engine slices too */
   guint n_pointers, n_uniforms;
 
   gsize arena_size;
@@ -191,6 +204,32 @@ static inline guint
 msdag_plan_get_output_clock (const MsdagPlan *plan, guint output)
 {
   return plan->info[msdag_plan_get_output (plan, output)->planes[0]->id].clock;
+}
+
+static inline const MsdagStage *
+msdag_cycle_get_last (const MsdagCycle *cycle)
+{
+  return g_ptr_array_index (cycle->stages, cycle->stages->len - 1);
+}
+
+/* The stage's cycle if that is a loop; otherwise NULL. */
+static inline const MsdagCycle *
+msdag_plan_get_loop (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  const MsdagCycle *cycle = plan->info[stage->id].cycle;
+  return cycle != NULL && cycle->is_loop ? cycle : NULL;
+}
+
+/* The part of a stage's item that belongs to one lane of a loop. */
+static inline MsdagShape
+msdag_loop_get_share (const MsdagCycle *loop, const MsdagStage *stage)
+{
+  MsdagShape share = stage->shape;
+
+  for (int axis = 0; axis < MSDAG_N_AXES; axis++)
+    if (loop->lanes.size[axis] > 1)
+      share.size[axis] = 0;
+  return share;
 }
 
 /* Arithmetic and loads for a full batch of a stage that has a kernel. */

@@ -108,8 +108,9 @@ msdag_ready_rows (const MsdagPlan *plan, guint band, guint bands, int *rows)
     rows[id] = MAX (stage->shape.y, 1);
     if (stage->kind == MSDAG_STAGE_PORT)
       rows[id] = msdag_band_rows (rows[id], band + 1, bands);
-    /* It takes whole frames, and may overwrite an array that others read until the last band. */
-    if (stage->kind == MSDAG_STAGE_OPAQUE && band + 1 < bands)
+    /* These take whole frames, and the first may overwrite what others read until the last band. */
+    if ((stage->kind == MSDAG_STAGE_OPAQUE || msdag_plan_get_loop (plan, stage) != NULL) &&
+        band + 1 < bands)
       rows[id] = 0;
     for (guint k = 0; k < stage->n_reads; k++) {
       int allowed = rows_allowed_by (stage, stage->reads[k], rows[stage->reads[k]->source->id]);

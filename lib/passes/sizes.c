@@ -9,13 +9,13 @@
 #define MOST_INDICES 0x1p30
 
 static gboolean
-size_clocks (MsdagPlan *plan)
+size_clocks (MsdagPlan *plan, guint batch_size)
 {
   MsdagClock *clocks = (MsdagClock *) plan->clocks->data;
   /* What the end of the stream can add. */
   g_autofree gint64 *tails = g_new0 (gint64, plan->clocks->len);
 
-  clocks[MSDAG_INPUT_CLOCK].capacity = plan->options.batch_size;
+  clocks[MSDAG_INPUT_CLOCK].capacity = batch_size;
   for (guint i = MSDAG_TIMELESS_CLOCK + 1; i < plan->clocks->len; i++) {
     clocks[i].capacity = 1;
     for (guint k = 0; k < clocks[i].n_terms; k++) {
@@ -32,6 +32,13 @@ size_clocks (MsdagPlan *plan)
       return FALSE;
   }
   return TRUE;
+}
+
+gint64
+msdag_plan_count_items (MsdagPlan *plan, guint clock, guint batch_size)
+{
+  return size_clocks (plan, batch_size) ? g_array_index (plan->clocks, MsdagClock, clock).capacity
+                                        : G_MAXINT64;
 }
 
 static void
@@ -79,6 +86,8 @@ size_for_writer (const MsdagPlan *plan, MsdagArray *array)
   gint64 capacity = msdag_plan_get_clock (plan, stage)->capacity;
 
   array->items = 1;
+  if (array->kind == MSDAG_ARRAY_STATE)
+    return;
   if (array->kind == MSDAG_ARRAY_RING)
     hold_at_least (array, (double) capacity + (stage->kind == MSDAG_STAGE_SCAN));
   else if (stage->kind == MSDAG_STAGE_OPAQUE)
@@ -90,7 +99,7 @@ size_for_writer (const MsdagPlan *plan, MsdagArray *array)
 gboolean
 msdag_plan_size_arrays (MsdagPlan *plan)
 {
-  if (!size_clocks (plan))
+  if (!size_clocks (plan, plan->options.batch_size))
     return FALSE;
   for (guint i = 0; i < plan->arrays->len; i++)
     size_for_writer (plan, g_ptr_array_index (plan->arrays, i));

@@ -5,5 +5,6 @@
 #define MSDAG_LAUNCH_TIME 2.0
 #define MSDAG_BYTES_PER_MICROSECOND 4e6
 #define MSDAG_WORK_PER_MICROSECOND 25e6
+#define MSDAG_LONE_WORK_PER_MICROSECOND 500.0
 /* A stage's `work` leaves out the clamps and addresses that it needs outside a patch. */
 #define MSDAG_CALL_FACTOR 2.5

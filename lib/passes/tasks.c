@@ -37,6 +37,19 @@ msdag_plan_get_work (const MsdagPlan *plan, const MsdagStage *stage)
   return work * (double) msdag_plan_get_clock (plan, stage)->capacity;
 }
 
+/* A loop's threads each wait for one instruction before the next, however few they are. */
+static double
+estimate_computing (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  const MsdagCycle *loop = msdag_plan_get_loop (plan, stage);
+  const double work = MSDAG_CALL_FACTOR * msdag_plan_get_work (plan, stage);
+
+  return fmax (work / MSDAG_WORK_PER_MICROSECOND,
+      loop != NULL
+          ? work / (double) msdag_shape_elements (loop->lanes) / MSDAG_LONE_WORK_PER_MICROSECOND
+          : 0);
+}
+
 /* Arithmetic and memory overlap, but not wholly. */
 static double
 estimate_time (const MsdagPlan *plan, const MsdagKernel *kernel)
@@ -47,7 +60,7 @@ estimate_time (const MsdagPlan *plan, const MsdagKernel *kernel)
       bytes_in_a_batch (plan, kernel->reads) + bytes_in_a_batch (plan, kernel->writes);
   const double computing = patch != NULL
       ? msdag_patch_time (plan, patch, (gint64) items) - MSDAG_LAUNCH_TIME
-      : MSDAG_CALL_FACTOR * msdag_plan_get_work (plan, kernel->stage) / MSDAG_WORK_PER_MICROSECOND;
+      : estimate_computing (plan, kernel->stage);
 
   return MSDAG_LAUNCH_TIME + hypot (computing, bytes / MSDAG_BYTES_PER_MICROSECOND);
 }

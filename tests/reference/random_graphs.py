@@ -220,6 +220,20 @@ class Builder:
             return self.node(v, "ema(@, gain / 3)", exact=v.exact and v.axes == "yx")
         return self.node(v, f"delay(@, {self.between(1, 5 if v.axes else self.pick([4, 400]))})")
 
+    def feedback(self, v):
+        """A cycle that loses more than it gains."""
+        ways = ["#", "delay(#, 2)", "#[0]", "mean(#, over='c')"]
+        if not v.complex:
+            ways += ["sin(#)", "max(#, @)"]
+        if v.axes == "yx" and self.case.frames and not v.complex:
+            ways += ["gaussian(#, 1)", "flip_y(#)", "dilate(#, 2)", "mean(#)", "corners(#, gain)"]
+        if v.axes == "n" and v.n <= 64:
+            ways += ["mean(#)", "fftshift(#)"]
+        start = self.pick(["", "", ", 0.5", ", @", ", gain"])
+        before = f"previous(v{len(self.values)}{start})"
+        text = self.pick([f"mix(@, {self.pick(ways)}, gain / 2)"] * 5 + ["@ - previous(@)"])
+        return self.node(v, text.replace("#", before))
+
     def thin(self, v, k=None):
         k = k or self.between(2, 4 if v.axes else 9)
         return self.slower(v, f"{self.pick(['average', 'decimate'])}(@, {k})", k)
@@ -383,6 +397,7 @@ class Builder:
 
     def step(self, v):
         steps = [self.pointwise, self.channels, self.history, self.thin, *[self.combine] * 3]
+        steps += [self.feedback]
         if v.axes:
             steps += [self.statistics]
         if v.axes == "yx":
@@ -399,7 +414,8 @@ class Builder:
 
     def video_port(self, v):
         caps, roomy = None, [name for name in FORMATS if roomy_width(name, v.x) == v.x]
-        if self.chance(0.7):
+        # `in` itself leaves as it was stored, and not upright.
+        if self.chance(0.7) and not (self.case.orientation and f"{v.name} = in" in self.lines):
             video = self.random_video(self.pick(self.pick([COMMON, roomy])), v.x, v.y)
             if self.chance(0.2):
                 video.more = {"interlace_mode": "progressive"}

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Test signals, reference answers in double precision, and a way to run many graphs as one."""
 
+from itertools import accumulate
+
 import numpy as np
 from harness import assert_close, audio_caps, chunks, run
 from scipy import signal
@@ -61,6 +63,11 @@ def check(cases, x, tolerance=1e-5, **options):
     results = evaluate(packed(cases), x, **options)
     compare(cases, results, tolerance)
     return results
+
+
+def recur(step, items, start=0):
+    """Each `state = step(state, item)` in turn."""
+    return np.array(list(accumulate(items, step, initial=start))[1:])
 
 
 def fir(x, taps, decimate=1, mode="causal"):

@@ -65,6 +65,27 @@ static const Mistake names[] = {
   { "@a = in", "the graph has no result" },
 };
 
+static const Mistake cycles[] = {
+  { "y = in + @y; y", "in a cycle write previous(y)" },
+  { "a = in + @b; b = a; a", "in a cycle write previous(b)" },
+  { "y = in + previous(2 * @y); y", "in a cycle write previous(y)" },
+  { "def f(x) = x + previous(@y); y = f(in); y", "'y' is used before it is defined" },
+  { "def previous(x) = x; y = in + previous(@y); y", "'y' is used before it is defined" },
+  { "y = in; y = y + previous(@y); y", "'y' is defined more than once" },
+  { "def f(x) = { x = x + previous(@x); x }; f(in)", "'x' is defined more than once" },
+  { "in + previous(@3)", "must be a stream", AUDIO },
+  { "a = @previous(b); b = 'text'; a", "'b' is the string 'text'", AUDIO },
+  { "y = in + @previous(y, [1, 2, 3]); y", "do not line up along c", AUDIO },
+  { "y = resize(in @+ previous(y), 8, 8); y", "(y=8 x=8 c=3) do not line up", VIDEO },
+  { "y = merge(in, @previous(y)); y", "a cycle must come back to its own shape", AUDIO },
+  { "y = in @+ decimate(previous(y), 2); y", "the operands have different rates", AUDIO },
+  { "y = decimate(@previous(y), 2); y", "change the rate before the cycle", AUDIO },
+  { "y = in + @lowpass(previous(y), 100); y", "waits for later items", AUDIO },
+  { "y = in + @ema(previous(y), 0.1); y", "write it with previous and delay", AUDIO },
+  { "y = in + gaussian(previous(y), @-1); y", "'sigma' of 'gaussian'", VIDEO },
+  { "y = gaussian(previous(y), 1) + box(in, @-1); y", "'radius' of 'box'", VIDEO },
+};
+
 static const Mistake values[] = {
   { "out = @1 + 2", "must be a stream that comes from 'in', but is the number 3", VIDEO },
   { "in @+ [1, 2]", "(y=24 x=32 c=3) and (c=2) do not line up along c", VIDEO },
@@ -210,6 +231,7 @@ main (int argc, char **argv)
   add_mistakes ("syntax", syntax, G_N_ELEMENTS (syntax));
   add_mistakes ("names", names, G_N_ELEMENTS (names));
   add_mistakes ("values", values, G_N_ELEMENTS (values));
+  add_mistakes ("cycles", cycles, G_N_ELEMENTS (cycles));
   add_mistakes ("kernels", kernels, G_N_ELEMENTS (kernels));
   g_test_add_func ("/errors/whole-message", test_whole_message);
   g_test_add_func ("/errors/long-line-is-trimmed", test_long_line_is_trimmed);

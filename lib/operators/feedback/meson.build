@@ -1,0 +1,2 @@
+lib_sources += files('feedback.c')
+lib_resources += ['operators/feedback/feedback.cu']

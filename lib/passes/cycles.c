@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Gathers the stages of each cycle, and chooses between the two ways to run it: as a loop over the
+ * items in one kernel, or as ordinary kernels with one item in each batch. */
+#include "ir/cycles.h"
+#include "passes/passes.h"
+
+/* What a thread holds in registers, for one stage and for all. */
+#define MOST_IN_A_SHARE 32
+#define MOST_IN_A_THREAD 512
+/* A group's shared memory, in float64 elements. */
+#define MOST_IN_A_GROUP (48 * 1024 / 8)
+
+gboolean
+msdag_pass_find_cycles (MsdagPlan *plan, GError **error)
+{
+  const guint count = plan->ir->stages->len;
+  GPtrArray *ordered = g_ptr_array_sized_new (count);
+  g_autofree guint *numbers = msdag_ir_find_cycles (plan->ir, ordered);
+  MsdagCycle *cycle = NULL;
+
+  for (guint i = 0, newest = 0; i < count; i++) {
+    const guint id = ((MsdagStage *) g_ptr_array_index (ordered, i))->id;
+
+    if (numbers[id] == 0)
+      continue;
+    if (numbers[id] != newest)
+      cycle = msdag_ir_alloc0 (plan->ir, sizeof *cycle);
+    newest = numbers[id];
+    plan->info[id].cycle = cycle;
+  }
+  msdag_plan_reorder (plan, ordered);
+  return TRUE;
+}
+
+static gboolean
+replaces_index (const MsdagPiece *piece, int read, MsdagAxis axis)
+{
+  for (; piece != NULL; piece = piece->next) {
+    if (piece->kind == MSDAG_PIECE_ACCESS && piece->read == read && piece->indices[1 + axis])
+      return TRUE;
+    for (int i = 0; i < MSDAG_N_INDICES; i++)
+      if (replaces_index (piece->indices[i], read, axis))
+        return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+msdag_read_keeps_index (const MsdagStage *stage, guint k, MsdagAxis axis)
+{
+  const int size = stage->reads[k]->source->shape.size[axis];
+
+  return size <= 1 ||
+      (size == stage->shape.size[axis] &&
+          !replaces_index (stage->code.parsed->pieces, (int) k, axis));
+}
+
+/* The length of an axis along which no element of the cycle depends on another; otherwise 1. */
+static int
+count_lanes (const MsdagPlan *plan, const MsdagCycle *cycle, MsdagAxis axis)
+{
+  const int length = MAX (msdag_cycle_get_last (cycle)->shape.size[axis], 1);
+
+  for (guint i = 0; i < cycle->stages->len; i++) {
+    const MsdagStage *stage = g_ptr_array_index (cycle->stages, i);
+    const int size = MAX (stage->shape.size[axis], 1);
+
+    if (size != length && (size != 1 || stage->kind == MSDAG_STAGE_CARRIED))
+      return 1;
+    for (guint k = 0; k < stage->n_reads; k++)
+      if (plan->info[stage->reads[k]->source->id].cycle == cycle &&
+          !msdag_read_keeps_index (stage, k, axis))
+        return 1;
+  }
+  return length;
+}
+
+static gboolean
+has_only_maps (const MsdagCycle *cycle, const gboolean *overwritten)
+{
+  for (guint i = 0; i < cycle->stages->len; i++) {
+    const MsdagStage *stage = g_ptr_array_index (cycle->stages, i);
+
+    if ((stage->kind != MSDAG_STAGE_MAP && stage->kind != MSDAG_STAGE_CARRIED) ||
+        overwritten[stage->id])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Sets the cycle's `lanes` and `by_groups` too. */
+static gboolean
+fits_in_a_loop (const MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten)
+{
+  gint64 elements = 0;
+
+  if (!has_only_maps (cycle, overwritten))
+    return FALSE;
+  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
+    cycle->lanes.size[axis] = count_lanes (plan, cycle, axis);
+  for (guint i = 0; i < cycle->stages->len; i++) {
+    const gint64 share =
+        msdag_shape_elements (msdag_loop_get_share (cycle, g_ptr_array_index (cycle->stages, i)));
+
+    elements += share;
+    cycle->by_groups |= share > MOST_IN_A_SHARE || elements > MOST_IN_A_THREAD;
+  }
+  return elements <= MOST_IN_A_GROUP;
+}
+
+/* Ordinary kernels suit video frames better, for they have windows and take slices. */
+static gboolean
+has_frames (const MsdagPlan *plan, const MsdagCycle *cycle)
+{
+  for (guint i = 0; i < cycle->stages->len; i++)
+    if (msdag_shape_is_image (((MsdagStage *) g_ptr_array_index (cycle->stages, i))->shape))
+      return msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO;
+  return FALSE;
+}
+
+static gboolean
+choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GError **error)
+{
+  const MsdagStage *last = msdag_cycle_get_last (cycle);
+  const gboolean one_by_one = msdag_plan_count_items (plan, plan->info[last->id].clock, 1) == 1;
+
+  cycle->is_loop =
+      !(one_by_one && has_frames (plan, cycle)) && fits_in_a_loop (plan, cycle, overwritten);
+  if (!cycle->is_loop && !one_by_one) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
+        "The cycle through '%s' must take its items one by one, but several can reach it at once, "
+        "as they do after hold, or at the end of a centred filter or of padded frames. Use those "
+        "after the cycle, or move the cycle's filters and transforms out of it.",
+        last->name != NULL ? last->name : "previous");
+    return FALSE;
+  }
+  for (guint i = 0; i < cycle->stages->len; i++) {
+    MsdagStage *stage = g_ptr_array_index (cycle->stages, i);
+
+    if (stage->kind == MSDAG_STAGE_CARRIED)
+      plan->info[stage->as.carried.next->id].is_carried = TRUE;
+    else if (cycle->is_loop)
+      stage->kind = MSDAG_STAGE_SCAN;
+  }
+  return TRUE;
+}
+
+gboolean
+msdag_pass_choose_loops (MsdagPlan *plan, GError **error)
+{
+  g_autofree gboolean *overwritten = msdag_plan_find_overwritten (plan);
+
+  for (guint id = 0; id < plan->ir->stages->len; id++) {
+    MsdagCycle *cycle = plan->info[id].cycle;
+
+    if (cycle == NULL)
+      continue;
+    if (cycle->stages == NULL) {
+      cycle->stages =
+          msdag_ir_own (plan->ir, g_ptr_array_new (), (GDestroyNotify) g_ptr_array_unref);
+      g_ptr_array_add (plan->cycles, cycle);
+    }
+    g_ptr_array_add (cycle->stages, msdag_plan_stage (plan, id));
+  }
+  for (guint i = 0; i < plan->cycles->len; i++)
+    if (!choose_form (plan, g_ptr_array_index (plan->cycles, i), overwritten, error))
+      return FALSE;
+  return TRUE;
+}
