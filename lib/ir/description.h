@@ -49,6 +49,13 @@ typedef struct {
   MsdagStage *widened; /* that float64 value, once it has been made */
 } MsdagPrecision;
 
+/* Where centred frames along n come from, which is what their way back needs. */
+typedef struct {
+  MsdagStage *signal; /* NULL unless they are centred */
+  int size, hop;
+  const double *window; /* the one that `stft` applied, or NULL */
+} MsdagFraming;
+
 typedef struct {
   /* The input whose very value this is, or NULL. Only an unchanged copy inherits it. */
   MsdagGraphInput *input;
@@ -59,6 +66,10 @@ typedef struct {
   int transform_size;   /* of the Fourier transform that n comes from, or 0 */
   gboolean bins_moved;  /* n no longer counts that transform's bins from 0 */
   double tail;          /* how far a full filter makes it outlast the input, in input items */
+  double early;         /* input items by which an item's span starts before its time, if centred */
+  gboolean in_bursts;   /* one input item, or the stream's end, may bring several of its items */
+  int real_size;        /* the length that the last `rfft` halved, along any axis; or 0 */
+  MsdagFraming framing;
   MsdagPrecision precision;
   MsdagPicture picture;
 } MsdagDescription;

@@ -136,6 +136,27 @@ describe_bins (MsdagStage *stage, MsdagStage *const *operands, guint n_operands)
   }
 }
 
+/* The way back to a signal is that of the first operand to know one, whichever side a mask is on.
+ */
+static void
+describe_way_back (MsdagStage *stage, MsdagStage *const *operands, guint n_operands)
+{
+  MsdagDescription *about = &stage->about;
+
+  about->framing = (MsdagFraming){ 0 };
+  about->real_size = 0;
+  for (guint i = 0; i < n_operands; i++) {
+    const MsdagDescription *other = &operands[i]->about;
+
+    if (operands[i]->shape.n != stage->shape.n)
+      continue;
+    if (about->real_size == 0)
+      about->real_size = other->real_size;
+    if (about->framing.signal == NULL || (!about->framing.window && other->framing.window))
+      about->framing = other->framing;
+  }
+}
+
 MsdagStage *
 msdag_call_combine (MsdagCall *call, const char *role, MsdagStage **operands, guint n_operands)
 {
@@ -161,5 +182,6 @@ msdag_call_combine (MsdagCall *call, const char *role, MsdagStage **operands, gu
   }
   msdag_describe_combination (stage, operands, n_operands);
   describe_bins (stage, operands, n_operands);
+  describe_way_back (stage, operands, n_operands);
   return stage;
 }

@@ -57,9 +57,11 @@ choose_output (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request,
   }
 
   const GstCaps *peer = g_hash_table_lookup (request->downstream, output->name);
+  /* A job has one CUDA frame for each output. */
   gboolean may_use_cuda = msdag_open_backend_is_cuda (compiled->backend) &&
       msdag_gpu_is_usable () && compiled->input.spec.media == MSDAG_MEDIA_VIDEO &&
-      output->spec.media == MSDAG_MEDIA_VIDEO && chosen->pace.n <= chosen->pace.d;
+      output->spec.media == MSDAG_MEDIA_VIDEO && chosen->pace.n <= chosen->pace.d &&
+      !output->value->about.in_bursts;
   if (!msdag_negotiate_output (
           &chosen->format, output, &compiled->input, peer, may_use_cuda, error))
     return FALSE;

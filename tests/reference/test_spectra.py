@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 import signals as ref
-from harness import ElementError, assert_close, audio_caps, chunks, run
+from harness import ElementError, assert_close, audio_caps, chunks, image_input, random_images, run
 from scipy import signal
 from signals import RATE, check, noise
 
@@ -50,6 +50,64 @@ def test_transforms_pad_cut_scale_and_centre_as_numpy():
         "frames(x, 101) | fft | fir([1, -1])": ref.fir(np.fft.fft(f), [1, -1]),
     }
     check(cases, x, chunk=333, batch_size=700)
+
+
+def test_irfft_is_numpys():
+    x = noise(2000, 2)
+    f = ref.frames(x, 101)
+    spectra = np.fft.fft(f)
+    cases = {
+        "frames(x, 101) | rfft | irfft": f,
+        "irfft(frames(x, 51, 101) * rfft(frames(x, 101)))": np.fft.irfft(
+            f[..., :51] * np.fft.rfft(f), 101
+        ),
+        "frames(x, 101) | irfft": np.fft.irfft(f),
+    }
+    for size in [1, 2, 45, 64, 251]:
+        turned = f"frames(x, 101) | fft * complex(1, 2) | irfft({size})"
+        cases[turned] = np.fft.irfft(spectra * (1 + 2j), size)
+    check(cases, x, chunk=333)
+
+
+def check_tensors(source, cases, caps, buffers, **options):
+    texts = [f"{text} | tensor" for text in cases]
+    outputs = ref.run_many(source, texts, caps, buffers, **options)
+    for output, (text, expected) in zip(outputs, cases.items(), strict=True):
+        parts = (
+            np.stack([expected.real, expected.imag], -1) if np.iscomplexobj(expected) else expected
+        )
+        assert output.array().shape == parts.shape, text
+        assert_close(output.array(), parts)
+
+
+def test_stacked_frames_are_transformed_over_any_axis():
+    x = noise(1000, 3)
+    f = np.moveaxis(ref.frames(ref.frames(x, 10), 7), -1, 1)
+    cases = {
+        "fft(x)": np.fft.fft(f),
+        "window(x, over='y') | fft(9, over='y') | fftshift(over='y')": np.fft.fftshift(
+            np.fft.fft(f * signal.get_window("hann", 7)[:, None, None], 9, axis=1), axes=1
+        ),
+        "ifft(x, over='c')": np.fft.ifft(f, axis=2),
+        "rfft(x, over='ny')": np.fft.rfftn(f, axes=(3, 1)),
+        "rfft(x, over='ny') | irfft(over='n, y')": f,
+    }
+    source = "in | frames(10) | frames(7, axis='y')"
+    check_tensors(source, cases, audio_caps(channels=3), chunks(x.astype("<f4"), 111))
+
+
+def test_images_are_transformed_over_y_and_x():
+    images = random_images(3, 18, 35, 3)
+    weights = np.outer(signal.get_window("hamming", 18), signal.get_window("hamming", 35))
+    spectra = np.fft.fft2(images * weights[..., None], axes=(1, 2))
+    cases = {
+        "x | window('hamming') | fft | fftshift": np.fft.fftshift(spectra, axes=(1, 2)),
+        "rfft(x, 40, over='x')": np.fft.rfft(images, 40, axis=2),
+        "ifft(x, over='y')": np.fft.ifft(images, axis=1),
+        "rfft(x, over='yx') | irfft": images,
+        "mean(x, over='y') | fft": np.fft.fft(images.mean(axis=1), axis=1),
+    }
+    check_tensors("in", cases, *image_input(images), slices=2)
 
 
 @pytest.mark.parametrize("is_complex", [False, True])
@@ -121,6 +179,10 @@ def test_waterfall_scrolls_averaged_rows_down():
         ("in | frames(8) | window('hanning')", "hann.*hamming"),
         ("psd(in, 8, window='kaiser')", "in 'psd': 'window' must be one of 'hann.*hamming"),
         ("in | frames(8) | fft | rfft", "use fft"),
+        ("in | frames(8) | fft(over='y')", "no axis y"),
+        ("in | frames(8) | window(over='t')", "the axes are y, x, c and n"),
+        ("in | frames(8) | fft(16, over='cn')", "one axis.*once for each"),
+        ("in | frames(8) | irfft(0)", "'size' of 'irfft' must be a whole number from 1"),
         ("in | frames(8) | rfft | mel(48000, 4)", "take its power"),
         ("in | frames(8) | fft | power | mel(48000, 4)", "one-sided.*use rfft"),
         ("in | psd(64) | slice(0, 32) | mel(48000, 4)", "all 33 bins.*low and high"),

@@ -1,50 +1,161 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Frames and their transforms: frames, window, fft, ifft, rfft and fftshift. */
+/* Gathering items into frames, and weighting them: frames and window. */
 #include "operators/frames/frames.h"
 
-#include "ir/precision.h"
+#include "operators/anywhere/anywhere.h"
 #include "operators/signal/design.h"
 #include "operators/signal/signal.h"
+#include "picture/describe.h"
+#include "picture/fields.h"
 
-#include <math.h>
+#define LONGEST_UNROLLED_LOOP 32
 
-#define MAX_FRAME_SIZE (1 << 24)
+typedef enum {
+  PAD_ZEROS,
+  PAD_REFLECT,
+  PAD_NONE,
+} Padding;
+
+guint
+msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f)
+{
+  if (call->error)
+    return 0;
+  if (msdag_call_value (call, "over") != NULL)
+    return msdag_call_axes (call, f->shape);
+  if (f->shape.n)
+    return 1U << MSDAG_AXIS_N;
+  if (!f->shape.y && !f->shape.x)
+    msdag_call_fail (call, "f",
+        "this needs frames of samples, but gets one sample at a time; put frames(size) before it");
+  return (f->shape.y ? 1U << MSDAG_AXIS_Y : 0) | (f->shape.x ? 1U << MSDAG_AXIS_X : 0);
+}
+
+MsdagStage *
+msdag_frames_get_samples (MsdagCall *call, const char *argument)
+{
+  MsdagStage *x = msdag_call_signal (call, argument);
+
+  if (!call->error && x->shape.n)
+    msdag_call_fail (call, argument,
+        "'%s' takes samples, but this signal is in frames of %d; leave out frames, or unframe it",
+        call->op->name, x->shape.n);
+  return x;
+}
+
+void
+msdag_frames_define_loop (MsdagStage *stage, int depth)
+{
+  msdag_stage_define_int (stage, "DEPTH", depth);
+  msdag_stage_define (stage, "UNROLLING", depth <= LONGEST_UNROLLED_LOOP ? "UNROLL" : "");
+  stage->cost = depth;
+  for (guint k = 0; k < stage->n_reads; k++)
+    stage->reads[k]->runs = depth;
+}
+
+static Padding
+get_padding (MsdagCall *call)
+{
+  static const char *const names[] = { "zeros", "reflect", NULL };
+
+  return msdag_call_value (call, "pad") ? (Padding) msdag_call_choice (call, "pad", names)
+                                        : PAD_NONE;
+}
+
+/* Pictures are stacked only on request, so that a graph with frames(in, 256) asks for audio. */
+static MsdagAxis
+get_new_axis (MsdagCall *call, const MsdagStage *x)
+{
+  static const char *const names[] = { "y", "x", "c", "n", NULL };
+  const gboolean named = msdag_call_value (call, "axis") != NULL;
+  const MsdagAxis axis = named ? (MsdagAxis) msdag_call_choice (call, "axis", names) : MSDAG_AXIS_N;
+  if (call->error)
+    return axis;
+
+  const gboolean from_video = msdag_ir_lead (call->ir)->media == MSDAG_MEDIA_VIDEO;
+  if (!named && msdag_shape_is_image (x->shape))
+    msdag_call_fail_as (call, from_video ? MSDAG_ERROR_MEDIA : MSDAG_ERROR_GRAPH, "x",
+        "'frames' takes a signal, from audio or from unpacked bytes, but this is an image; to "
+        "stack images, name the axis, as in axis='n'");
+  else if (!named && x->shape.n)
+    msdag_call_fail (call, "x",
+        "this signal is in frames already, of %d; reduce each to a number first, as with rms, or "
+        "stack them with axis='y'",
+        x->shape.n);
+  else if (x->shape.size[axis] > 1)
+    msdag_call_fail (call, "axis",
+        "this value is %s, so %s is taken; stack along an axis that it lacks, or reduce over %s "
+        "first",
+        msdag_stage_shape_text (x), names[axis], names[axis]);
+  return axis;
+}
+
+/* Frame t has item t hop in its middle. As in SciPy's stft, frames go on until a middle has reached
+ * the end, so every item lies between two middles. */
+static void
+read_centred (MsdagStage *stage, MsdagStage *x, int size, int hop, Padding padding)
+{
+  const int lead = size / 2;
+  /* The last middle is less than a hop past the end, and its mirror image as far before it. */
+  MsdagRead *read = msdag_stage_read_across (stage, x,
+      padding == PAD_REFLECT ? MSDAG_SCALED (hop, 1, -2 * (gint64) hop - lead, lead)
+                             : MSDAG_SCALED (hop, 1, -lead, size - 1 - lead));
+
+  read->ends_short = TRUE;
+  read->tail = hop - size % 2;
+  msdag_stage_use (stage, MSDAG_FRAMES_CODE, padding == PAD_REFLECT ? "reflected" : "zero_padded");
+  msdag_stage_define_int (stage, "LEAD", lead);
+  stage->about.early += (hop >> 1) / msdag_ratio_value (x->pace);
+  stage->about.in_bursts = TRUE;
+}
 
 static const MsdagValue *
 lower_frames (MsdagCall *call)
 {
-  MsdagStage *x = msdag_call_signal (call, "x");
-  const int size = msdag_call_int (call, "size", 1, MAX_FRAME_SIZE);
+  MsdagStage *x = msdag_call_stream (call, "x");
+  const int size = msdag_call_int (call, "size", 1, MSDAG_MAX_FRAME_SIZE);
   const int hop = msdag_call_int (call, "hop", 1, G_MAXINT);
+  const Padding padding = get_padding (call);
+  const MsdagAxis axis = get_new_axis (call, x);
   if (call->error)
     return NULL;
-  if (x->shape.n)
-    return msdag_call_fail (call, "x",
-        "this signal is in frames already, of %d; reduce each to a number first, as with rms",
-        x->shape.n);
 
   MsdagShape shape = x->shape;
-  shape.n = size;
+  shape.size[axis] = size;
   if (!msdag_signal_check_size (call, "size", shape))
     return NULL;
 
+  x = msdag_picture_steady_fields (x);
   MsdagStage *stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "frames", x);
-  msdag_stage_read_across (stage, x, MSDAG_SCALED (hop, 1, 0, size - 1));
+  if (padding != PAD_NONE) {
+    read_centred (stage, x, size, hop, padding);
+  } else {
+    msdag_stage_read_across (stage, x, MSDAG_SCALED (hop, 1, 0, size - 1));
+    stage->code.text = "return in0 (t = t * HOP + PLACE);";
+  }
   msdag_stage_define_int (stage, "HOP", hop);
-  stage->code.text = "return in0 (t = t * HOP + n);";
+  msdag_stage_define (stage, "PLACE", msdag_ir_printf (call->ir, "%c", MSDAG_AXIS_NAMES[axis]));
   stage->shape = shape;
   stage->about.framed = TRUE;
-  stage->about.transform_size = 0;
+  stage->about.picture.bayer = NULL;
+  if (axis <= MSDAG_AXIS_X)
+    msdag_describe_nothing (stage);
+  if (axis == MSDAG_AXIS_N) {
+    stage->about.transform_size = stage->about.real_size = 0;
+    stage->about.framing = (MsdagFraming){ padding != PAD_NONE ? x : NULL, size, hop };
+  }
   msdag_precision_follow (stage);
   return msdag_value_stage (stage);
 }
 
 MsdagStage *
-msdag_frames_weigh (MsdagStage *frames, const double *window)
+msdag_frames_weigh (MsdagStage *frames, MsdagAxis axis, const double *window)
 {
-  MsdagStage *table = msdag_stage_table (frames->ir, (MsdagShape){ .n = frames->shape.n }, window);
-  MsdagStage *stage = msdag_stage_map (frames, "window", "return in0 () * in1 ();");
+  MsdagShape along = { 0 };
+  along.size[axis] = frames->shape.size[axis];
 
+  MsdagStage *table = msdag_stage_table (frames->ir, along, window);
+  MsdagStage *stage = msdag_stage_map (frames, "window", "return in0 () * in1 ();");
   msdag_stage_read (stage, table);
   return stage;
 }
@@ -52,120 +163,30 @@ msdag_frames_weigh (MsdagStage *frames, const double *window)
 static const MsdagValue *
 lower_window (MsdagCall *call)
 {
-  MsdagStage *frames = msdag_signal_get_frames (call, "f");
+  MsdagStage *f = msdag_call_stream (call, "f");
+  const guint axes = msdag_frames_get_axes (call, f);
   const int which = msdag_call_choice (call, "name", msdag_window_names);
   if (call->error)
     return NULL;
 
-  g_autofree double *window = msdag_design_window (which, frames->shape.n);
-  return msdag_value_stage (msdag_frames_weigh (frames, window));
-}
-
-static const MsdagFftKind kinds[] = {
-  [MSDAG_FFT_FORWARD] = MSDAG_FFT_FORWARD,
-  [MSDAG_FFT_INVERSE] = MSDAG_FFT_INVERSE,
-  [MSDAG_FFT_REAL] = MSDAG_FFT_REAL,
-};
-
-static gpointer
-prepare_fft (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error)
-{
-  const MsdagShape input = stage->reads[0]->source->shape;
-  const MsdagFftKind *kind = stage->as.opaque.data;
-  return msdag_fft_new (device, *kind, input.n, MAX (input.c, 1), capacity, error);
-}
-
-static gboolean
-run_fft (gpointer fft, const MsdagOpaqueRun *run, GError **error)
-{
-  return msdag_stream_fft (run->stream, fft, "fft", run->arrays[0], run->out, run->count, error);
-}
-
-static void
-free_fft (gpointer fft)
-{
-  msdag_fft_free (fft);
-}
-
-static const MsdagOpaque fft_opaque = { prepare_fft, run_fft, free_fft };
-
-MsdagStage *
-msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size)
-{
-  MsdagStage *input = msdag_stage_map (frames, "fft_input", NULL);
-  msdag_stage_use (input, MSDAG_FRAMES_CODE, "fft_input");
-  input->shape.n = size;
-  input->shape.z = kind == MSDAG_FFT_REAL ? 0 : 2;
-
-  MsdagStage *fft = msdag_stage_new (frames->ir, MSDAG_STAGE_OPAQUE, "fft", input);
-  msdag_stage_read (fft, input);
-  fft->as.opaque.calls = &fft_opaque;
-  fft->as.opaque.data = &kinds[kind];
-  fft->shape.n = kind == MSDAG_FFT_REAL ? size / 2 + 1 : size;
-  fft->shape.z = 2;
-  fft->about.transform_size = kind == MSDAG_FFT_INVERSE ? 0 : size;
-  fft->about.bins_moved = FALSE;
-  fft->cost = 2.5 * log2 (size + 1);
-  if (kind != MSDAG_FFT_INVERSE)
-    return fft;
-
-  MsdagStage *scaled = msdag_stage_map (fft, "ifft_scale", "return in0 () * SCALE;");
-  msdag_stage_define_float (scaled, "SCALE", 1.0 / size);
-  return scaled;
-}
-
-static const MsdagValue *
-lower_transform (MsdagCall *call)
-{
-  const MsdagFftKind kind = *(const MsdagFftKind *) call->op->data;
-  MsdagStage *frames = msdag_signal_get_frames (call, "f");
-  const int given =
-      msdag_call_value (call, "size") ? msdag_call_int (call, "size", 1, MAX_FRAME_SIZE) : 0;
-  if (call->error)
-    return NULL;
-  if (kind == MSDAG_FFT_REAL && frames->shape.z)
-    return msdag_call_fail (call, "f", "rfft takes real frames, but these are complex; use fft");
-
-  const MsdagShape shape = { .c = frames->shape.c, .n = given ? given : frames->shape.n, .z = 2 };
-  if (!msdag_signal_check_size (call, NULL, shape))
-    return NULL;
-  return msdag_value_stage (msdag_frames_transform (frames, kind, shape.n));
-}
-
-MsdagStage *
-msdag_frames_centre (MsdagStage *spectrum)
-{
-  MsdagStage *stage = msdag_stage_map (spectrum, "fftshift",
-      "return in0 (n = n < SIZE_N / 2 ? n + (SIZE_N + 1) / 2 : n - SIZE_N / 2);");
-
-  stage->about.bins_moved = TRUE;
-  return stage;
-}
-
-static const MsdagValue *
-lower_fftshift (MsdagCall *call)
-{
-  MsdagStage *spectrum = msdag_signal_get_frames (call, "f");
-  return call->error ? NULL : msdag_value_stage (msdag_frames_centre (spectrum));
+  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++) {
+    if (axes & 1U << axis) {
+      g_autofree double *window = msdag_design_window (which, f->shape.size[axis]);
+      f = msdag_frames_weigh (f, axis, window);
+    }
+  }
+  return msdag_value_stage (f);
 }
 
 const MsdagOperator msdag_frame_operators[] = {
-  { "frames", "x, size, hop=size",
-      "Gathers samples into frames along n, one every `hop` samples. Only whole frames come out.",
+  { "frames", "x, size, hop=size, pad=..., axis=...",
+      "Gathers items into frames, one every `hop` items, along n or along the new `axis`. Only "
+      "whole frames come out. With `pad`, 'zeros' or 'reflect', frame k is centred on item k hop, "
+      "and the frames cover both ends of the stream.",
       "in | frames(256, hop=128) | rms", lower_frames },
-  { "window", "f, name='hann'",
+  { "window", "f, name='hann', over=...",
       "Multiplies each frame by a periodic window, as SciPy's get_window: 'hann', 'hamming', "
-      "'blackman', 'blackmanharris', 'flattop' or 'boxcar'.",
+      "'blackman', 'blackmanharris', 'flattop' or 'boxcar'. It works along the same axes as fft.",
       "in | frames(256) | window('blackman') | rfft | abs", lower_window },
-  { "fft", "f, size=...",
-      "The Fourier transform along n, of any length and unscaled, as NumPy's. With `size`, each "
-      "frame is first cut, or padded with zeros.",
-      "in | frames(200) | fft(256) | power", lower_transform, &kinds[MSDAG_FFT_FORWARD] },
-  { "ifft", "f, size=...", "The inverse of fft, scaled by 1 / size.",
-      "in | frames(256) | fft | power | ifft | real", lower_transform, &kinds[MSDAG_FFT_INVERSE] },
-  { "rfft", "f, size=...", "fft of real frames: the size / 2 + 1 bins from 0 Hz up.",
-      "in | frames(256) | rfft | abs", lower_transform, &kinds[MSDAG_FFT_REAL] },
-  { "fftshift", "f", "Moves bin 0 to the middle, so that frequency rises along n.",
-      "in | frames(256) | fft | fftshift | abs", lower_fftshift },
   { NULL },
 };

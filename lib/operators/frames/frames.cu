@@ -1,5 +1,85 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Work along the n axis of frames and spectra. */
+/* Frames, spectra, and the way back from them. */
+
+/* Item i of a stream of `count` that is mirrored about its first and its last, as often as it
+ * takes. */
+DEVICE i64
+frames_reflect (i64 i, i64 count)
+{
+  i = i < 0 ? -i : i;
+  if (i < count)
+    return i;
+
+  const i64 period = count > 1 ? 2 * (count - 1) : 1;
+  i %= period;
+  return i < count ? i : period - i;
+}
+
+/* Centred frames. PLACE is the axis that they lie along. */
+STAGE (zero_padded)
+{
+  const i64 item = t * HOP + (PLACE - LEAD);
+  return item < in0_end ? in0 (t = item) : 0;
+}
+
+STAGE (reflected)
+{
+  return in0 (t = frames_reflect (t * HOP + (PLACE - LEAD), in0_end));
+}
+
+/* Frame k starts at sample k HOP - LEAD. Frames before the first and after the last add nothing. No
+ * load is conditional, so a GPU has all of them on their way at once. */
+STAGE (overlap_add)
+{
+  const i64 newest = (i64) ((u64) (t + LEAD) / HOP), late = newest + 1 - in0_end;
+  const int offset = (int) (t + LEAD - newest * HOP);
+  const int first = late < DEPTH ? (late > 0 ? (int) late : 0) : DEPTH;
+  const int last = newest < DEPTH ? (int) newest : DEPTH;
+  float sum = 0, energy = 0;
+
+  UNROLLING
+  for (int age = 0; age < DEPTH; age++) {
+    const int place = min_int (offset + age * HOP, in0_SIZE_N - 1);
+    const int counts = (offset + age * HOP < in0_SIZE_N) & (age >= first) & (age <= last);
+    const float value = in0 (t = newest - age, n = place), square = ENERGY;
+
+    sum += counts ? value : 0.0f;
+    energy += counts ? square : 0.0f;
+  }
+  return RESULT;
+}
+
+/* Item floor ((t + LEAD) P / Q), with no overflow however long the stream lasts; or the last one.
+ */
+STAGE (hold)
+{
+  const u64 at = (u64) (t + LEAD);
+  const i64 item = (i64) (at / Q * P + at % Q * P / Q);
+  return in0_end > 0 ? in0 (t = item < in0_end ? item : in0_end - 1) : 0;
+}
+
+/* Output t of a centred filter has tap k on sample t SIZE_N + AHEAD - k. Branch n sums the terms
+ * whose sample is n past a multiple of SIZE_N, since each channel turns those by the same angle.
+ * Neighbouring branches load neighbouring samples and taps. */
+STAGE (branches)
+{
+  if (z >= in0_SIZE_Z)
+    return 0.0f;
+
+  const int first = (int) ((u32) (AHEAD + SIZE_N - n) % SIZE_N);
+  const i64 newest = t * SIZE_N + AHEAD, late = newest + 1 - in0_end;
+  const int missing = late > 0 ? (int) late : 0;
+  float sum = 0;
+
+  UNROLLING
+  for (int age = 0; age < DEPTH; age++) {
+    const int k = first + age * SIZE_N, tap = age < DEPTH - 1 ? k : min_int (k, TAPS - 1);
+    const float sample = in0 (t = newest - k);
+
+    sum = fmaf (in1 (c = tap, n = tap), k >= missing && k == tap ? sample : 0.0f, sum);
+  }
+  return sum;
+}
 
 /* Cuts or pads a frame to the transform's length, and makes it complex if that is. */
 STAGE (fft_input)
@@ -7,6 +87,21 @@ STAGE (fft_input)
   if (n >= in0_SIZE_N || z >= in0_SIZE_Z)
     return 0.0f;
   return in0 ();
+}
+
+/* The Hartley transform of a real frame, from the bins of its one-sided spectrum: the real part
+ * less the imaginary one. As in NumPy's irfft, missing bins are 0, and so is the imaginary part of
+ * a bin that is its own mirror image. */
+STAGE (hartley)
+{
+  const int bin = min_int (n, SIZE_N - n);
+  if (bin >= in0_SIZE_N)
+    return 0.0f;
+
+  const float re = in0 (n = bin, z = 0), im = in0 (n = bin, z = 1);
+  if (in0_SIZE_Z == 1 || bin == 0 || 2 * bin == SIZE_N)
+    return re * SCALE;
+  return (n == bin ? re - im : re + im) * SCALE;
 }
 
 /* One-sided, every bin but 0 and the Nyquist frequency also stands for its mirror image. */

@@ -5,12 +5,25 @@
 #include "operators/operator.h"
 
 #define MSDAG_FRAMES_CODE "operators/frames/frames.cu"
+#define MSDAG_MAX_FRAME_SIZE (1 << 24)
 
-extern const MsdagOperator msdag_frame_operators[], msdag_spectrum_operators[];
+extern const MsdagOperator msdag_frame_operators[], msdag_fourier_operators[],
+    msdag_overlap_operators[], msdag_hold_operators[], msdag_channelize_operators[],
+    msdag_spectrum_operators[];
 
-/* `window` has a weight for each n. */
-MsdagStage *msdag_frames_weigh (MsdagStage *frames, const double *window);
-/* Cuts or pads each frame to `size` and transforms it, with NumPy's scaling. */
+/* The axes that `over` names, as a mask of 1 << MsdagAxis. Without it they are n, or else y and x.
+ * `f` is the argument of that name, and may be NULL once the call has failed. */
+guint msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f);
+/* A signal that is not in frames. */
+MsdagStage *msdag_frames_get_samples (MsdagCall *call, const char *argument);
+/* Defines DEPTH, and UNROLLING for a loop of that length in which each of the reads runs. */
+void msdag_frames_define_loop (MsdagStage *stage, int depth);
+
+/* `window` has a weight for each place along `axis`. */
+MsdagStage *msdag_frames_weigh (MsdagStage *frames, MsdagAxis axis, const double *window);
+/* Cuts or pads each frame to `size` and transforms it along n, with NumPy's scaling. */
 MsdagStage *msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size);
-/* Moves bin 0 to the middle. */
-MsdagStage *msdag_frames_centre (MsdagStage *spectrum);
+/* The real frames of `size` that have these one-sided spectra along n. */
+MsdagStage *msdag_frames_invert_real (MsdagStage *spectra, int size);
+/* Moves bin 0 to the middle of `axis`. */
+MsdagStage *msdag_frames_centre (MsdagStage *spectrum, MsdagAxis axis);

@@ -1,2 +1,3 @@
-lib_sources += files('frames.c', 'group.c', 'spectrum.c')
+lib_sources += files('channelize.c', 'fourier.c', 'frames.c', 'group.c', 'hold.c', 'overlap.c',
+  'spectrum.c')
 lib_resources += ['operators/frames/frames.cu']
