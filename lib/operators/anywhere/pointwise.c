@@ -74,6 +74,9 @@ UNARY (log10, log10 (a), 20);
 UNARY (sin, sin (a), 20);
 UNARY (cos, cos (a), 20);
 UNARY (tan, tan (a), 30);
+UNARY (asin, asin (a), 25);
+UNARY (acos, acos (a), 25);
+UNARY (atan, atan (a), 25);
 UNARY (tanh, tanh (a), 20);
 UNARY (floor, floor (a), 1);
 UNARY (ceil, ceil (a), 1);
@@ -211,7 +214,7 @@ is_bounded (const Function *function, const MsdagStage *stage, MsdagStage **oper
 {
   if (function == &min_function)
     return !operands[0]->about.precision.grows || !operands[1]->about.precision.grows;
-  return is_among (function, TRUTHS "sin cos tan tanh sign atan2 arg remainder ") ||
+  return is_among (function, TRUTHS "sin cos tan asin acos atan tanh sign atan2 arg remainder ") ||
       (function == &exp_function && stage->shape.z != 0);
 }
 
@@ -384,6 +387,11 @@ const MsdagOperator msdag_maths_operators[] = {
   OPERATOR ("sin", "x", sin, "The sine of x radians.", "in * sin(2 * pi * time(in))"),
   OPERATOR ("cos", "x", cos, "The cosine of x radians.", "0.5 - 0.5 * cos(pi * in)"),
   OPERATOR ("tan", "x", tan, "The tangent of x radians.", "tan(in * pi / 4)"),
+  OPERATOR ("asin", "x", asin, "The inverse sine, from -pi/2 to pi/2. Beyond -1 and 1 it is NaN.",
+      "asin(in) * 2 / pi"),
+  OPERATOR ("acos", "x", acos, "The inverse cosine, from 0 to pi. Beyond -1 and 1 it is NaN.",
+      "acos(in) / pi"),
+  OPERATOR ("atan", "x", atan, "The inverse tangent, from -pi/2 to pi/2.", "atan(3 * in) * 2 / pi"),
   OPERATOR ("tanh", "x", tanh, "The hyperbolic tangent.", "tanh(3 * in)"),
   OPERATOR (
       "floor", "x", floor, "The nearest whole number that is not above x.", "floor(4 * in) / 4"),
