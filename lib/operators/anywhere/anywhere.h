@@ -3,14 +3,15 @@
 #pragma once
 
 #include "ir/precision.h"
-#include "operators/operator.h"
+#include "operators/anywhere/naming.h"
 
 #define MSDAG_REDUCE_FILE "operators/anywhere/reduce.cu"
 
 extern const MsdagOperator msdag_sign_operators[], msdag_maths_operators[],
     msdag_complex_operators[], msdag_channel_operators[], msdag_axis_operators[],
     msdag_lookup_operators[], msdag_reduction_operators[], msdag_histogram_operators[],
-    msdag_history_operators[], msdag_tensor_operators[];
+    msdag_history_operators[], msdag_tensor_operators[], msdag_rename_operators[],
+    msdag_take_operators[], msdag_cumsum_operators[], msdag_topk_operators[];
 
 /* Every argument as a stage, or NULL after a failure. The array belongs to the IR. With
  * `wide` set on return, all are float64, the tables made from lists too. If one grows with `time`,
@@ -20,11 +21,6 @@ MsdagStage **msdag_call_operands (MsdagCall *call, gboolean *wide);
 /* Returns `x`, the argument of that name, and fails if it is complex. NULL passes through. */
 MsdagStage *msdag_call_real (MsdagCall *call, MsdagStage *x);
 
-/* The axes of `shape` that the argument `over` names, as a mask of 1 << MsdagAxis. */
-guint msdag_call_axes (MsdagCall *call, MsdagShape shape);
-/* Every axis of `x` but c. Fails, and returns 0, if there is none. */
-guint msdag_call_default_axes (MsdagCall *call, const MsdagStage *x);
-
 /* `stage` as a value. Fails if its items are too large. */
 const MsdagValue *msdag_call_result (MsdagCall *call, MsdagStage *stage);
 
@@ -33,6 +29,14 @@ MsdagStage *msdag_stage_to_complex (MsdagStage *stage);
 
 /* A map like `source` that only moves its elements, and so keeps their type. */
 MsdagStage *msdag_stage_move (MsdagStage *source, const char *role, const char *code);
+
+/* `x` with each axis of `from` under the name at the same place in `to`; a missing axis moves as a
+ * missing one. The description is not changed. */
+MsdagStage *msdag_stage_rename (MsdagStage *x, const MsdagAxisList *from, const MsdagAxisList *to);
+
+/* For each element of `x`, a u64 that no other along `axes` has. The larger element has the larger
+ * rank, and of equal ones the earlier. See reduce.cu. */
+MsdagStage *msdag_stage_rank (MsdagStage *x, guint axes);
 
 /* msdag_shape_to_string() in memory that the IR owns. */
 const char *msdag_stage_shape_text (const MsdagStage *stage);

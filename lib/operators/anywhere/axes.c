@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Operators along one axis, and the naming of axes. */
+/* Operators along one axis: slice and matrix. */
 #include "operators/anywhere/anywhere.h"
 
 #include "operators/weights.h"
@@ -9,31 +9,6 @@
 /* The generator computes this many channels of a place together. */
 #define CHANNELS_AT_ONCE 4
 #define MOST_UNROLLED_COLUMNS 16
-
-guint
-msdag_call_axes (MsdagCall *call, MsdagShape shape)
-{
-  const char *names = msdag_call_string (call, "over");
-  g_autofree char *described = msdag_shape_to_string (shape);
-  guint axes = 0;
-
-  for (const char *at = names; call->error == NULL && *at != '\0'; at++) {
-    const char *axis = memchr (MSDAG_AXIS_NAMES, *at, MSDAG_AXIS_Z);
-
-    if (*at == ' ' || *at == ',')
-      continue;
-    if (axis == NULL)
-      msdag_call_fail (call, "over", "the axes are y, x, c and n, as in over='x' or over='yx'");
-    else if (shape.size[axis - MSDAG_AXIS_NAMES] == 0)
-      msdag_call_fail (call, "over", "this value is %s, with no axis %c%s", described, *at,
-          *at == 'n' ? "; frames(x, size) lays samples along n" : "");
-    else
-      axes |= 1U << (axis - MSDAG_AXIS_NAMES);
-  }
-  if (axes == 0 && call->error == NULL)
-    msdag_call_fail (call, "over", "name an axis: y, x, c or n");
-  return axes;
-}
 
 static MsdagAxis
 fetch_axis (MsdagCall *call, MsdagShape shape)
@@ -156,7 +131,7 @@ lower_matrix (MsdagCall *call)
   msdag_stage_read (stage, msdag_weights_to_stage (call->ir, &weights, MSDAG_AXIS_N, MSDAG_AXIS_C));
   stage->shape.size[axis] = rows;
   if (axis <= MSDAG_AXIS_X) {
-    *(axis == MSDAG_AXIS_Y ? &stage->reads[0]->y : &stage->reads[0]->x) = MSDAG_ALL;
+    msdag_read_all_along (stage->reads[0], 1U << axis);
     msdag_describe_warp (stage);
   }
   stage->cost = columns;

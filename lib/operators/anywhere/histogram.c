@@ -29,6 +29,7 @@ count_bins (MsdagStage *bins, int n_bins, MsdagType type)
   parts->shape = shape;
   parts->shape.y = (int) msdag_scale_ceil (places, 1, part);
   msdag_describe_nothing (parts);
+  parts->about.transform_size = 0;
   parts->as.group.groups = (double) (parts->shape.y * windows);
   parts->as.group.threads = places >= SMALLEST_PART ? 1024 : 128;
   read->y = read->x = MSDAG_ALL;

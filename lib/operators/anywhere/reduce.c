@@ -10,7 +10,6 @@
 #define FIRST_FAN_IN 8
 #define FAN_IN 32
 #define LONG_ROW 128
-#define LARGEST_EXACT_FLOAT (1 << 24)
 
 typedef enum {
   SUM,
@@ -22,15 +21,6 @@ typedef enum {
 } Reduction;
 
 static const Reduction reductions[] = { SUM, MEAN, RMS, SMALLEST, LARGEST, PLACE_OF_LARGEST };
-
-static gint64
-count_reduced (MsdagShape shape, guint axes)
-{
-  for (int axis = 0; axis < MSDAG_N_AXES; axis++)
-    if ((axes & 1U << axis) == 0)
-      shape.size[axis] = 0;
-  return msdag_shape_elements (shape);
-}
 
 /* Whether a level is large enough to matter, and reads runs that lie wholly inside its source. */
 static gboolean
@@ -79,7 +69,7 @@ build_tree (MsdagStage *level, guint axes, Reduction reduction)
 {
   gboolean adds = reduction <= RMS;
 
-  for (int depth = 0; count_reduced (level->shape, axes) > 1; depth++) {
+  for (int depth = 0; msdag_shape_count_along (level->shape, axes) > 1; depth++) {
     MsdagType type = adds && depth > 0 ? MSDAG_TYPE_F64 : level->type;
 
     level->as.map.keep |= depth > 0;
@@ -94,8 +84,8 @@ build_tree (MsdagStage *level, guint axes, Reduction reduction)
   return level;
 }
 
-static MsdagStage *
-add_ranks (MsdagStage *x, guint axes)
+MsdagStage *
+msdag_stage_rank (MsdagStage *x, guint axes)
 {
   static const char *const names[] = { "STEP_Y", "STEP_X", "STEP_C", "STEP_N" };
   MsdagStage *ranks = msdag_stage_map (x, "rank", NULL);
@@ -124,13 +114,13 @@ finish (MsdagStage *root, guint axes, Reduction reduction, gint64 count)
     stage->code.text = "return sqrt (in0 () / ELEMENTS);";
   else if (reduction == PLACE_OF_LARGEST)
     stage->code.text = "return ~(u32) in0 ();";
-  if (reduction == PLACE_OF_LARGEST && count > LARGEST_EXACT_FLOAT)
-    stage->type = MSDAG_TYPE_F64;
+  if (reduction == PLACE_OF_LARGEST)
+    stage->type = msdag_type_for_places (count);
   msdag_stage_define_int (stage, "ELEMENTS", count);
   stage->reads[0]->wide = TRUE;
   stage->cost = reduction == MEAN || reduction == RMS ? 12 : 1;
   stage->about.picture.bayer = NULL;
-  if ((axes & (1U << MSDAG_AXIS_Y | 1U << MSDAG_AXIS_X)) != 0)
+  if (axes & MSDAG_PICTURE_AXES)
     msdag_describe_nothing (stage);
   for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
     if (axis != MSDAG_AXIS_C && (axes & 1U << axis) != 0)
@@ -163,22 +153,6 @@ reduce_list (const MsdagList *list, Reduction reduction)
   }[reduction];
 }
 
-guint
-msdag_call_default_axes (MsdagCall *call, const MsdagStage *x)
-{
-  guint axes = 0;
-
-  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
-    if (axis != MSDAG_AXIS_C && x->shape.size[axis] != 0)
-      axes |= 1U << axis;
-  if (axes == 0)
-    msdag_call_fail (call, "x",
-        "'%s' works within each item, and this value (%s) has no axis but its channels; group "
-        "samples first, as in %s(frames(x, 1024))",
-        call->op->name, msdag_stage_shape_text (x), call->op->name);
-  return axes;
-}
-
 static const MsdagValue *
 lower_reduction (MsdagCall *call)
 {
@@ -204,9 +178,9 @@ lower_reduction (MsdagCall *call)
   if (reduction == RMS)
     x = value->stage;
   else if (reduction == PLACE_OF_LARGEST)
-    x = add_ranks (x, axes);
-  return msdag_value_stage (
-      finish (build_tree (x, axes, reduction), axes, reduction, count_reduced (x->shape, axes)));
+    x = msdag_stage_rank (x, axes);
+  return msdag_value_stage (finish (
+      build_tree (x, axes, reduction), axes, reduction, msdag_shape_count_along (x->shape, axes)));
 }
 
 const MsdagOperator msdag_reduction_operators[] = {

@@ -59,6 +59,17 @@ STAGE (rank)
       ~(u32) (y * STEP_Y + x * STEP_X + c * STEP_C + n * STEP_N);
 }
 
+/* The two halves of RANK. */
+STAGE (value_of_rank)
+{
+  return reduce_from_key ((u32) (RANK >> 32));
+}
+
+STAGE (place_of_rank)
+{
+  return ~(u32) RANK;
+}
+
 /* Read 1 has the edges of the bins. The product only finds the neighbourhood; the edges decide. */
 STAGE (histogram_bin)
 {
