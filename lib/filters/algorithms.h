@@ -15,6 +15,14 @@ MsdagFilterAlgorithm msdag_gaussian_in_pairs, msdag_gaussian_in_taps;
 MsdagFilterAlgorithm msdag_median_by_sorting;
 MsdagFilterAlgorithm msdag_separable_by_parts;
 
+/* How many places a filter's window has along y or x. */
+static inline int
+msdag_filter_side (const MsdagStage *filter, MsdagAxis axis)
+{
+  const MsdagFootprint reach = axis == MSDAG_AXIS_Y ? filter->reads[0]->y : filter->reads[0]->x;
+  return (int) (reach.hi - reach.lo + 1);
+}
+
 /* The role of a separable filter's pass along that axis. */
 static inline const char *
 msdag_filter_name_pass (const MsdagStage *filter, MsdagAxis axis)

@@ -54,9 +54,8 @@ write_sum (MsdagIr *ir, const Window *window, int chain)
 static MsdagStage *
 convolve (const MsdagStage *filter, gboolean in_lines)
 {
-  const MsdagFootprint y = filter->reads[0]->y, x = filter->reads[0]->x;
-  const Window window = { (int) (x.hi - x.lo + 1), (int) (y.hi - y.lo + 1),
-    filter->as.filter.weights };
+  const Window window = { msdag_filter_side (filter, MSDAG_AXIS_X),
+    msdag_filter_side (filter, MSDAG_AXIS_Y), filter->as.filter.weights };
   const int count = window.width * window.height;
   MsdagStage *stage = msdag_stage_map (filter->reads[0]->source, filter->role, NULL);
   int taps = 0;

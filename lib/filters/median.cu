@@ -79,8 +79,8 @@ STAGE (median_search)
     s32 below = low, above = high;
     int count = 0;
 
-    for (int j = -RADIUS; j <= RADIUS; j++) {
-      for (int i = -RADIUS; i <= RADIUS; i++) {
+    for (int j = -RADIUS_Y; j <= RADIUS_Y; j++) {
+      for (int i = -RADIUS_X; i <= RADIUS_X; i++) {
         const s32 key = flip_if_negative ((s32) float_bits (in0 (y = y + j, x = x + i)));
 
         count += key <= middle;

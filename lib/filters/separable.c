@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The mean, the largest and the smallest of a square: along rows, and then along columns. */
+/* The mean, the largest and the smallest of a rectangle: along rows, and then along columns. */
 #include "filters/algorithms.h"
 
 #define CODE "filters/separable.cu"
@@ -93,12 +93,14 @@ choose_part (int taps)
 static MsdagNarrow
 filter_by_parts (const MsdagStage *filter, MsdagNarrow image, MsdagAxis axis)
 {
-  const int radius = filter->as.filter.radius, taps = 2 * radius + 1, length = choose_part (taps);
+  const int taps = msdag_filter_side (filter, axis), radius = taps / 2, length = choose_part (taps);
   const gboolean adds = filter->as.filter.kind == MSDAG_FILTER_MEAN;
   const int levels = image.levels * (adds ? taps : 1), left_over = taps % length;
   const double weight = 1.0 / taps;
   const Taps all = { image.stage, -radius, taps, 1, weight }, none = { NULL };
 
+  if (taps == 1)
+    return image;
   if (length == 1)
     return (MsdagNarrow){ fold_taps (filter, axis, levels, all, none), levels };
 
@@ -120,9 +122,10 @@ MsdagStage *
 msdag_separable_by_parts (const MsdagStage *filter)
 {
   MsdagStage *source = filter->reads[0]->source;
-  const double taps = 2 * filter->as.filter.radius + 1;
+  const double taps =
+      msdag_filter_side (filter, MSDAG_AXIS_X) * msdag_filter_side (filter, MSDAG_AXIS_Y);
   MsdagNarrow image = msdag_narrow (source);
-  if (filter->as.filter.kind == MSDAG_FILTER_MEAN && image.levels * taps * taps > MSDAG_MOST_LEVELS)
+  if (filter->as.filter.kind == MSDAG_FILTER_MEAN && image.levels * taps > MSDAG_MOST_LEVELS)
     image = (MsdagNarrow){ source, 0 };
   image = filter_by_parts (filter, image, MSDAG_AXIS_X);
   return msdag_widen (filter_by_parts (filter, image, MSDAG_AXIS_Y));

@@ -2,32 +2,41 @@
 /* Filters over a window that does not separate: convolve and median. */
 #include "operators/image/image.h"
 
+#include "operators/image/window.h"
 #include "operators/weights.h"
-#include "picture/fields.h"
 
 #define MAX_WINDOW_SIDE 255
 /* Up to here, a convolution's weights are written into its code. */
 #define MAX_WRITTEN_TAPS 121
 
-static MsdagStage *
-convolve (MsdagStage *image, const MsdagWeights *weights)
+/* The weights row by row as the filter has them, which is turned if `window` is. */
+static const double *
+copy_weights (MsdagIr *ir, const MsdagFilterWindow *window, const MsdagWeights *weights)
 {
-  MsdagIr *ir = image->ir;
-  const int width = weights->columns, height = weights->rows;
-  MsdagStage *stage = msdag_stage_filter (height > 1 ? msdag_picture_deinterlace (image) : image,
-      "convolve", (MsdagFilterDetails){ MSDAG_FILTER_WEIGHTED });
+  const int rows = weights->rows, columns = weights->columns;
+  double *numbers = msdag_ir_alloc0 (ir, sizeof *numbers * rows * columns);
+
+  for (int k = 0; k < rows * columns; k++)
+    numbers[window->across == MSDAG_AXIS_X ? k : k % columns * rows + k / columns] =
+        weights->numbers[k];
+  return numbers;
+}
+
+static MsdagStage *
+convolve (const MsdagFilterWindow *window, const MsdagWeights *weights)
+{
+  MsdagIr *ir = window->value->ir;
+  MsdagStage *stage = msdag_filter_window_new_stage (window, "convolve",
+      (MsdagFilterDetails){ MSDAG_FILTER_WEIGHTED }, weights->rows, weights->columns);
   int taps = 0;
 
-  stage->reads[0]->y = MSDAG_SPAN (-(height / 2), (height - 1) / 2);
-  stage->reads[0]->x = MSDAG_SPAN (-(width / 2), (width - 1) / 2);
-  for (int k = 0; weights->numbers != NULL && k < width * height; k++)
+  for (int k = 0; weights->numbers != NULL && k < weights->rows * weights->columns; k++)
     taps += weights->numbers[k] != 0;
   if (weights->numbers != NULL && taps <= MAX_WRITTEN_TAPS) {
-    stage->as.filter.weights =
-        msdag_ir_own (ir, g_memdup2 (weights->numbers, sizeof (double) * width * height), g_free);
+    stage->as.filter.weights = copy_weights (ir, window, weights);
   } else {
-    MsdagRead *table =
-        msdag_stage_read (stage, msdag_weights_to_stage (ir, weights, MSDAG_AXIS_Y, MSDAG_AXIS_X));
+    MsdagRead *table = msdag_stage_read (
+        stage, msdag_weights_to_stage (ir, weights, window->down, window->across));
     table->y = table->x = MSDAG_ALL;
   }
   return stage;
@@ -36,37 +45,50 @@ convolve (MsdagStage *image, const MsdagWeights *weights)
 static const MsdagValue *
 lower_convolve (MsdagCall *call)
 {
-  MsdagStage *image = msdag_call_image (call, "x");
-  const MsdagWeights weights = msdag_call_weights (call, "weights");
+  MsdagFilterWindow window;
 
+  if (!msdag_filter_window_get (call, &window))
+    return NULL;
+
+  const MsdagWeights weights = msdag_call_weights (call, "weights");
   if (call->error)
     return NULL;
   if (MAX (weights.columns, weights.rows) > MAX_WINDOW_SIDE)
     return msdag_call_fail (call, "weights", "the weights are %dx%d, but must be 1x1 to %dx%d",
         weights.columns, weights.rows, MAX_WINDOW_SIDE, MAX_WINDOW_SIDE);
-  return msdag_value_stage (convolve (image, &weights));
+  if (window.count == 1 && weights.rows > 1)
+    return msdag_call_fail (call, "weights",
+        "the weights have %d rows, but the window lies along one axis; give a flat list, or name "
+        "two axes, as in over='yn'",
+        weights.rows);
+  return msdag_filter_window_finish (&window, convolve (&window, &weights));
 }
 
 static const MsdagValue *
 lower_median (MsdagCall *call)
 {
-  MsdagStage *image = msdag_image_get_real (call);
-  const int radius = msdag_call_int (call, "radius", 0, MAX_WINDOW_SIDE / 2);
+  MsdagFilterWindow window;
 
+  if (!msdag_filter_window_get (call, &window))
+    return NULL;
+  if (window.value->shape.z != 0)
+    return msdag_call_fail (call, "x", "median needs a real %s; take abs, real or imag of it",
+        msdag_shape_is_image (window.value->shape) ? "image" : "value");
+
+  const int radius = msdag_call_int (call, "radius", 0, MAX_WINDOW_SIDE / 2);
   if (call->error)
     return NULL;
-  if (radius == 0)
-    return msdag_value_stage (image);
-  return msdag_value_stage (msdag_stage_filter (msdag_picture_deinterlace (image), "median",
-      (MsdagFilterDetails){ MSDAG_FILTER_MEDIAN, radius }));
+  return msdag_filter_window_apply (
+      &window, "median", (MsdagFilterDetails){ MSDAG_FILTER_MEDIAN, radius });
 }
 
 const MsdagOperator msdag_image_filter_operators[] = {
-  { "convolve", "x, weights",
+  { "convolve", "x, weights, over=...",
       "The weighted sum over a window, centred and not flipped, as OpenCV's filter2D. `weights` is "
-      "a list of rows; a flat list is one row. A weight may be a param.",
+      "a list of rows; a flat list is one row. A weight may be a param. `over` is as for box, and "
+      "rows run along the last axis named.",
       "convolve(in, [[0, -1, 0], [-1, 5, -1], [0, -1, 0]])", lower_convolve },
-  { "median", "x, radius=1", "The median of a square window, for each channel.", "median(in)",
-      lower_median },
+  { "median", "x, radius=1, over=...", "The median of a window, over the same axes as box.",
+      "median(in)", lower_median },
   { NULL },
 };

@@ -1,3 +1,3 @@
 lib_sources += files('channels.c', 'filters.c', 'geometry.c', 'image.c', 'resize.c', 'separable.c',
-  'warp.c')
+  'warp.c', 'window.c')
 lib_resources += ['operators/image/warp.cu']

@@ -2,6 +2,7 @@
 /* Filters that work along rows and then along columns: gaussian, box, dilate and erode. */
 #include "operators/image/image.h"
 
+#include "operators/image/window.h"
 #include "picture/fields.h"
 
 #define MAX_RADIUS 3000
@@ -28,15 +29,24 @@ lower_gaussian (MsdagCall *call)
 }
 
 static const MsdagValue *
-lower_flat (MsdagCall *call)
+lower_box (MsdagCall *call)
 {
-  return lower_with_sigma (call, 0);
+  MsdagFilterWindow window;
+
+  if (!msdag_filter_window_get (call, &window))
+    return NULL;
+
+  const int radius = msdag_call_int (call, "radius", 0, MAX_RADIUS);
+  if (call->error)
+    return NULL;
+  return msdag_filter_window_apply (
+      &window, "box", (MsdagFilterDetails){ MSDAG_FILTER_MEAN, radius });
 }
 
 static const MsdagValue *
 lower_morphology (MsdagCall *call)
 {
-  return msdag_image_get_real (call) ? lower_flat (call) : NULL;
+  return msdag_image_get_real (call) ? lower_with_sigma (call, 0) : NULL;
 }
 
 const MsdagOperator msdag_image_separable_operators[] = {
@@ -44,8 +54,10 @@ const MsdagOperator msdag_image_separable_operators[] = {
       "Gaussian blur, with weights that sum to 1 over the radius. Reads past the border repeat the "
       "edge pixel, as in all filters.",
       "gaussian(in, 2)", lower_gaussian, &(const MsdagFilterKind){ MSDAG_FILTER_GAUSSIAN } },
-  { "box", "x, radius", "The mean of a square window, 2 radius + 1 pixels wide.", "box(in, 3)",
-      lower_flat, &(const MsdagFilterKind){ MSDAG_FILTER_MEAN } },
+  { "box", "x, radius, over=...",
+      "The mean of a window, 2 radius + 1 places wide along one or two axes, as in over='n' or "
+      "over='yn'. By default they are y and x of an image, and otherwise every axis but c.",
+      "box(in, 3)", lower_box },
   { "dilate", "x, radius=1", "The largest value in a square window.", "dilate(luma(in) > 0.5, 2)",
       lower_morphology, &(const MsdagFilterKind){ MSDAG_FILTER_LARGEST } },
   { "erode", "x, radius=1", "The smallest value in a square window.", "erode(luma(in) > 0.5, 2)",
