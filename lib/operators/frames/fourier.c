@@ -2,8 +2,8 @@
 /* Fourier transforms along any axes: fft, ifft, rfft, irfft and fftshift. */
 #include "operators/frames/frames.h"
 
+#include "operators/anywhere/anywhere.h"
 #include "operators/signal/signal.h"
-#include "picture/describe.h"
 #include "picture/fields.h"
 
 #include <math.h>
@@ -94,68 +94,33 @@ msdag_frames_invert_real (MsdagStage *spectra, int size)
   return to_hartley (again, size, 1.0 / size);
 }
 
-/* A map whose code may read `source` anywhere along `axis`. */
+/* Work along y would mix the two fields of an interlaced frame. */
 static MsdagStage *
-map_along (MsdagStage *source, MsdagAxis axis, const char *role, const char *code)
+prepare_along (MsdagStage *f, MsdagAxis axis)
 {
-  if (axis == MSDAG_AXIS_Y)
-    source = msdag_picture_deinterlace (source);
-
-  MsdagStage *stage = msdag_stage_map (source, role, code);
-  if (axis <= MSDAG_AXIS_X) {
-    *(axis == MSDAG_AXIS_Y ? &stage->reads[0]->y : &stage->reads[0]->x) = MSDAG_ALL;
-    msdag_describe_warp (stage);
-  }
-  return stage;
+  return axis == MSDAG_AXIS_Y ? msdag_picture_deinterlace (f) : f;
 }
 
-/* Exchanges `axis` and n. Either may be missing. */
-static MsdagStage *
-swap_with_n (MsdagStage *source, MsdagAxis axis)
-{
-  if (axis == MSDAG_AXIS_N)
-    return source;
-
-  const char name = MSDAG_AXIS_NAMES[axis];
-  MsdagStage *stage = map_along (source, axis, "swap_axes",
-      msdag_ir_printf (source->ir, "return in0 (%c = n, n = %c);", name, name));
-  stage->shape.size[axis] = source->shape.n;
-  stage->shape.n = source->shape.size[axis];
-  stage->cost = 0;
-  return stage;
-}
-
-/* The back ends transform along n, the innermost axis. */
+/* The back ends transform along n, the innermost axis. Any other changes places with it. */
 static MsdagStage *
 transform_along (MsdagStage *f, MsdagAxis axis, Transform how, int size)
 {
   const MsdagFftKind kind = how.real ? MSDAG_FFT_REAL
       : how.inverse                  ? MSDAG_FFT_INVERSE
                                      : MSDAG_FFT_FORWARD;
-  MsdagStage *rows = swap_with_n (f, axis);
-  MsdagStage *result =
-      swap_with_n (how.real && how.inverse ? msdag_frames_invert_real (rows, size)
-                                           : msdag_frames_transform (rows, kind, size),
-          axis);
+  const MsdagAxisList from = { 2, { axis, MSDAG_AXIS_N } }, to = { 2, { MSDAG_AXIS_N, axis } };
+  MsdagStage *rows = msdag_stage_rename (prepare_along (f, axis), &from, &to);
 
-  if (axis != MSDAG_AXIS_N) {
-    result->about.transform_size = f->about.transform_size;
-    result->about.bins_moved = f->about.bins_moved;
-  }
+  rows = how.real && how.inverse ? msdag_frames_invert_real (rows, size)
+                                 : msdag_frames_transform (rows, kind, size);
+  if (axis == MSDAG_AXIS_N)
+    return rows;
+
+  MsdagStage *result = msdag_stage_rename (rows, &from, &to);
+  msdag_describe_reordering (result, 1U << axis);
+  result->about.transform_size = f->about.transform_size;
+  result->about.bins_moved = f->about.bins_moved;
   return result;
-}
-
-/* The one that a real transform halves: the last to be named, as in NumPy. */
-static MsdagAxis
-get_last_axis (MsdagCall *call, guint axes)
-{
-  const MsdagValue *over = msdag_call_value (call, "over");
-  MsdagAxis last = (MsdagAxis) g_bit_nth_msf (axes, -1);
-
-  for (const char *at = over != NULL ? over->string : ""; *at != '\0'; at++)
-    if (g_ascii_isalpha (*at))
-      last = (MsdagAxis) (strchr (MSDAG_AXIS_NAMES, *at) - MSDAG_AXIS_NAMES);
-  return last;
 }
 
 /* The length of the transform along the last axis. */
@@ -176,14 +141,15 @@ lower_transform (MsdagCall *call)
 {
   const Transform how = *(const Transform *) call->op->data;
   MsdagStage *f = msdag_call_stream (call, "f");
-  const guint axes = msdag_frames_get_axes (call, f);
+  const MsdagAxisList over = msdag_frames_get_axes (call, f);
   if (call->error)
     return NULL;
   if (how.real && !how.inverse && f->shape.z)
     return msdag_call_fail (call, "f", "rfft takes real frames, but these are complex; use fft");
 
-  const MsdagAxis last = get_last_axis (call, axes);
-  if (!how.real && axes != 1U << last && msdag_call_value (call, "size") != NULL)
+  /* As in NumPy, a real transform halves the last axis that is named. */
+  const MsdagAxis last = over.axes[over.count - 1];
+  if (!how.real && over.count > 1 && msdag_call_value (call, "size") != NULL)
     return msdag_call_fail (call, "size",
         "size is the length along one axis, and this transform has several; call %s once for "
         "each, as in %s(size=256, over='%c')",
@@ -197,9 +163,8 @@ lower_transform (MsdagCall *call)
 
   if (!how.inverse)
     f = transform_along (f, last, how, size);
-  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
-    if (axis != (int) last && axes & 1U << axis)
-      f = transform_along (f, axis, how.inverse ? ifft : fft, f->shape.size[axis]);
+  for (int i = 0; i < over.count - 1; i++)
+    f = transform_along (f, over.axes[i], how.inverse ? ifft : fft, f->shape.size[over.axes[i]]);
   return msdag_value_stage (how.inverse ? transform_along (f, last, how, size) : f);
 }
 
@@ -208,11 +173,12 @@ msdag_frames_centre (MsdagStage *spectrum, MsdagAxis axis)
 {
   const char name = MSDAG_AXIS_NAMES[axis];
   const int length = spectrum->shape.size[axis];
-  MsdagStage *stage = map_along (spectrum, axis, "fftshift",
+  MsdagStage *stage = msdag_stage_map (prepare_along (spectrum, axis), "fftshift",
       msdag_ir_printf (spectrum->ir, "return in0 (%c = %c < %d ? %c + %d : %c - %d);", name, name,
           length / 2, name, (length + 1) / 2, name, length / 2));
 
-  stage->about.bins_moved |= axis == MSDAG_AXIS_N;
+  msdag_read_all_along (stage->reads[0], 1U << axis);
+  msdag_describe_reordering (stage, 1U << axis);
   return stage;
 }
 
@@ -220,13 +186,12 @@ static const MsdagValue *
 lower_fftshift (MsdagCall *call)
 {
   MsdagStage *f = msdag_call_stream (call, "f");
-  const guint axes = msdag_frames_get_axes (call, f);
+  const MsdagAxisList over = msdag_frames_get_axes (call, f);
   if (call->error)
     return NULL;
 
-  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
-    if (axes & 1U << axis)
-      f = msdag_frames_centre (f, axis);
+  for (int i = 0; i < over.count; i++)
+    f = msdag_frames_centre (f, over.axes[i]);
   return msdag_value_stage (f);
 }
 

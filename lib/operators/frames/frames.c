@@ -16,19 +16,19 @@ typedef enum {
   PAD_NONE,
 } Padding;
 
-guint
+MsdagAxisList
 msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f)
 {
   if (call->error)
-    return 0;
+    return (MsdagAxisList){ 0 };
   if (msdag_call_value (call, "over") != NULL)
-    return msdag_call_axes (call, f->shape);
-  if (f->shape.n)
-    return 1U << MSDAG_AXIS_N;
-  if (!f->shape.y && !f->shape.x)
+    return msdag_call_axis_list (call, "over", &f->shape);
+  if (!f->shape.n && (f->shape.y || f->shape.x))
+    return msdag_axes_list (msdag_call_default_axes (call, f));
+  if (!f->shape.n)
     msdag_call_fail (call, "f",
         "this needs frames of samples, but gets one sample at a time; put frames(size) before it");
-  return (f->shape.y ? 1U << MSDAG_AXIS_Y : 0) | (f->shape.x ? 1U << MSDAG_AXIS_X : 0);
+  return msdag_axes_list (1U << MSDAG_AXIS_N);
 }
 
 MsdagStage *
@@ -164,16 +164,14 @@ static const MsdagValue *
 lower_window (MsdagCall *call)
 {
   MsdagStage *f = msdag_call_stream (call, "f");
-  const guint axes = msdag_frames_get_axes (call, f);
+  const MsdagAxisList over = msdag_frames_get_axes (call, f);
   const int which = msdag_call_choice (call, "name", msdag_window_names);
   if (call->error)
     return NULL;
 
-  for (int axis = 0; axis < MSDAG_AXIS_Z; axis++) {
-    if (axes & 1U << axis) {
-      g_autofree double *window = msdag_design_window (which, f->shape.size[axis]);
-      f = msdag_frames_weigh (f, axis, window);
-    }
+  for (int i = 0; i < over.count; i++) {
+    g_autofree double *window = msdag_design_window (which, f->shape.size[over.axes[i]]);
+    f = msdag_frames_weigh (f, over.axes[i], window);
   }
   return msdag_value_stage (f);
 }

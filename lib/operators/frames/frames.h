@@ -2,7 +2,7 @@
 /* The steps of a spectrum, for the operators that are made of several. */
 #pragma once
 
-#include "operators/operator.h"
+#include "operators/anywhere/naming.h"
 
 #define MSDAG_FRAMES_CODE "operators/frames/frames.cu"
 #define MSDAG_MAX_FRAME_SIZE (1 << 24)
@@ -11,9 +11,9 @@ extern const MsdagOperator msdag_frame_operators[], msdag_fourier_operators[],
     msdag_overlap_operators[], msdag_hold_operators[], msdag_channelize_operators[],
     msdag_spectrum_operators[];
 
-/* The axes that `over` names, as a mask of 1 << MsdagAxis. Without it they are n, or else y and x.
- * `f` is the argument of that name, and may be NULL once the call has failed. */
-guint msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f);
+/* The axes that `over` names. Without it they are n, or else y and x. `f` is the argument of that
+ * name, and may be NULL once the call has failed. */
+MsdagAxisList msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f);
 /* A signal that is not in frames. */
 MsdagStage *msdag_frames_get_samples (MsdagCall *call, const char *argument);
 /* Defines DEPTH, and UNROLLING for a loop of that length in which each of the reads runs. */
