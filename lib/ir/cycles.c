@@ -25,7 +25,7 @@ msdag_stage_get_pacer (const MsdagStage *stage)
       stage->like == NULL || !msdag_stage_has_time (stage->like))
     return NULL;
   for (guint k = 0; k < stage->n_reads; k++)
-    if (msdag_stage_has_time (stage->reads[k]->source))
+    if (msdag_stage_has_time (stage->reads[k]->source) && !stage->reads[k]->may_end_first)
       return NULL;
   return stage->like;
 }

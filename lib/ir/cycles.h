@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* The stage that gives a stage with t its items, if no read does; otherwise NULL. */
+/* The stage that gives a stage with t its items, if no read says how many; otherwise NULL. */
 MsdagStage *msdag_stage_get_pacer (const MsdagStage *stage);
 
 /* By stage id, a number that the stages of one cycle share, counted from 1; or 0 outside any.

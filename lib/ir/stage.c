@@ -200,6 +200,7 @@ msdag_stage_read (MsdagStage *stage, MsdagStage *source)
   if (!msdag_stage_has_time (stage))
     stage->pace = source->pace;
   stage->about.framed |= source->about.framed;
+  stage->about.in_bursts |= source->about.in_bursts;
   stage->about.logarithmic |= source->about.logarithmic;
   if (stage->about.leaves_as == NULL)
     stage->about.leaves_as = source->about.leaves_as;

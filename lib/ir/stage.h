@@ -100,6 +100,9 @@ typedef struct {
    * p), though their t footprints pass the end. The code must then heed `in0_end`. */
   gboolean ends_short;
   gint64 tail;
+  /* The reader ends when its `like` does, even if the source ends sooner or has no item at all. Its
+   * code must heed `in0_end`, and this must be its only read with a t. */
+  gboolean may_end_first;
   gboolean wide;   /* keep float64 */
   gboolean writes; /* the reader changes the source's array */
 } MsdagRead;

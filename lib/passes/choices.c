@@ -50,12 +50,21 @@ measure_traffic (const MsdagPlan *plan)
 }
 
 static gboolean
+has_bursts (const MsdagPlan *plan)
+{
+  for (guint i = 0; i < plan->ir->outputs->len; i++)
+    if (msdag_plan_get_output (plan, i)->planes[0]->about.in_bursts)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 can_slice (const MsdagPlan *plan)
 {
   for (guint i = 0; i < plan->clocks->len; i++)
     if (msdag_ratio_value (g_array_index (plan->clocks, MsdagClock, i).pace) > 1)
       return FALSE;
-  return msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO;
+  return msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO && !has_bursts (plan);
 }
 
 static gboolean
@@ -77,7 +86,7 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
 
   if (!can_slice (plan)) {
     if (options->slices > 1)
-      msdag_plan_note (plan, "slices=1: only video is sliced");
+      msdag_plan_note (plan, "slices=1: only video is sliced, and not if it is held or padded");
     options->slices = 1;
   } else if (options->slices > 0) {
     options->slices = MIN (options->slices, MSDAG_MAX_SLICES);
@@ -157,6 +166,11 @@ msdag_pass_choose (MsdagPlan *plan, GError **error)
     const MsdagCycle *cycle = g_ptr_array_index (plan->cycles, i);
     if (!cycle->is_loop)
       limit_batch_size (plan, cycle);
+  }
+  /* A header has one address for each input frame, which is too few for a burst. */
+  if (msdag_plan_is_scattered (plan) && has_bursts (plan)) {
+    options->batch_size = 1;
+    msdag_plan_note (plan, "batch-size=1: frames in device memory are held or padded");
   }
   if (options->depth == 0)
     choose_depth (plan, traffic);

@@ -30,6 +30,8 @@ intern_clock (MsdagPlan *plan, GHashTable *known, const MsdagClockTerm *terms, g
 
     clock.pace = msdag_ratio_multiply (source->pace, msdag_ratio (f.q, f.p));
     clock.lag = fmax (clock.lag, (source->lag + (double) f.hi) * scale);
+    if (terms[k].may_end_first)
+      continue;
     clock.lead =
         fmax (clock.lead, source->lead * scale + (double) (f.p - 1 + terms[k].tail) / (double) f.p);
   }
@@ -52,6 +54,7 @@ set_term (MsdagClockTerm *term, guint source, const MsdagRead *read)
   /* An item is never ready before the input of its own time, even if it reads only older items. */
   term->footprint.hi = MAX (footprint.hi, 0);
   term->ends_short = read->ends_short;
+  term->may_end_first = read->may_end_first;
   term->tail = msdag_scale_ceil (read->tail, step.n, footprint.p);
 }
 
@@ -72,7 +75,8 @@ already_waits_for (const MsdagClock *clock, guint other)
 {
   for (guint k = 0; k < clock->n_terms; k++)
     if (clock->terms[k].source == other && clock->terms[k].footprint.p == 1 &&
-        clock->terms[k].footprint.q == 1 && clock->terms[k].tail == 0)
+        clock->terms[k].footprint.q == 1 && clock->terms[k].tail == 0 &&
+        !clock->terms[k].may_end_first)
       return TRUE;
   return FALSE;
 }
@@ -101,11 +105,29 @@ wait_for_sources (MsdagPlan *plan, GHashTable *known, const MsdagStage *stage, g
   for (guint k = 0; k <= stage->n_reads; k++) {
     const MsdagRead *read = k < stage->n_reads ? stage->reads[k] : &paced;
 
-    if (read->source == NULL || !msdag_stage_has_time (read->source) ||
+    if (read->source == NULL || !msdag_stage_has_time (read->source) || read->may_end_first ||
         (cycle != NULL && plan->info[read->source->id].cycle == cycle))
       continue;
     guint allowed = clock_of_read (plan, known, read);
     clock = clock == MSDAG_TIMELESS_CLOCK ? allowed : slower_clock (plan, known, clock, allowed);
+  }
+  return clock;
+}
+
+/* `clock`, which now also waits for the stage's reads that may end first, while the stream lasts.
+ */
+static guint
+wait_until_the_end (MsdagPlan *plan, GHashTable *known, const MsdagStage *stage, guint clock)
+{
+  for (guint k = 0; k < stage->n_reads; k++) {
+    const MsdagRead *read = stage->reads[k];
+    MsdagClockTerm terms[2];
+
+    if (!read->may_end_first)
+      continue;
+    set_term (&terms[0], clock, &(MsdagRead){ 0 });
+    set_term (&terms[1], plan->info[read->source->id].clock, read);
+    clock = intern_clock (plan, known, terms, 2);
   }
   return clock;
 }
@@ -124,6 +146,8 @@ assign_clock (MsdagPlan *plan, GHashTable *known, guint first)
       clock = wait_for_sources (plan, known, msdag_plan_stage (plan, id), clock);
     if (clock == MSDAG_TIMELESS_CLOCK)
       clock = MSDAG_INPUT_CLOCK;
+    for (guint id = first; id < end; id++)
+      clock = wait_until_the_end (plan, known, msdag_plan_stage (plan, id), clock);
   }
   for (guint id = first; id < end; id++)
     plan->info[id].clock = clock;

@@ -31,8 +31,9 @@ typedef struct {
 typedef struct {
   guint source; /* an earlier clock */
   MsdagFootprint footprint;
-  gboolean ends_short; /* these two as in MsdagRead */
+  gboolean ends_short; /* these three as in MsdagRead */
   gint64 tail;
+  gboolean may_end_first;
 } MsdagClockTerm;
 
 typedef struct {

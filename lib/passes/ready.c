@@ -52,6 +52,8 @@ msdag_ready_items (const MsdagPlan *plan, gint64 input, gboolean ended, gint64 *
     counts[i] = G_MAXINT64;
     for (guint k = 0; k < clock->n_terms; k++) {
       const MsdagClockTerm *term = &clock->terms[k];
+      if (ended && term->may_end_first)
+        continue;
       gint64 ready = ended && term->ends_short
           ? count_at_end (term, counts[term->source])
           : msdag_footprint_ready (term->footprint, counts[term->source]);

@@ -25,6 +25,8 @@ size_clocks (MsdagPlan *plan, guint batch_size)
       gint64 tail = msdag_scale_ceil (owed, f.q, f.p) + msdag_scale_ceil (term->tail, 1, f.p);
       gint64 most = msdag_scale_ceil (clocks[term->source].capacity, f.q, f.p);
 
+      if (term->may_end_first)
+        tail = (gint64) ceil (clocks[i].lag + clocks[i].lead);
       tails[i] = MAX (tails[i], tail);
       clocks[i].capacity = MAX (clocks[i].capacity, MAX (most, tail));
     }

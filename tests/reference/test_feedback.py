@@ -13,7 +13,7 @@ from signals import RATE, recur
 
 
 def check_graphs(cases, x, tolerance=1e-5, cuts=(None, 37)):
-    """`cases` maps statements in `x` to their answer for `y`. Every cut must give the same bytes."""
+    """`cases` maps statements in `x` to their answer for `y`. All cuts must give equal bytes."""
     is_complex = np.iscomplexobj(x)
     source = f"unpack(in, 'cf32', {RATE}, {x.shape[1]})" if is_complex else "in"
     source += "\nkernel back(s) { return s(0) - s(2); }"
