@@ -4,7 +4,7 @@
 
 #define CODE "filters/median.cu"
 /* Any larger network takes a compiler many seconds. */
-#define LARGEST_NETWORK 25
+#define LARGEST_NETWORK 47
 #define USUAL_ROUNDS 10
 
 /* A stage that computes in the type of `image`, if that is an integer. */

@@ -78,6 +78,8 @@ GST_START_TEST (a_region_is_where_its_pixels_are)
   } cases[] = {
     { CUT_AND_FLIP, 12 },
     { "dag=\"transpose(in) | flip_y\"", 8 },
+    { "dag=\"rename(in, 'yx', 'xy')\"", 8 },
+    { "dag=\"take([0, 1], crop(in, 4, 0, 12, 8))\"", 12 },
     { "dag=\"resize(in, 48, 56, method='nearest') | crop(9, 7, 20, 21)\"", 20 },
     { "dag=\"letterbox(in, 8, 8) | tensor('u8')\"", 8 },
     { "dag=\"crop(in, 4, 0, 8, 4) | pad(4, 4, 4, 4)\"", 16 },
@@ -123,10 +125,14 @@ GST_END_TEST;
 
 GST_START_TEST (a_warp_drops_regions_and_a_reduction_keeps_them)
 {
-  g_autoptr (GstBuffer) warped = run (WARP, lit_frame (BOX (3, 1, 2, 2)));
+  static const char *const warps[] = { WARP, "dag=\"take(in, 15 - xpos(in), over='x')\"",
+    "dag=\"topk(in, 8, over='y')\"", "dag=\"rename(in, 'yx', 'xn') | rename('n', 'y')\"" };
   g_autoptr (GstBuffer) counted = run ("dag=histogram(in)", lit_frame (BOX (3, 1, 2, 2)));
 
-  fail_if (gst_buffer_get_video_region_of_interest_meta (warped));
+  for (guint i = 0; i < G_N_ELEMENTS (warps); i++) {
+    g_autoptr (GstBuffer) warped = run (warps[i], lit_frame (BOX (3, 1, 2, 2)));
+    fail_if (gst_buffer_get_video_region_of_interest_meta (warped), "%s", warps[i]);
+  }
   check_box (get_region (counted), BOX (3, 1, 2, 2));
 }
 GST_END_TEST;

@@ -19,11 +19,15 @@ from harness import (
 )
 from scipy import ndimage
 from signals import run_many
+from test_manual import run_page
+from test_video_fields import PROGRESSIVE, Clip, assert_frames
+from video_reference import Video
 
 Y, X, C, N = 1, 2, 3, 4
 AXES = {"y": Y, "x": X, "c": C, "n": N}
 WHOLE, SLICED = {"batch_size": 1, "slices": 1}, {"batch_size": 1, "slices": 5}
 BATCHED = {"batch_size": 2, "batch_timeout": 60 * SECOND}
+UNFUSED = {"fuse": False}
 
 
 def check(source, cases, caps, cuts, tolerance):
@@ -42,18 +46,23 @@ def check(source, cases, caps, cuts, tolerance):
             raise AssertionError(f"{text[:200]}: {error}") from None
 
 
-def check_images(source, cases, images, tolerance=1e-6, cuts=(SLICED, BATCHED)):
-    caps, frames = image_input(images)
-    check(source, cases, caps, [(frames, how) for how in cuts], tolerance)
+@pytest.fixture(params=["sliced", pytest.param("batched", marks=pytest.mark.thorough)])
+def check_images(request):
+    def check_cuts(source, cases, images, tolerance=1e-6):
+        caps, frames = image_input(images)
+        cuts = [SLICED, WHOLE] if request.param == "sliced" else [SLICED, BATCHED, UNFUSED]
+        check(source, cases, caps, [(frames, how) for how in cuts], tolerance)
+
+    return check_cuts
 
 
-def check_frames(cases, frames, tolerance=1e-6, header="", cut=True):
+def check_frames(cases, frames, tolerance=1e-6, header=""):
     """The graph's `x` is `frames`, which is (items, 1, 1, c, n)."""
-    *_, channels, size = frames.shape
+    items, *_, channels, size = frames.shape
     samples = frames[:, 0, 0].swapaxes(1, 2).reshape(-1, channels).astype("<f4")
-    cuts = [([samples], {}), (chunks(samples, size * 2 // 3 + 1), {"batch_size": 2 * size})]
-    source = f"frames(in, {size}); {header}"
-    check(source, cases, audio_caps(channels=channels), cuts[: 1 + cut], tolerance)
+    how = {"batch_size": items * size, "batch_timeout": 0}
+    cuts = [([samples], how), (chunks(samples, size * 2 // 3 + 1), how)]
+    check(f"frames(in, {size}); {header}", cases, audio_caps(channels=channels), cuts, tolerance)
 
 
 def random_frames(items, channels, size, seed=0):
@@ -63,9 +72,8 @@ def random_frames(items, channels, size, seed=0):
 
 def argtopk(x, k, axis=N):
     """A stable sort, so that ties keep their order. NaN comes first."""
-    return np.lexsort(
-        (-np.nan_to_num(x, nan=0, posinf=np.inf, neginf=-np.inf), ~np.isnan(x)), axis
-    ).take(range(k), axis)
+    order = np.lexsort((np.where(np.isnan(x), 0, -x), ~np.isnan(x)), axis)
+    return order.take(range(k), axis)
 
 
 def topk(x, k, axis=N):
@@ -108,10 +116,10 @@ def test_inverse_trigonometry():
             "atan(30 * x)": np.arctan(30 * x),
             "x * asin(0.5) + acos(p) * atan(2)": x * np.pi / 6 + np.arccos(0.3) * np.arctan(2),
         }
-    check_frames(cases, x, header="param p = 0.3", cut=False)
+    check_frames(cases, x, header="param p = 0.3")
 
 
-def test_rename_and_index():
+def test_rename_and_index(check_images):
     images = random_images(3, 7, 9, 3)
     x = images[..., None]
     cases = {
@@ -132,7 +140,7 @@ def test_rename_and_index():
 ROWS = [[1, -2, 0.5], [0, 3, 1], [2, 0, -1], [1, 1, 4]]
 
 
-def test_filters_along_the_axes_of_an_image():
+def test_filters_along_the_axes_of_an_image(check_images):
     images = random_images(3, 21, 70, 3)
     x = images[..., None]
     cases = {
@@ -158,7 +166,7 @@ def test_filters_along_frames_and_maps():
         "box(m, 2)": box(m, 2, "yn"),
         "box(m, 9, over='y')": box(m, 9, "y"),
         "median(x[0], 2)": median(x[..., :1, :], 2, "n"),
-        "median(x, 15)": median(x, 15, "n"),
+        "median(x, 24)": median(x, 24, "n"),
         "median(m, 1, over='yn')": median(m, 1, "yn"),
         "median(x, 3, over='cn')": median(x, 3, "cn"),
         f"convolve(x, {long})": convolve(x, long, "n"),
@@ -168,7 +176,7 @@ def test_filters_along_frames_and_maps():
     check_frames(cases, x, 2e-6, header="m = rename(x, 'c', 'y')")
 
 
-def test_cumsum_and_topk_of_images():
+def test_cumsum_and_topk_of_images(check_images):
     images = random_images(3, 150, 37, 3)
     x = images[..., None]
     cases = {
@@ -204,9 +212,7 @@ def test_cumsum_and_topk_of_frames(items, channels, size, ks):
     check_frames(cases, x, tolerance=0)
 
 
-@pytest.mark.parametrize(
-    "size", [100_000, pytest.param(4352 * 4352 - 1 >> 1, marks=pytest.mark.thorough)]
-)
+@pytest.mark.parametrize("size", [100_000, pytest.param(1 << 23, marks=pytest.mark.thorough)])
 def test_each_running_sum_is_rounded_only_once(size):
     samples = np.random.default_rng(2).uniform(0, 1, size).astype(np.float32)
     actual = run(f"cumsum(frames(in, {size}))", audio_caps(), [samples]).out.array().ravel()
@@ -228,13 +234,13 @@ def test_values_that_are_not_finite():
             np.isnan(x), nan, table[np.nan_to_num(x).clip(0, 3).astype(int)]
         ),
     }
-    check_frames(cases, x, tolerance=0, cut=False)
+    check_frames(cases, x, tolerance=0)
 
 
 def test_take_from_frames():
     x = random_frames(5, 2, 40)
     x[0, ..., :4] = np.float32([0.49999997, 0.5, 0.25, -0.5])
-    held = np.floor(np.float32(x * 64) + 0.5 + np.zeros(1)).clip(0, 39).astype(int)
+    held = np.floor(x * 64 + 0.5).clip(0, 39).astype(int)
     order = [1, 0] * 20
     cases = {
         "take(x, argtopk(x, 3))": topk(x, 3),
@@ -251,7 +257,7 @@ def test_take_from_frames():
     check_frames(cases, x, header="param p = 2")
 
 
-def test_take_from_images():
+def test_take_from_images(check_images):
     images = random_images(3, 21, 70, 3)
     x = images[..., None]
     levels = np.rint(x * 255).astype(int)
@@ -267,6 +273,49 @@ def test_take_from_images():
         "box(take([0.5, 1], x), 1)": box(np.where(x < 0.5, 0.5, 1), 1, "yx"),
     }
     check_images("in", cases, images)
+
+
+def test_fields_are_kept_unless_rows_mix_or_move():
+    clip = Clip("top", "GRAY8")
+    whole, fields = (np.array(i)[..., None] for i in (clip.deinterlaced(), clip.images))
+    kept = {
+        "box(in, 1, over='x')": box(fields, 1, "x"),
+        "cumsum(in, over='x') / 11": fields.cumsum(X) / 11,
+        "topk(in, 4, over='x')": topk(fields, 4, X),
+        "take(in, [3, 1], over='x')": fields[:, :, [3, 1]],
+        "take([0, 1], in)": (fields > 0.5) * 1.0,
+    }
+    deinterlaced = {
+        "median(in, 1, over='y')": median(whole, 1, "y"),
+        "cumsum(in, over='y') / 12": whole.cumsum(Y) / 12,
+        "topk(in, 4, over='y')": topk(whole, 4, Y),
+        "take(in, [3, 1], over='y')": whole[:, [3, 1]],
+        "in | rename('y', 'n') | rename('n', 'y')": whole,
+    }
+    cases = kept | deinterlaced
+    outputs = run_many("in", list(cases), clip.caps, clip.buffers)
+    for (text, images), output in zip(cases.items(), outputs, strict=True):
+        firsts = clip.firsts if text in kept else [PROGRESSIVE] * 4
+        assert_frames(clip, output, images[..., 0], firsts, text)
+
+
+def test_alpha_stays_only_while_the_pixels_keep_their_places():
+    source = Video("RGBA", 6, 5)
+    levels = source.random_levels()
+    alpha, opaque = source.to_image(levels)[..., 3], np.ones((5, 6))
+    cases = {
+        "take(cumsum(histogram(in)), 255 * in)": alpha,
+        "topk(in, 3, over='c')": alpha,
+        "box(in, 1, over='c')": alpha,
+        "rename(in, 'xy', 'yx')": alpha.T,
+        "take(in, 5 - xpos(in), over='x')": opaque,
+        "topk(in, 5, over='y')": opaque,
+        "in | rename('x', 'n') | rename('n', 'x')": opaque,
+    }
+    texts = [f"rgba({text}).a | tensor" for text in cases]
+    outputs = run_many("in", texts, source.caps, [source.pack(levels)])
+    for expected, output in zip(cases.values(), outputs, strict=True):
+        assert_close(output.array()[0, ..., 0], expected)
 
 
 OWN_TABLES = """in
@@ -287,7 +336,8 @@ def contrast_limited(g, clip, tiles) = {
   level = round(255 * g)
   u = tile_of(xpos(g), width(g), tiles)
   v = tile_of(ypos(g), height(g), tiles)
-  all = histogram((floor(v) * tiles + floor(u)) * 256 + level, tiles * tiles * 256, 0, tiles * tiles * 256)
+  bins = tiles * tiles * 256
+  all = histogram((floor(v) * tiles + floor(u)) * 256 + level, bins, 0, bins)
   bin = index(histogram(g), 'n')
   h = take(all, 256 * rename(index(histogram(g, tiles * tiles), 'n'), 'n', 'y') + bin)
   area = width(g) * height(g) / tiles ^ 2
@@ -318,6 +368,10 @@ def test_a_graph_computes_its_own_tables():
         assert level == cv2.threshold(frame, 0, 255, cv2.THRESH_OTSU)[0]
         assert np.abs(255 * equalized[..., 0] - cv2.equalizeHist(frame)).max() < 0.501
         assert np.abs(255 * limited[..., 0] - cv2.createCLAHE(3, (4, 4)).apply(frame)).max() < 1.51
+
+
+def test_the_commands_of_the_manual(tmp_path):
+    assert run_page("docs/axes.md", tmp_path)[0].count("name=(string)bins") == 30
 
 
 @pytest.mark.parametrize(

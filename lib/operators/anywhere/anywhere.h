@@ -34,9 +34,5 @@ MsdagStage *msdag_stage_move (MsdagStage *source, const char *role, const char *
  * missing one. The description is not changed. */
 MsdagStage *msdag_stage_rename (MsdagStage *x, const MsdagAxisList *from, const MsdagAxisList *to);
 
-/* For each element of `x`, a u64 that no other along `axes` has. The larger element has the larger
- * rank, and of equal ones the earlier. See reduce.cu. */
-MsdagStage *msdag_stage_rank (MsdagStage *x, guint axes);
-
 /* msdag_shape_to_string() in memory that the IR owns. */
 const char *msdag_stage_shape_text (const MsdagStage *stage);

@@ -3,6 +3,18 @@
 
 #define CUMSUM_BLOCK 16
 
+/* EACH_THREAD over two indices, of which the second is the faster. A CPU's compiler vectorises only
+ * a loop of its own. */
+#ifdef __CUDACC__
+#define CUMSUM_EACH_PAIR(i, rows, j, columns)                                                      \
+  EACH_THREAD (pair, (rows) * (columns))                                                           \
+    for (int i = (u32) pair / (columns), j = (u32) pair % (columns), once = 1; once; once = 0)
+#else
+#define CUMSUM_EACH_PAIR(i, rows, j, columns)                                                      \
+  EACH_THREAD (i, rows)                                                                            \
+    EACH_THREAD (j, columns)
+#endif
+
 /* A thread adds up each of the RUNS runs of a lane, and the runs are added up in blocks. So no sum
  * is long, and none is subtracted. Read 1 has the running sums of the totals of the pieces, which
  * this code makes with ONLY_TOTALS. */
@@ -17,15 +29,14 @@ STAGE (cumsum)
   EACH_GROUP (g, (COUNT * LINES + LANES - 1) / LANES * PIECES) {
     const int first = g / PIECES * LANES, lanes = min_int (LANES, COUNT * LINES - first);
     const int piece = g % PIECES, places = min_int (SPAN, LENGTH - piece * SPAN);
-    const int elements = ACROSS || LANES == 1 ? LANES * places : lanes * SPAN;
 
-    EACH_THREAD (i, elements) {
-      const int lane = ACROSS || LANES == 1 ? (u32) i % LANES : (u32) i / SPAN;
-      const int at = ACROSS || LANES == 1 ? (u32) i / LANES : (u32) i % SPAN;
+    CUMSUM_EACH_PAIR (i, ACROSS ? places : lanes, j, ACROSS ? LANES : SPAN)
+    {
+      const int lane = ACROSS ? j : i, at = ACROSS ? i : j;
       const int line = first + lane, place = piece * SPAN + at;
       LOCATE;
 
-      if (LANES == 1 || (lane < lanes && at < places))
+      if (ACROSS ? lane < lanes : LENGTH % SPAN == 0 || at < places)
         tile[lane * PITCH + at] = in0 ();
     }
     BARRIER ();
@@ -75,13 +86,13 @@ STAGE (cumsum)
       }
     }
     BARRIER ();
-    EACH_THREAD (i, ONLY_TOTALS ? 0 : elements) {
-      const int lane = ACROSS || LANES == 1 ? (u32) i % LANES : (u32) i / SPAN;
-      const int at = ACROSS || LANES == 1 ? (u32) i / LANES : (u32) i % SPAN;
+    CUMSUM_EACH_PAIR (i, ONLY_TOTALS ? 0 : ACROSS ? places : lanes, j, ACROSS ? LANES : SPAN)
+    {
+      const int lane = ACROSS ? j : i, at = ACROSS ? i : j;
       const int line = first + lane, place = piece * SPAN + at;
       LOCATE;
 
-      if (LANES == 1 || (lane < lanes && at < places))
+      if (ACROSS ? lane < lanes : LENGTH % SPAN == 0 || at < places)
         RESULT = tile[lane * PITCH + at];
     }
     BARRIER ();

@@ -84,8 +84,8 @@ build_tree (MsdagStage *level, guint axes, Reduction reduction)
   return level;
 }
 
-MsdagStage *
-msdag_stage_rank (MsdagStage *x, guint axes)
+static MsdagStage *
+add_ranks (MsdagStage *x, guint axes)
 {
   static const char *const names[] = { "STEP_Y", "STEP_X", "STEP_C", "STEP_N" };
   MsdagStage *ranks = msdag_stage_map (x, "rank", NULL);
@@ -178,7 +178,7 @@ lower_reduction (MsdagCall *call)
   if (reduction == RMS)
     x = value->stage;
   else if (reduction == PLACE_OF_LARGEST)
-    x = msdag_stage_rank (x, axes);
+    x = add_ranks (x, axes);
   return msdag_value_stage (finish (
       build_tree (x, axes, reduction), axes, reduction, msdag_shape_count_along (x->shape, axes)));
 }

@@ -59,6 +59,11 @@ STAGE (rank)
       ~(u32) (y * STEP_Y + x * STEP_X + c * STEP_C + n * STEP_N);
 }
 
+STAGE (key)
+{
+  return reduce_key (in0 ());
+}
+
 /* The two halves of RANK. */
 STAGE (value_of_rank)
 {

@@ -54,7 +54,7 @@ line_up (MsdagCall *call, MsdagStage *x, MsdagStage *places, guint axes)
 {
   MsdagStage *operands[] = { x, places };
 
-  if (axes & MSDAG_PICTURE_AXES)
+  if (axes & 1U << MSDAG_AXIS_Y)
     operands[0] = msdag_picture_deinterlace (x);
   msdag_picture_align_fields (operands, 2);
   x = operands[0];
@@ -82,7 +82,8 @@ describe_result (MsdagStage *stage, guint axes)
   MsdagPicture *picture = &stage->about.picture;
 
   /* A table that is read at places made from the pixels leaves the pixels where they are. */
-  if ((axes & MSDAG_PICTURE_AXES) && x->about.picture.from_pixels && msdag_stage_has_time (x)) {
+  if ((axes & MSDAG_PICTURE_AXES) && x->about.picture.from_pixels &&
+      msdag_shape_is_image (x->shape)) {
     *picture = x->about.picture;
     msdag_describe_warp (stage);
   }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The largest elements of an item, and their places.
  *
+ * An element's rank has its key above its inverted place, as for argmax, so no two are equal.
  * Each tile leaves a sorted list of its highest ranks. Short lists go through tiles again, until
  * one is left. Lists that would fill most of a tile are merged in pairs instead. */
 #include "operators/anywhere/anywhere.h"
@@ -15,7 +16,7 @@
 /* A tile is at least this many times as long as its list, if it can be. */
 #define LEAST_SHRINKING 4
 
-/* Sets `length` to that of each list. */
+/* Reads keys or ranks. Sets `length` to that of each list. */
 static MsdagStage *
 sort_tiles (MsdagStage *ranks, guint axes, int k, int *length)
 {
@@ -33,6 +34,8 @@ sort_tiles (MsdagStage *ranks, guint axes, int k, int *length)
   stage->cost = 8 + 2 * bits * (bits + 3);
   msdag_tiles_make_lists (stage, axes, (int) msdag_scale_ceil (places, 1, span) * *length);
   msdag_stage_use (stage, CODE_FILE, "topk_tiles");
+  msdag_stage_define (stage, "RANK",
+      ranks->type == MSDAG_TYPE_U64 ? "in0 ()" : "((u64) in0 () << 32 | ~(u32) place)");
   msdag_stage_define_int (stage, "SORTED", sorted);
   msdag_stage_define_int (stage, "SORTED_BITS", bits);
   msdag_stage_define_int (stage, "SPAN_BITS", g_bit_nth_msf (span, -1));
@@ -61,9 +64,13 @@ merge_pairs (MsdagStage *lists, int k, int *length)
 static MsdagStage *
 select_ranks (MsdagStage *x, guint axes, int k)
 {
+  MsdagStage *keys = msdag_stage_map_from (x, MSDAG_REDUCE_FILE, "key");
   int length;
-  MsdagStage *lists = sort_tiles (msdag_stage_rank (x, axes), axes, k, &length);
 
+  keys->type = MSDAG_TYPE_U32;
+  keys->cost = 3;
+
+  MsdagStage *lists = sort_tiles (keys, axes, k, &length);
   while (msdag_shape_elements (lists->shape) <= MSDAG_MAX_ITEM_ELEMENTS) {
     if (lists->shape.n == k && length == k)
       return lists;

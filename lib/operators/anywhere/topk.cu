@@ -31,7 +31,7 @@ STAGE (topk_tiles)
       const int line = first + lane, place = piece * SPAN + at;
       LOCATE;
 
-      tile[lane][at] = lane < lanes && place < LENGTH ? in0 () : 0;
+      tile[lane][at] = lane < lanes && place < LENGTH ? RANK : 0;
     }
     BARRIER ();
     for (int size = 2; size <= SORTED; size *= 2) {
