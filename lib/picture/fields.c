@@ -5,6 +5,9 @@
 #include "picture/alpha.h"
 #include "picture/describe.h"
 
+#define CODE "picture/fields.cu"
+#define LAST_ITEM "t < 1 ? 0 : t - 1"
+
 static gboolean
 is_interlaced (const MsdagStage *image)
 {
@@ -18,11 +21,15 @@ msdag_picture_deinterlace (MsdagStage *image)
   if (!is_interlaced (image))
     return image;
 
-  MsdagStage *stage = msdag_stage_map_from (image, "picture/fields.cu", "deinterlace");
+  MsdagStage *stage = msdag_stage_map_from (image, CODE, "deinterlace");
   stage->reads[0]->t = MSDAG_SPAN (-1, 0);
   stage->reads[0]->y = MSDAG_SPAN (-1, 1);
   stage->cost = 14;
   stage->as.map.moves = TRUE;
+  stage->as.map.period = 2;
+  msdag_stage_define (stage, "LAST", LAST_ITEM);
+  msdag_stage_define (stage, "LAST_ROWS",
+      "{ in0 (t = LAST, y = y - 1), in0 (t = LAST), in0 (t = LAST, y = y + 1) }");
   msdag_stage_read (stage, msdag_stage_frame_fact (image->ir, MSDAG_FACT_FIELDS, image->pace));
   msdag_stage_define_int (stage, "INTERLACED", MSDAG_FRAME_INTERLACED);
   msdag_stage_define_int (stage, "TOP_FIRST", MSDAG_FRAME_TOP_FIRST);
@@ -30,6 +37,26 @@ msdag_picture_deinterlace (MsdagStage *image)
   stage->about.picture.interlacing = MSDAG_PROGRESSIVE;
   msdag_alpha_follow (stage);
   return stage;
+}
+
+MsdagStage *
+msdag_picture_detach_last_frame (MsdagStage *stage)
+{
+  if (g_strcmp0 (stage->code.file, CODE) != 0)
+    return NULL;
+
+  MsdagStage *image = stage->reads[0]->source;
+  MsdagStage *last = msdag_stage_map (image, "delay", "return in0 (t = " LAST_ITEM ");");
+  last->name = stage->name;
+  last->type = image->type;
+  last->cost = 0;
+  last->as.map.moves = TRUE;
+  last->reads[0]->t = stage->reads[0]->t;
+
+  stage->reads[0]->t = (MsdagFootprint){ 0 };
+  msdag_stage_read (stage, last)->y = MSDAG_SPAN (-1, 1);
+  msdag_stage_define (stage, "LAST_ROWS", "{ in2 (y = y - 1), in2 (), in2 (y = y + 1) }");
+  return last;
 }
 
 void

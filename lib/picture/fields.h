@@ -8,6 +8,10 @@
  * not an interlaced picture is returned as it is, NULL too. */
 MsdagStage *msdag_picture_deinterlace (MsdagStage *image);
 
+/* If `stage` deinterlaces, it now reads the last frame from a delay, which is returned; otherwise
+ * NULL. For a complete graph only, as a move that is repeated gets a new read 0 and no other. */
+MsdagStage *msdag_picture_detach_last_frame (MsdagStage *stage);
+
 /* For `operands` that are about to be combined pixel by pixel: unless the same rows belong to the
  * same field in all of them, deinterlaces those that are interlaced. */
 void msdag_picture_align_fields (MsdagStage **operands, guint count);

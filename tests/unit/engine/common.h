@@ -8,3 +8,5 @@
 MsdagPlan *try_plan (
     const char *graph, const char *input, MsdagPlanOptions options, GError **error);
 MsdagPlan *make_plan (const char *graph, const char *input, MsdagPlanOptions options);
+MsdagPlan *make_interlaced_plan (
+    const char *graph, const char *input, MsdagInterlacing interlacing, MsdagPlanOptions options);

@@ -94,6 +94,31 @@ test_a_delayed_input_is_kept_as_its_own_bytes (void)
   g_assert_cmpuint (measure_history ("param g = 2; delay(g * luma(in))"), ==, 2 * pixels * 4);
 }
 
+static void
+test_an_average_keeps_levels (void)
+{
+  const gsize pixels = 1024 * 512;
+
+  g_assert_cmpuint (measure_history ("average(luma(in), 4)"), ==, 4 * pixels);
+  g_assert_cmpuint (measure_history ("average(in.r > 0.5, 4)"), ==, 4 * pixels);
+  g_assert_cmpuint (measure_history ("average(luma(in) / 3, 4)"), ==, 4 * pixels * 4);
+}
+
+static void
+test_deinterlacing_keeps_the_bytes_of_the_input (void)
+{
+  const gsize pixels = 1024 * 512;
+
+  for (int way = 0; way < 4; way++) {
+    const MsdagPlanOptions options = { .fuse = TRUE, .batch_size = 1, .line_buffers = way % 2 };
+    g_autoptr (MsdagPlan) plan = make_interlaced_plan (
+        "deinterlace(in) / 2", "NV12:1024x512", way < 2 ? MSDAG_INTERLEAVED : MSDAG_MIXED, options);
+
+    /* A mixed stream also keeps each frame's flags. */
+    g_assert_cmpuint (plan->history_size, <, 2 * pixels * 3 / 2 + 1024);
+  }
+}
+
 static int
 count_uploads (const char *graph)
 {
@@ -292,6 +317,8 @@ main (int argc, char **argv)
   g_test_add_func (
       "/fusion/costly-channels", test_a_costly_channel_is_not_repeated_for_each_that_reads_it);
   g_test_add_func ("/fusion/no-stencil-in-a-stencil", test_a_stencil_is_not_inlined_into_a_stencil);
+  g_test_add_func ("/plan/narrow-average", test_an_average_keeps_levels);
+  g_test_add_func ("/plan/narrow-fields", test_deinterlacing_keeps_the_bytes_of_the_input);
   g_test_add_func ("/plan/narrow-history", test_a_delayed_input_is_kept_as_its_own_bytes);
   g_test_add_func ("/fusion/equal-and-dead-nodes", test_equal_nodes_merge_and_dead_ones_go);
   g_test_add_func ("/fusion/unused-planes", test_unused_planes_stay_on_the_host);
