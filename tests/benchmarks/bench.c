@@ -7,6 +7,7 @@
 #include <math.h>
 
 const char *const input_names[] = { "pool", "pageable", NULL };
+volatile sig_atomic_t bench_interrupted;
 
 /* Also holds the context open for the measurements that follow in that process. */
 static char *
@@ -22,6 +23,7 @@ bench_start (Bench *bench)
 {
   bench->replies =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) gst_structure_free);
+  bench->remembered = gst_structure_new_empty ("figures");
   bench->card = ask_for_card (&bench->worker);
   report_init (&bench->report);
 }
@@ -29,11 +31,14 @@ bench_start (Bench *bench)
 gboolean
 bench_finish (Bench *bench)
 {
+  if (bench_interrupted)
+    report_failure (&bench->report, "the benchmark", "it was interrupted");
   gboolean clean = bench->report.failures->len == 0;
   worker_stop (&bench->worker);
   worker_stop (&bench->cupy);
   report_finish (&bench->report, bench->card);
   g_hash_table_unref (bench->replies);
+  gst_structure_free (bench->remembered);
   g_free (bench->card);
   return clean;
 }
@@ -44,13 +49,52 @@ bench_wants (const Bench *bench, Input input)
   return !bench->only || g_str_equal (bench->only, input_names[input]);
 }
 
+gboolean
+bench_has_cuda_memory (const Bench *bench)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find ("msdagbin");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CUDA_VIDEO);
+  g_autoptr (GstElementFactory) upload = gst_element_factory_find ("cudaupload");
+  return bench->rehearse ||
+      (bench->card && upload && factory && gst_element_factory_can_src_any_caps (factory, caps));
+}
+
+static void
+shorten (GstStructure *video, const char *side, int factor)
+{
+  int length;
+  if (gst_structure_get_int (video, side, &length))
+    gst_structure_set (video, side, G_TYPE_INT, length / factor, NULL);
+}
+
+/* Gives the request a job's caps, which may be NULL, or those of its rehearsal. */
+static void
+set_caps (const Bench *bench, GstStructure *request, const char *field, const char *text)
+{
+  g_autofree char *stand_in = NULL;
+  if (text && bench->rehearse &&
+      (g_str_has_prefix (text, CUDA_VIDEO) || gst_structure_has_name (request, "turns"))) {
+    g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+    gst_caps_set_features (caps, 0, NULL);
+    shorten (gst_caps_get_structure (caps, 0), "width", bench->rehearse);
+    shorten (gst_caps_get_structure (caps, 0), "height", bench->rehearse);
+    stand_in = gst_caps_to_string (caps);
+  }
+  if (text)
+    gst_structure_set (request, field, G_TYPE_STRING, stand_in ? stand_in : text, NULL);
+}
+
 static GstStructure *
 request_new (const Bench *bench, const char *kind, const Job *job, Input input, const char *label)
 {
   g_autofree char *title = g_strjoin (" ", job->name, kind, input_names[input], label, NULL);
-  return gst_structure_new (kind, "title", G_TYPE_STRING, g_strchomp (title), "job", G_TYPE_STRING,
-      job->name, "pool", G_TYPE_INT, input == INPUT_POOL, "instances", G_TYPE_INT, 1, "seconds",
-      G_TYPE_DOUBLE, bench->seconds, NULL);
+  GstStructure *request = gst_structure_new (kind, "title", G_TYPE_STRING, g_strchomp (title),
+      "job", G_TYPE_STRING, job->name, "pool", G_TYPE_INT, input == INPUT_POOL, "instances",
+      G_TYPE_INT, 1, "seconds", G_TYPE_DOUBLE, bench->seconds, "size", G_TYPE_INT, (int) job->size,
+      "on-device", G_TYPE_INT, job_is_on_device (job), NULL);
+  set_caps (bench, request, "in-caps", job->in_caps);
+  set_caps (bench, request, "out-caps", job->out_caps);
+  return request;
 }
 
 static char *
@@ -59,15 +103,29 @@ join_settings (const Bench *bench, const char *properties)
   return g_strstrip (g_strjoin (" ", bench->settings, properties, NULL));
 }
 
+static char *
+describe_job (const Bench *bench, const Job *job)
+{
+  g_autofree char *pipelines = g_build_filename (bench->source, "pipelines", NULL);
+  return job_describe (job, pipelines);
+}
+
+char *
+bench_describe (const Bench *bench, const Job *job, const char *properties)
+{
+  g_autofree char *graph = describe_job (bench, job);
+  g_autofree char *settings = join_settings (bench, properties);
+  return g_strdup_printf (
+      "msdagbin name=subject backend=%s %s %s", bench->card ? "cuda" : "cpu", graph, settings);
+}
+
 GstStructure *
 bench_request (
     const Bench *bench, const char *kind, const Job *job, Input input, const char *properties)
 {
-  g_autofree char *pipelines = g_build_filename (bench->source, "pipelines", NULL);
-  g_autofree char *graph = job_describe (job, pipelines);
+  g_autofree char *graph = describe_job (bench, job);
   g_autofree char *settings = join_settings (bench, properties);
-  g_autofree char *elements = g_strdup_printf (
-      "msdagbin name=subject backend=%s %s %s", bench->card ? "cuda" : "cpu", graph, settings);
+  g_autofree char *elements = bench_describe (bench, job, properties);
   g_autofree char *reference = g_strdup_printf ("msdagbin backend=cpu fuse=false %s", graph);
   GstStructure *request = request_new (bench, kind, job, input, settings);
   gst_structure_set (
@@ -83,6 +141,11 @@ bench_ask (Bench *bench, Worker *worker, GstStructure *request)
   GstStructure *reply = g_hash_table_lookup (bench->replies, key);
   if (reply)
     return reply;
+  if (bench_interrupted) {
+    reply = gst_structure_new_empty ("reply");
+    g_hash_table_insert (bench->replies, g_steal_pointer (&key), reply);
+    return reply;
+  }
   if (worker == &bench->worker && !worker->process && bench->card)
     g_free (ask_for_card (worker));
 
@@ -128,7 +191,7 @@ bench_rate (Bench *bench, const Job *job, Input input, const char *properties, g
 
   g_autofree char *settings = join_settings (bench, properties);
   gboolean crosses_bus =
-      bench->card && !g_str_has_prefix (job->name, "cuda-") && !strstr (settings, "backend=cpu");
+      bench->card && !job_is_on_device (job) && !strstr (settings, "backend=cpu");
   if (crosses_bus)
     measure_bus_limit (bench, job, reply);
   g_autofree char *name =
@@ -158,4 +221,36 @@ bench_cupy (Bench *bench, const Job *job)
     return NAN;
   GstStructure *request = request_new (bench, "cupy", job, INPUT_POOL, "");
   return measure_get (bench_ask (bench, &bench->cupy, request), "value");
+}
+
+double
+bench_npp (Bench *bench, const Job *job)
+{
+  if (!bench->peers || !bench->card)
+    return NAN;
+  GstStructure *request = request_new (bench, "npp", job, INPUT_POOL, "");
+  return measure_get (bench_ask (bench, &bench->worker, request), "value");
+}
+
+void
+bench_remember (Bench *bench, const char *job, const char *what, double figure)
+{
+  g_autofree char *key = g_strjoin (" ", job, what, bench->settings, NULL);
+  measure_set (bench->remembered, key, figure);
+}
+
+double
+bench_recall (const Bench *bench, const char *job, const char *what)
+{
+  g_autofree char *key = g_strjoin (" ", job, what, bench->settings, NULL);
+  return measure_get (bench->remembered, key);
+}
+
+void
+bench_target (Bench *bench, const Job *job, const char *what, const char *unit, double figure,
+    const char *against_what, double against, Bound bound, double ratio)
+{
+  g_autofree char *title = g_strconcat (job ? job->name : "", job ? ", " : "", what,
+      *bench->settings ? ", " : "", bench->settings, NULL);
+  report_target (&bench->report, title, unit, figure, against_what, against, bound, ratio);
 }

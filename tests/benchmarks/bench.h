@@ -7,6 +7,8 @@
 #include "report.h"
 #include "worker.h"
 
+#include <signal.h>
+
 typedef enum {
   INPUT_POOL,
   INPUT_PAGEABLE,
@@ -18,22 +20,29 @@ typedef struct {
   const char *settings; /* more properties for the element */
   double seconds;
   gboolean peers;
+  int rehearse; /* 0, or the N of --rehearse */
 
   char *card; /* NULL without a GPU */
   Worker worker, cupy;
   GHashTable *replies;
+  GstStructure *remembered;
   Report report;
 } Bench;
 
 extern const char *const input_names[];
+/* Once this is set, as by a signal, no more is measured. */
+extern volatile sig_atomic_t bench_interrupted;
 
 void bench_start (Bench *bench);
 /* Prints the report. FALSE if a measurement failed. */
 gboolean bench_finish (Bench *bench);
 
 gboolean bench_wants (const Bench *bench, Input input);
+gboolean bench_has_cuda_memory (const Bench *bench);
 
-/* A request to measure the element with these properties besides the job's and the user's. */
+/* The element as for gst-launch, with these properties besides the job's and the user's. */
+char *bench_describe (const Bench *bench, const Job *job, const char *properties);
+/* A request to measure that element. */
 GstStructure *bench_request (
     const Bench *bench, const char *kind, const Job *job, Input input, const char *properties);
 /* Takes the request. The reply is the bench's. */
@@ -48,3 +57,13 @@ double bench_bus_limit (Bench *bench, const Job *job);
 double bench_peer (
     Bench *bench, const char *kind, const Job *job, Input input, const char *elements);
 double bench_cupy (Bench *bench, const Job *job);
+/* Microseconds for a frame. */
+double bench_npp (Bench *bench, const Job *job);
+
+/* Keeps a job's figure for a later part that runs with the same settings. */
+void bench_remember (Bench *bench, const char *job, const char *what, double figure);
+double bench_recall (const Bench *bench, const char *job, const char *what);
+
+/* As report_target(), with the job's name, if there is a job, and the user's settings. */
+void bench_target (Bench *bench, const Job *job, const char *what, const char *unit, double figure,
+    const char *against_what, double against, Bound bound, double ratio);

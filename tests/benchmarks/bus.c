@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The bus limit. It opens the driver for itself, so that it shares no code with the element. */
+/* The bus limit: copies alone, in both directions at once. */
 #include "measure.h"
 
+#include "driver.h"
 #include "stream.h"
 
-#include <gmodule.h>
 #include <math.h>
 
 #define AREA ((gsize) 256 << 20)
@@ -12,70 +12,11 @@
 
 /* One direction: copies take their turns through an area of pinned and of device memory. */
 typedef struct {
-  guint8 *host;
-  guint64 device;
+  guint8 *host, *device;
   gpointer stream;
 } Lane;
 
-static struct {
-  int (*init) (guint flags);
-  int (*get_name) (char *name, int size, int device);
-  int (*retain) (gpointer *context, int device);
-  int (*set_current) (gpointer context);
-  int (*allocate_host) (guint8 **host, gsize size);
-  int (*allocate) (guint64 *device, gsize size);
-  int (*create_stream) (gpointer *stream, guint flags);
-  int (*upload) (guint64 to, const void *from, gsize size, gpointer stream);
-  int (*download) (void *to, guint64 from, gsize size, gpointer stream);
-  int (*wait) (gpointer stream);
-  gpointer context;
-  Lane up, down;
-} cuda;
-
-static gboolean
-fail (GError **error, const char *text)
-{
-  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED, text);
-  return FALSE;
-}
-
-static gboolean
-open_driver (GError **error)
-{
-  const struct {
-    const char *name;
-    void *function;
-  } symbols[] = {
-    { "cuInit", &cuda.init },
-    { "cuDeviceGetName", &cuda.get_name },
-    { "cuDevicePrimaryCtxRetain", &cuda.retain },
-    { "cuCtxSetCurrent", &cuda.set_current },
-    { "cuMemAllocHost_v2", &cuda.allocate_host },
-    { "cuMemAlloc_v2", &cuda.allocate },
-    { "cuStreamCreate", &cuda.create_stream },
-    { "cuMemcpyHtoDAsync_v2", &cuda.upload },
-    { "cuMemcpyDtoHAsync_v2", &cuda.download },
-    { "cuStreamSynchronize", &cuda.wait },
-  };
-  if (cuda.context)
-    return TRUE;
-  GModule *driver = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
-  for (gsize i = 0; i < G_N_ELEMENTS (symbols); i++)
-    if (!driver || !g_module_symbol (driver, symbols[i].name, symbols[i].function))
-      return fail (error, "no CUDA driver");
-  return (!cuda.init (0) && !cuda.retain (&cuda.context, 0)) || fail (error, "no CUDA device");
-}
-
-gboolean
-measure_card (const GstStructure *request, GstStructure *reply, GError **error)
-{
-  char name[256] = "";
-  if (!open_driver (error))
-    return FALSE;
-  cuda.get_name (name, sizeof name, 0);
-  gst_structure_set (reply, "card", G_TYPE_STRING, name, NULL);
-  return TRUE;
-}
+static Lane lane_up, lane_down;
 
 static gboolean
 open_lane (Lane *lane)
@@ -100,11 +41,11 @@ time_copies (gsize up, gsize down, guint64 count)
   gint64 start = stream_now ();
   for (guint64 i = 0; i < count; i++) {
     gsize from = place (i, up), to = place (i, down);
-    status |= cuda.upload (cuda.up.device + from, cuda.up.host + from, up, cuda.up.stream);
-    status |= cuda.download (cuda.down.host + to, cuda.down.device + to, down, cuda.down.stream);
+    status |= cuda.upload (lane_up.device + from, lane_up.host + from, up, lane_up.stream);
+    status |= cuda.download (lane_down.host + to, lane_down.device + to, down, lane_down.stream);
   }
-  status |= cuda.wait (cuda.up.stream);
-  status |= cuda.wait (cuda.down.stream);
+  status |= cuda.wait (lane_up.stream);
+  status |= cuda.wait (lane_down.stream);
   return status ? NAN : count * 1e9 / (stream_now () - start);
 }
 
@@ -125,10 +66,10 @@ gboolean
 measure_bus (const GstStructure *request, GstStructure *reply, GError **error)
 {
   double up = measure_get (request, "up"), down = measure_get (request, "down"), best = NAN;
-  if (!open_driver (error))
+  if (!driver_open (error))
     return FALSE;
   cuda.set_current (cuda.context);
-  if (open_lane (&cuda.up) && open_lane (&cuda.down)) {
+  if (open_lane (&lane_up) && open_lane (&lane_down)) {
     const double copy_sizes[] = { 0, 1 << 20, 8 << 20 };
     for (guint i = 0, tried = 0; i < G_N_ELEMENTS (copy_sizes); i++) {
       guint group = MAX (copy_sizes[i] / MAX (up, down), 1);
@@ -139,5 +80,5 @@ measure_bus (const GstStructure *request, GstStructure *reply, GError **error)
   }
   cuda.set_current (NULL);
   measure_set (reply, "value", best);
-  return !isnan (best) || fail (error, "a CUDA call failed");
+  return !isnan (best) || driver_fail (error, "a CUDA call failed");
 }

@@ -6,16 +6,39 @@
   media ",format=" format ",width=" #width ",height=" #height ",framerate=30/1"
 #define RAW(format, width, height) SIZED ("video/x-raw", format, width, height)
 #define NV12(width, height) RAW ("NV12", width, height) ",colorimetry=bt709"
-#define CUDA(format) SIZED ("video/x-raw(memory:CUDAMemory)", format, 1920, 1080)
+#define CUDA(format) SIZED (CUDA_VIDEO, format, 1920, 1080)
+#define CUDA_4K(format) SIZED (CUDA_VIDEO, format, 3840, 2160)
+#define MIB (1 << 20)
+#define EDGES(x) "s = gaussian(" x ", 1, radius=2); hypot(sobel_x(s), sobel_y(s)) > 0.235"
 #define PACKETS "unpack(in, 'ci16', 1e8) | lowpass(1e7, taps=101, decimate=4) | pack('ci16')"
+
+/* The columns of a 4K job from its caps to its properties. The graphs take frames of any size, for
+ * --rehearse. GStreamer has no CUDA pool for GRAY8, so grey is the Y plane of full-range NV12. */
+#define FROM_GREY(format, graph)                                                                   \
+  CUDA_4K ("NV12")                                                                                 \
+  ",colorimetry=1:3:5:1", CUDA_VIDEO ",format=" format, 0, "grey = luma(in); " graph, ""
+#define GREY(graph) FROM_GREY ("GRAY8", graph)
+#define TO_RGBA(caps, graph) caps, CUDA_VIDEO ",format=RGBA", 0, graph, ""
+
+#define HARRIS                                                                                     \
+  "gx = sobel_x(grey); gy = sobel_y(grey); xx = box(gx * gx, 1); yy = box(gy * gy, 1);"            \
+  " xy = box(gx * gy, 1); xx * yy - xy * xy - 0.04 * (xx + yy) * (xx + yy)"
+#define BILATERAL                                                                                  \
+  "kernel bilateral(p) reach=2 { float sum = 0, total = 0;"                                        \
+  " for (int dy = -2; dy <= 2; dy++) for (int dx = -2; dx <= 2; dx++) {"                           \
+  " float step = p(dx, dy) - p(0, 0);"                                                             \
+  " float weight = expf(-50 * step * step - 0.125f * (dx * dx + dy * dy));"                        \
+  " sum += weight * p(dx, dy); total += weight; } return sum / total; }; bilateral(grey)"
+#define CONVOLVE7                                                                                  \
+  "convolve(grey, [" CONVOLVE7_ROWS (CONVOLVE7_AS_TEXT) "] / " G_STRINGIFY (CONVOLVE7_DIVISOR) ")"
 
 const Job jobs[] = {
   { "convert", NV12 (1920, 1080), RAW ("RGBA", 1920, 1080), 0, "in", "", formula_convert },
   { "swizzle", RAW ("RGBA", 1920, 1080), RAW ("BGRA", 1920, 1080), 0, "in", "", formula_swizzle },
   { "shrink", NV12 (3840, 2160), NV12 (1920, 1080), 0, "resize(in, 1920, 1080, method='linear')",
       "", formula_shrink },
-  { "edges", RAW ("GRAY8", 1920, 1080), RAW ("GRAY8", 1920, 1080), 0,
-      "s = gaussian(in, 1, radius=2); hypot(sobel_x(s), sobel_y(s)) > 0.235", "", formula_edges },
+  { "edges", RAW ("GRAY8", 1920, 1080), RAW ("GRAY8", 1920, 1080), 0, EDGES ("in"), "",
+      formula_edges },
   { "small", NV12 (320, 240), RAW ("RGBA", 320, 240), 0, "in", "", formula_convert },
   { "detector", NV12 (1920, 1080), NULL, 0, "in | letterbox(640, 640) | tensor(layout='chw')", "",
       formula_detector },
@@ -33,12 +56,54 @@ const Job jobs[] = {
   { "raw-camera", SIZED ("video/x-bayer", "rggb", 1920, 1080), NULL, 0, "raw-camera.msdag", "" },
   { "thermal", RAW ("GRAY16_LE", 1920, 1080), NULL, 0, "thermal.msdag", "" },
   { "motion", NV12 (1920, 1080), NULL, 0, "motion.msdag", "" },
+  { "blur8", RAW ("RGBA", 1920, 1080), RAW ("RGBA", 1920, 1080), 0, "gaussian(rgba(in), 8)", "",
+      formula_blur8 },
+  { "long-filter", NULL, NULL, MIB,
+      "unpack(in, 'ci16', 1e8) | lowpass(1e7, taps=16385) | pack('ci16')", "",
+      formula_long_filter },
+  { "4k-convert", TO_RGBA (CUDA_4K ("NV12") ",colorimetry=bt709", "in"), formula_convert },
+  { "4k-edges", GREY (EDGES ("grey")), formula_edges },
+  { "4k-blur2", TO_RGBA (CUDA_4K ("RGBA"), "gaussian(rgba(in), 2)"), formula_blur2 },
+  { "4k-blur8", TO_RGBA (CUDA_4K ("RGBA"), "gaussian(rgba(in), 8)"), formula_blur8 },
+  { "4k-convolve7", GREY (CONVOLVE7), formula_convolve7 },
+  { "4k-median1", GREY ("median(grey, 1)"), formula_median1 },
+  { "4k-median2", GREY ("median(grey, 2)"), formula_median2 },
+  { "4k-harris", GREY (HARRIS), formula_harris },
+  { "4k-bilateral", GREY (BILATERAL), formula_bilateral },
+  { "4k-demosaic", FROM_GREY ("RGBA", "demosaic(grey, 'rggb')"), formula_demosaic },
+  { "4k-cubic", TO_RGBA (CUDA ("RGBA"), "resize(rgba(in), 2 * width(in), method='cubic')"),
+      formula_cubic },
+  { "4k-area",
+      TO_RGBA (CUDA_4K ("RGBA"),
+          "resize(rgba(in), ceil(width(in) * 2 / 9), ceil(height(in) * 2 / 9), method='area')"),
+      formula_area },
+  { "4k-dilate7", GREY ("dilate(grey, 7)"), formula_dilate7 },
+  { "4k-box15", GREY ("box(grey, 15)"), formula_box15 },
+  { "ten-kernels-small", NV12 (640, 360), NULL, 0, "ten-kernels.msdag", "" },
+  { "ten-kernels-cuda", CUDA ("NV12"), CUDA_VIDEO, 0, "ten-kernels.msdag", "" },
+  { "ten-kernels-cuda-small", SIZED (CUDA_VIDEO, "NV12", 640, 360), CUDA_VIDEO, 0,
+      "ten-kernels.msdag", "" },
   { "cuda-convert", CUDA ("NV12") ",colorimetry=bt709", CUDA ("RGBA"), 0, "in", "",
       formula_convert },
   { "cuda-three", CUDA ("RGBA"), CUDA ("RGBA"), 0, "1 - sqrt(flip_x(in))", "", formula_three },
   { "memory", NULL, NULL, 16 * sizeof (gint16[2]), PACKETS, "", formula_packets },
   { NULL },
 };
+
+const Feed feeds[] = {
+  { "NV12:1920x1080", NV12 (1920, 1080) },
+  { "GRAY16_LE:1920x1080", RAW ("GRAY16_LE", 1920, 1080) },
+  { "rggb:1920x1080", SIZED ("video/x-bayer", "rggb", 1920, 1080) },
+  { "S16LE:2:48000", "audio/x-raw,format=S16LE,channels=2,rate=48000,layout=interleaved", MIB / 4 },
+  { "bytes", NULL, MIB },
+  { NULL },
+};
+
+gboolean
+job_is_on_device (const Job *job)
+{
+  return job->in_caps && g_str_has_prefix (job->in_caps, CUDA_VIDEO);
+}
 
 const Job *
 job_find (const char *name)

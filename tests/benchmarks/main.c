@@ -3,19 +3,20 @@
 #include "targets.h"
 
 #include <locale.h>
-#include <signal.h>
 
 typedef struct {
   char **jobs, **skipped, **settings;
   char *input, *source, *python;
   double seconds, timeout;
+  int rehearse;
   gboolean no_peers, worker;
 } Options;
 
 static Options options = { .seconds = 0.5, .timeout = 30 };
 
 static const GOptionEntry entries[] = {
-  { "job", 'j', 0, G_OPTION_ARG_STRING_ARRAY, &options.jobs, "Run only these", "NAME,..." },
+  { "job", 'j', 0, G_OPTION_ARG_STRING_ARRAY, &options.jobs, "Run only these; * is a wildcard",
+      "NAME,..." },
   { "skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.skipped, "Leave these out", "NAME,..." },
   { "input", 'i', 0, G_OPTION_ARG_STRING, &options.input, "Only this input", "pool|pageable" },
   { "set", 's', 0, G_OPTION_ARG_STRING_ARRAY, &options.settings,
@@ -23,6 +24,8 @@ static const GOptionEntry entries[] = {
   { "seconds", 't', 0, G_OPTION_ARG_DOUBLE, &options.seconds, "Time for each figure (0.5)", "S" },
   { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout, "Give a figure up after (30)", "S" },
   { "no-peers", 0, 0, G_OPTION_ARG_NONE, &options.no_peers, "Measure no other product" },
+  { "rehearse", 0, 0, G_OPTION_ARG_INT, &options.rehearse,
+      "Use host memory for CUDA memory; there and for schedulers, divide each side by N", "N" },
   { "source", 0, 0, G_OPTION_ARG_FILENAME, &options.source, "The project's folder (.)", "DIR" },
   { "python", 0, 0, G_OPTION_ARG_FILENAME, &options.python, "One with CuPy (python3)", "PROGRAM" },
   { "worker", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.worker },
@@ -37,14 +40,18 @@ split_names (char **lists)
 }
 
 static gboolean
-names_are_known (char **lists, const GPtrArray *known, GError **error)
+names_are_known (char **lists, GError **error)
 {
   g_auto (GStrv) names = split_names (lists);
-  for (char **name = names; *name; name++)
-    if (!g_strv_contains ((const char *const *) known->pdata, *name)) {
+  for (char **name = names; *name; name++) {
+    const Part *part = parts;
+    while (part->name && !g_pattern_match_simple (*name, part->name))
+      part++;
+    if (!part->name) {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "No job is named %s", *name);
       return FALSE;
     }
+  }
   return TRUE;
 }
 
@@ -63,28 +70,37 @@ parse_options (int *argc, char ***argv, GError **error)
   g_option_context_set_description (context, description);
   if (!g_option_context_parse (context, argc, argv, error))
     return FALSE;
-  if (*argc > 1 || options.seconds <= 0 ||
+  if (*argc > 1 || options.seconds <= 0 || options.rehearse < 0 || options.rehearse > 16 ||
       (options.input && !g_strv_contains (input_names, options.input))) {
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-        "Only options are taken, --seconds must be positive, and --input pool or pageable");
+        "Only options are taken, --seconds must be positive, --rehearse from 1 to 16, and "
+        "--input pool or pageable");
     return FALSE;
   }
-  return names_are_known (options.jobs, names, error) &&
-      names_are_known (options.skipped, names, error);
+  return names_are_known (options.jobs, error) && names_are_known (options.skipped, error);
 }
 
 static gboolean
 is_listed (char **lists, const char *name)
 {
   g_auto (GStrv) names = split_names (lists);
-  return g_strv_contains ((const char *const *) names, name);
+  for (char **pattern = names; *pattern; pattern++)
+    if (g_pattern_match_simple (*pattern, name))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+interrupt (int signal_number)
+{
+  bench_interrupted = TRUE;
 }
 
 static void
 run_parts (Bench *bench)
 {
   char *plain[] = { "", NULL };
-  for (const Part *part = parts; part->name; part++) {
+  for (const Part *part = parts; part->name && !bench_interrupted; part++) {
     if ((options.jobs && !is_listed (options.jobs, part->name)) ||
         is_listed (options.skipped, part->name))
       continue;
@@ -111,12 +127,14 @@ main (int argc, char **argv)
   }
 
   signal (SIGPIPE, SIG_IGN);
+  signal (SIGINT, interrupt);
+  signal (SIGTERM, interrupt);
   const char *source = options.source ? options.source : ".";
   g_autofree char *script = g_build_filename (source, "tests/benchmarks/cupy_peer.py", NULL);
   const char *worker[] = { argv[0], "--worker", NULL };
   const char *cupy[] = { options.python ? options.python : "python3", script, NULL };
   double timeout = options.timeout + 2 * options.seconds;
-  Bench bench = { source, options.input, "", options.seconds, !options.no_peers,
+  Bench bench = { source, options.input, "", options.seconds, !options.no_peers, options.rehearse,
     .worker = { worker, NULL, timeout }, .cupy = { cupy, NULL, 2 * timeout } };
   bench_start (&bench);
   run_parts (&bench);

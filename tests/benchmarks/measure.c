@@ -41,23 +41,29 @@ measure_set (GstStructure *structure, const char *field, double value)
 }
 
 static char *
-copy_caps (const char *caps, const GstStructure *request)
+copy_caps (const GstStructure *request, const char *field)
 {
+  const char *caps = gst_structure_get_string (request, field);
   if (caps && measure_get (request, "cuda-caps") > 0)
-    return g_strconcat ("video/x-raw(memory:CUDAMemory)", strchr (caps, ','), NULL);
+    return g_strconcat (CUDA_VIDEO, strchr (caps, ','), NULL);
   return g_strdup (caps);
 }
 
-static Stream *
-open_stream (const GstStructure *request, const char *elements, guint ring, GError **error)
+Stream *
+measure_open (const GstStructure *request, const char *field, guint ring, GError **error)
 {
-  const Job *job = job_find (gst_structure_get_string (request, "job"));
-  g_autofree char *in_caps = copy_caps (job->in_caps, request);
-  g_autofree char *out_caps = copy_caps (job->out_caps, request);
-  StreamSetup setup = { gst_structure_get_string (request, elements), in_caps, out_caps, job->size,
-    measure_get (request, "pool") > 0, g_str_has_prefix (job->name, "cuda-"), ring };
-  if (g_str_equal (elements, "reference"))
-    setup.pool = FALSE;
+  g_autofree char *in_caps = copy_caps (request, "in-caps");
+  g_autofree char *out_caps = copy_caps (request, "out-caps");
+  StreamSetup setup = {
+    .elements = gst_structure_get_string (request, field),
+    .in_caps = in_caps,
+    .out_caps = out_caps,
+    .size = measure_get (request, "size"),
+    .pool = measure_get (request, "pool") > 0 && !g_str_equal (field, "reference"),
+    .on_device = measure_get (request, "on-device") > 0,
+    .ring = ring,
+    .unchecked = gst_structure_has_field (request, "rival"),
+  };
   return stream_new (&setup, error);
 }
 
@@ -69,7 +75,7 @@ check_output (const GstStructure *request, const Stream *stream, GError **error)
     return TRUE;
   if (job->formula)
     return check_by_formula (stream, job->formula, error);
-  g_autoptr (Stream) reference = open_stream (request, "reference", 2, error);
+  g_autoptr (Stream) reference = measure_open (request, "reference", 2, error);
   return reference && check_by_reference (stream, reference, error);
 }
 
@@ -169,7 +175,7 @@ measure_rate (const GstStructure *request, GstStructure *reply, GError **error)
   for (guint i = 0; i < count; i++) {
     Feeder *feeder = g_new0 (Feeder, 1);
     g_ptr_array_add (owned, feeder);
-    feeder->stream = open_stream (request, "elements", count > 1 ? 8 : 0, error);
+    feeder->stream = measure_open (request, "elements", count > 1 ? 8 : 0, error);
     if (!feeder->stream)
       return FALSE;
   }
@@ -197,7 +203,7 @@ measure_rate (const GstStructure *request, GstStructure *reply, GError **error)
 gboolean
 measure_latency (const GstStructure *request, GstStructure *reply, GError **error)
 {
-  g_autoptr (Stream) stream = open_stream (request, "elements", 0, error);
+  g_autoptr (Stream) stream = measure_open (request, "elements", 0, error);
   if (!stream)
     return FALSE;
   for (guint i = 0; i < 2 * stream_get_ring (stream) && stream_push (stream); i++)
@@ -219,7 +225,7 @@ measure_latency (const GstStructure *request, GstStructure *reply, GError **erro
 gboolean
 measure_first_frame (const GstStructure *request, GstStructure *reply, GError **error)
 {
-  g_autoptr (Stream) stream = open_stream (request, "elements", 2, error);
+  g_autoptr (Stream) stream = measure_open (request, "elements", 2, error);
   if (!stream)
     return FALSE;
   if (stream_push (stream) && stream_catch_up (stream))
@@ -244,7 +250,7 @@ resident_after (Stream *stream, guint64 buffers)
 gboolean
 measure_memory (const GstStructure *request, GstStructure *reply, GError **error)
 {
-  g_autoptr (Stream) stream = open_stream (request, "elements", 0, error);
+  g_autoptr (Stream) stream = measure_open (request, "elements", 0, error);
   if (!stream)
     return FALSE;
   measure_set (reply, "earlier", resident_after (stream, 1000000));

@@ -1,10 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Times the way from a graph's text to its plan, with no compiler and no device. */
+/* Plans graphs for a GPU, with no compiler and no device: how long that takes, and what the plans
+ * say. */
 #include "measure.h"
 
+#include "jobs.h"
 #include "language/graph.h"
 #include "passes/plan.h"
-#include "stream.h"
+
+static const MsdagPlanOptions defaults = {
+  .backend = MSDAG_BACKEND_CUDA, .scheduler = MSDAG_SCHEDULER_MSDAG, .fuse = TRUE
+};
+
+static MsdagPlan *
+plan_new (const MsdagGraph *graph, const char *input, GError **error)
+{
+  MsdagSpec spec;
+  MsdagIr *ir =
+      msdag_spec_parse (&spec, input, error) ? msdag_graph_lower (graph, &spec, error) : NULL;
+  return ir ? msdag_plan_new (ir, &defaults, error) : NULL;
+}
 
 /* A chain of diamonds, each of four nodes: two filters side by side, a sum and a scale. */
 static char *
@@ -19,15 +33,8 @@ graph_new (int nodes)
 static gboolean
 plan_once (const char *text, GError **error)
 {
-  MsdagSpec spec;
-  MsdagPlanOptions options = {
-    .backend = MSDAG_BACKEND_CUDA, .scheduler = MSDAG_SCHEDULER_MSDAG, .fuse = TRUE
-  };
-  if (!msdag_spec_parse (&spec, "GRAY8:64x64", error))
-    return FALSE;
   g_autoptr (MsdagGraph) graph = msdag_graph_parse (text, FALSE, error);
-  MsdagIr *ir = graph ? msdag_graph_lower (graph, &spec, error) : NULL;
-  g_autoptr (MsdagPlan) plan = ir ? msdag_plan_new (ir, &options, error) : NULL;
+  g_autoptr (MsdagPlan) plan = graph ? plan_new (graph, "GRAY8:64x64", error) : NULL;
   return plan != NULL;
 }
 
@@ -44,4 +51,63 @@ measure_planning (const GstStructure *request, GstStructure *reply, GError **err
   }
   measure_set (reply, "value", measure_quantile (seconds, G_N_ELEMENTS (seconds), 0.5));
   return TRUE;
+}
+
+gboolean
+measure_feed (const GstStructure *request, GstStructure *reply, GError **error)
+{
+  g_autoptr (MsdagGraph) graph =
+      msdag_graph_load (gst_structure_get_string (request, "path"), TRUE, error);
+  for (int i = 0; graph && feeds[i].spec; i++) {
+    g_autoptr (GError) refusal = NULL;
+    g_autoptr (MsdagPlan) plan = plan_new (graph, feeds[i].spec, &refusal);
+    if (plan) {
+      measure_set (reply, "value", i);
+      measure_set (reply, "streams", plan->schedule->n_streams);
+      break;
+    }
+  }
+  return graph != NULL;
+}
+
+static gboolean
+read_video (const char *text, MsdagSpec *spec, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+  GstVideoInfo info;
+  gst_video_info_from_caps (&info, caps);
+  g_autofree char *input =
+      g_strdup_printf ("%s:%dx%d", GST_VIDEO_INFO_NAME (&info), info.width, info.height);
+  if (!msdag_spec_parse (spec, input, error))
+    return FALSE;
+  spec->full_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+  return TRUE;
+}
+
+gboolean
+measure_estimate (const GstStructure *request, GstStructure *reply, GError **error)
+{
+  const Job *job = job_find (gst_structure_get_string (request, "job"));
+  g_autoptr (MsdagGraph) graph = msdag_graph_parse (job->graph, TRUE, error);
+  MsdagSpec input;
+  if (!graph || !read_video (job->in_caps, &input, error))
+    return FALSE;
+  g_autoptr (MsdagIr) ir = msdag_graph_lower (graph, &input, error);
+  if (!ir)
+    return FALSE;
+
+  g_autoptr (GstCaps) out_caps = gst_caps_from_string (job->out_caps);
+  MsdagOutput *output = g_ptr_array_index (ir->outputs, 0);
+  msdag_video_set_format (&output->spec,
+      gst_structure_get_string (gst_caps_get_structure (out_caps, 0), "format"), &input);
+  if (!msdag_spec_lay_out (&output->spec, error))
+    return FALSE;
+
+  MsdagPlanOptions options = defaults;
+  options.device_input = TRUE;
+  options.device_outputs = 1;
+  g_autoptr (MsdagPlan) plan = msdag_plan_new (g_steal_pointer (&ir), &options, error);
+  if (plan)
+    measure_set (reply, "value", plan->schedule->makespan / plan->options.batch_size);
+  return plan != NULL;
 }

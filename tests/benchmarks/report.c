@@ -56,9 +56,11 @@ void
 report_target (Report *report, const char *what, const char *unit, double figure,
     const char *against_what, double against, Bound bound, double target)
 {
+  static const char *const bounds[] = { "at least", "at most", "within a factor of" };
   GString *row = report->targets;
   double ratio = figure / against;
-  gboolean met = bound == AT_LEAST ? ratio >= target : ratio <= target;
+  gboolean met = bound == AT_LEAST ? ratio >= target
+                                   : ratio <= target && (bound == AT_MOST || ratio >= 1 / target);
   (*(isnan (ratio) ? &report->unmeasured : met ? &report->met : &report->missed))++;
 
   g_string_append_printf (row, "| %s |", what);
@@ -66,7 +68,7 @@ report_target (Report *report, const char *what, const char *unit, double figure
   g_string_append_printf (row, " %s |", against_what);
   append_cell (row, against, unit);
   append_cell (row, ratio, "");
-  g_string_append_printf (row, " at %s %g |", bound == AT_LEAST ? "least" : "most", target);
+  g_string_append_printf (row, " %s %g |", bounds[bound], target);
   g_string_append (row, isnan (ratio) ? " not measured |\n" : met ? " met |\n" : " **missed** |\n");
 }
 

@@ -12,6 +12,7 @@ typedef struct {
 typedef enum {
   AT_LEAST,
   AT_MOST,
+  WITHIN, /* a factor, either way */
 } Bound;
 
 void report_init (Report *report);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define TAPS 101
+#define LONG_TAPS 16385
 #define CENTRE ((TAPS - 1) / 2)
 /* In steps of a 16-bit sample: half for rounding, and some for single precision. */
 #define ROUNDING 0.6
@@ -43,15 +44,15 @@ cu8_at (const Stream *stream, gint64 index)
 
 /* A Hamming-windowed sinc with a gain of 1; `cutoff` is a fraction of the sample rate. */
 static void
-design_lowpass (double *taps, double cutoff)
+design_lowpass (double *taps, int count, double cutoff)
 {
   double sum = 0;
-  for (int i = 0; i < TAPS; i++) {
-    double angle = G_PI * cutoff * (2 * i - (TAPS - 1));
-    taps[i] = (0.54 - 0.46 * cos (2 * G_PI * i / (TAPS - 1))) * (angle ? sin (angle) / angle : 1);
+  for (int i = 0; i < count; i++) {
+    double angle = G_PI * cutoff * (2 * i - (count - 1));
+    taps[i] = (0.54 - 0.46 * cos (2 * G_PI * i / (count - 1))) * (angle ? sin (angle) / angle : 1);
     sum += taps[i];
   }
-  for (int i = 0; i < TAPS; i++)
+  for (int i = 0; i < count; i++)
     taps[i] /= sum;
 }
 
@@ -94,17 +95,30 @@ formula_spectrum (const Output *output, GRand *random)
   return fabs (((const float *) output->planes[0])[bin + SIZE / 2] - decibels) / 1e-3;
 }
 
-double
-formula_packets (const Output *output, GRand *random)
+/* A centred filter of ci16 samples that passes a tenth of their rate. */
+static double
+lowpass_off_by (const Output *output, GRand *random, int count, int decimate)
 {
   gint64 index;
   int level = pick (output, random, &index);
-  double taps[TAPS];
-  design_lowpass (taps, 0.1);
+  g_autofree double *taps = g_new (double, count);
+  design_lowpass (taps, count, 0.1);
   double complex sum = 0;
-  for (int i = 0; i < TAPS; i++)
-    sum += taps[i] * ci16_at (output->stream, index / 2 * 4 + CENTRE - i);
+  for (int i = 0; i < count; i++)
+    sum += taps[i] * ci16_at (output->stream, index / 2 * decimate + count / 2 - i);
   return off_by (level, index % 2 ? cimag (sum) : creal (sum));
+}
+
+double
+formula_packets (const Output *output, GRand *random)
+{
+  return lowpass_off_by (output, random, TAPS, 4);
+}
+
+double
+formula_long_filter (const Output *output, GRand *random)
+{
+  return lowpass_off_by (output, random, LONG_TAPS, 1);
 }
 
 static double complex
@@ -127,8 +141,8 @@ formula_fm (const Output *output, GRand *random)
   gint64 index;
   int level = pick (output, random, &index);
   double channel[TAPS], audio[TAPS], frequency[STEPS], value = 0;
-  design_lowpass (channel, 100e3 / 2.4e6);
-  design_lowpass (audio, 15e3 / 240e3);
+  design_lowpass (channel, TAPS, 100e3 / 2.4e6);
+  design_lowpass (audio, TAPS, 15e3 / 240e3);
 
   const gint64 newest = 5 * index + CENTRE;
   double complex later = fm_station (output->stream, channel, newest);

@@ -19,7 +19,7 @@ struct Stream {
   GPtrArray *ring;
   guint8 *noise;
   gsize size;
-  gboolean on_device;
+  gboolean on_device, unchecked;
   guint64 pushed;
   GstVideoInfo in, out; /* no `size` unless video */
 
@@ -87,12 +87,12 @@ on_buffer (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   g_mutex_lock (&stream->lock);
   StreamProgress *progress = &stream->progress;
-  if (size && (stream->keep_next || progress->buffers == 1)) {
+  if (size && !stream->unchecked && (stream->keep_next || progress->buffers == 1)) {
     StreamSample sample = { gst_buffer_ref (buffer), progress->buffers, progress->bytes };
     g_array_append_val (stream->samples, sample);
     stream->keep_next = FALSE;
   }
-  if (progress->buffers < SPARES)
+  if (progress->buffers < SPARES && !stream->unchecked)
     g_ptr_array_add (stream->spares, gst_buffer_ref (buffer));
   else if (progress->buffers == 3 * SPARES)
     g_ptr_array_set_size (stream->spares, 0);
@@ -204,8 +204,8 @@ ask_for_memory (Stream *stream, GstCaps *caps)
       fail (stream, "the pool on offer did not start");
 }
 
-static guint8 *
-noise_new (gsize size)
+guint8 *
+stream_noise_new (gsize size)
 {
   gsize words = size / 8 + 1;
   guint64 *noise = g_new (guint64, words);
@@ -237,7 +237,7 @@ fill (Stream *stream, GstBuffer *buffer, const guint8 *data)
 static gboolean
 fill_ring (Stream *stream, guint length)
 {
-  stream->noise = noise_new (stream->size + (gsize) length * NOISE_STEP);
+  stream->noise = stream_noise_new (stream->size + (gsize) length * NOISE_STEP);
   for (gsize i = 0; i < length; i++) {
     GstBuffer *buffer = stream->pool ? NULL : gst_buffer_new_allocate (NULL, stream->size, NULL);
     if (!buffer && gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL) != GST_FLOW_OK)
@@ -258,7 +258,8 @@ read_input_info (Stream *stream, GstCaps *caps)
     gst_structure_set_name (structure, "video/x-raw");
     gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
   }
-  return gst_video_info_from_caps (&stream->in, raw);
+  return gst_structure_has_name (structure, "video/x-raw") &&
+      gst_video_info_from_caps (&stream->in, raw);
 }
 
 static gboolean
@@ -283,7 +284,8 @@ stream_new (const StreamSetup *setup, GError **error)
   stream->spares = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
   stream->samples = g_array_new (FALSE, FALSE, sizeof (StreamSample));
   stream->on_device = setup->on_device;
-  stream->size = setup->in_caps && read_input_info (stream, caps) ? stream->in.size : setup->size;
+  stream->unchecked = setup->unchecked;
+  stream->size = read_input_info (stream, caps) ? stream->in.size : setup->size;
 
   if (connect_elements (stream, setup) && start_stream (stream, caps) &&
       (!setup->pool || ask_for_memory (stream, caps)))
@@ -356,6 +358,14 @@ stream_catch_up (Stream *stream)
   return TRUE;
 }
 
+void
+stream_drain (Stream *stream)
+{
+  g_autoptr (GstQuery) query = gst_query_new_drain ();
+  if (!gst_pad_peer_query (stream->source, query))
+    fail (stream, "the elements did not drain");
+}
+
 gboolean
 stream_finish (Stream *stream, GError **error)
 {
@@ -365,7 +375,7 @@ stream_finish (Stream *stream, GError **error)
   while (!stream->ended && !stream->failure)
     g_cond_wait (&stream->changed, &stream->lock);
   g_mutex_unlock (&stream->lock);
-  if (stream->in.size && stream->progress.buffers != stream->pushed)
+  if (stream->in.size && !stream->unchecked && stream->progress.buffers != stream->pushed)
     fail (stream, "fewer or more frames came out than went in");
   return check (stream, error);
 }

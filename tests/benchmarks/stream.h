@@ -8,12 +8,13 @@ typedef struct Stream Stream;
 
 typedef struct {
   const char *elements; /* as for gst-launch */
-  const char *in_caps;  /* video, or NULL for bytes */
+  const char *in_caps;  /* video or audio, or NULL for bytes */
   const char *out_caps; /* NULL takes anything */
-  gsize size;           /* of a buffer of bytes */
+  gsize size;           /* of a buffer that is not video */
   gboolean pool;        /* the ring comes from the pool that the elements offer */
   gboolean on_device;   /* neither end maps its buffers while they flow */
   guint ring;           /* 0 chooses at least 32 */
+  gboolean unchecked;   /* no output is kept or counted on, so the input may pass through */
 } StreamSetup;
 
 /* An output that was kept for checking. */
@@ -29,6 +30,8 @@ typedef struct {
 
 /* Monotonic nanoseconds, the same in every process. */
 gint64 stream_now (void);
+/* Random bytes, the same each time. */
+guint8 *stream_noise_new (gsize size);
 
 Stream *stream_new (const StreamSetup *setup, GError **error);
 void stream_free (Stream *stream);
@@ -38,6 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stream, stream_free)
 gboolean stream_push (Stream *stream);
 /* Spins until all that was pushed has come out. For video only. */
 gboolean stream_catch_up (Stream *stream);
+/* Waits until the elements have nothing left to do. */
+void stream_drain (Stream *stream);
 /* Sends EOS and waits for it. Gives the error behind any earlier FALSE. */
 gboolean stream_finish (Stream *stream, GError **error);
 

@@ -3,6 +3,8 @@
 #include "targets.h"
 
 #include "measure.h"
+#include "resident.h"
+#include "schedulers.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -11,20 +13,12 @@
 #define START_RUNS 3
 
 static void
-target (Bench *bench, const Job *job, const char *what, const char *unit, double figure,
-    const char *against_what, double against, Bound bound, double ratio)
-{
-  g_autofree char *title = g_strconcat (job ? job->name : "", job ? ", " : "", what,
-      *bench->settings ? ", " : "", bench->settings, NULL);
-  report_target (&bench->report, title, unit, figure, against_what, against, bound, ratio);
-}
-
-static void
 rate_target (Bench *bench, const Job *job, Input input, double rate, const char *against_what,
     double against, double ratio)
 {
   if (bench_wants (bench, input))
-    target (bench, job, input_names[input], "/s", rate, against_what, against, AT_LEAST, ratio);
+    bench_target (
+        bench, job, input_names[input], "/s", rate, against_what, against, AT_LEAST, ratio);
 }
 
 typedef struct {
@@ -111,7 +105,7 @@ run_packets (Bench *bench, const Job *job)
 }
 
 static void
-run_recipe (Bench *bench, const Job *job)
+run_heavy (Bench *bench, const Job *job)
 {
   double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
   rate_target (bench, job, INPUT_POOL, rate, "bus limit", bench_bus_limit (bench, job), 0.85);
@@ -123,24 +117,16 @@ run_instances (Bench *bench, const Job *job)
   job = job_find ("motion");
   const GstStructure *one =
       bench_ask (bench, &bench->worker, bench_request (bench, "rate", job, INPUT_POOL, ""));
-  target (bench, job, "32 instances together", "/s", bench_rate (bench, job, INPUT_POOL, "", 32),
-      "one instance", measure_get (one, "value"), AT_LEAST, 0.7);
-}
-
-static gboolean
-has_cuda_memory (const Bench *bench)
-{
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find ("msdagbin");
-  g_autoptr (GstCaps) caps = gst_caps_from_string ("video/x-raw(memory:CUDAMemory)");
-  g_autoptr (GstElementFactory) upload = gst_element_factory_find ("cudaupload");
-  return bench->card && upload && factory && gst_element_factory_can_src_any_caps (factory, caps);
+  bench_target (bench, job, "32 instances together", "/s",
+      bench_rate (bench, job, INPUT_POOL, "", 32), "one instance", measure_get (one, "value"),
+      AT_LEAST, 0.7);
 }
 
 static void
 run_cuda_convert (Bench *bench, const Job *job)
 {
-  double rate = has_cuda_memory (bench) ? bench_rate (bench, job, INPUT_POOL, "", 1) : NAN;
-  target (bench, NULL, "convert, CUDA memory on both sides", "/s", rate, "`cudaconvertscale`",
+  double rate = bench_has_cuda_memory (bench) ? bench_rate (bench, job, INPUT_POOL, "", 1) : NAN;
+  bench_target (bench, NULL, "convert, CUDA memory on both sides", "/s", rate, "`cudaconvertscale`",
       bench_peer (bench, "rate", job, INPUT_POOL, NVCODEC_BEST), AT_LEAST, 1);
 }
 
@@ -148,17 +134,18 @@ static void
 run_cuda_three (Bench *bench, const Job *job)
 {
   double rate = NAN, apart = NAN;
-  if (has_cuda_memory (bench)) {
+  if (bench_has_cuda_memory (bench)) {
     rate = bench_rate (bench, job, INPUT_POOL, "", 1);
     GstStructure *request = bench_request (bench, "rate", job, INPUT_POOL, "as three elements");
+    const char *caps = gst_structure_get_string (request, "in-caps");
     g_autofree char *elements = g_strdup_printf (
         "msdagbin dag=\"flip_x(in)\" ! %s ! msdagbin dag=\"sqrt(in)\" ! %s ! msdagbin dag=\"1-in\"",
-        job->in_caps, job->in_caps);
+        caps, caps);
     gst_structure_set (request, "elements", G_TYPE_STRING, elements, NULL);
     apart = measure_get (bench_ask (bench, &bench->worker, request), "value");
   }
-  target (bench, NULL, "three operators in one graph, CUDA memory", "/s", rate, "three elements",
-      apart, AT_LEAST, 2);
+  bench_target (bench, NULL, "three operators in one graph, CUDA memory", "/s", rate,
+      "three elements", apart, AT_LEAST, 2);
 }
 
 static void
@@ -168,10 +155,10 @@ run_latency (Bench *bench, const Job *job)
   const GstStructure *reply =
       bench_ask (bench, &bench->worker, bench_request (bench, "latency", job, INPUT_POOL, ""));
   double median = measure_get (reply, "value");
-  target (bench, job, "median latency", " µs", median, "nvcodec at its best",
+  bench_target (bench, job, "median latency", " µs", median, "nvcodec at its best",
       bench_peer (bench, "latency", job, INPUT_POOL, NVCODEC_BEST), AT_MOST, 0.85);
-  target (bench, job, "99th percentile of latency", " µs", measure_get (reply, "p99"), "the median",
-      median, AT_MOST, 1.5);
+  bench_target (bench, job, "99th percentile of latency", " µs", measure_get (reply, "p99"),
+      "the median", median, AT_MOST, 1.5);
 }
 
 static void
@@ -182,7 +169,7 @@ against_videoconvert (Bench *bench, guint threads)
   g_autofree char *theirs = g_strdup_printf ("videoconvert n-threads=%u", threads);
   g_autofree char *what = g_strdup_printf ("CPU back end, `threads=%u`", threads);
   double rate = bench_rate (bench, job, INPUT_PAGEABLE, ours, 1);
-  target (bench, job, what, "/s", rate, "`videoconvert`, as many threads",
+  bench_target (bench, job, what, "/s", rate, "`videoconvert`, as many threads",
       bench_peer (bench, "rate", job, INPUT_PAGEABLE, theirs), AT_LEAST, 1);
 }
 
@@ -227,9 +214,9 @@ run_start (Bench *bench, const Job *job)
     if (cache)
       remove_tree (cache);
   }
-  target (bench, job, "start to first frame, empty cache", " s",
+  bench_target (bench, job, "start to first frame, empty cache", " s",
       measure_quantile (empty, START_RUNS, 0.5), "a fixed time", 1.5, AT_MOST, 1);
-  target (bench, job, "start to first frame, warm cache", " s",
+  bench_target (bench, job, "start to first frame, warm cache", " s",
       measure_quantile (warm, START_RUNS, 0.5), "a fixed time", 0.5, AT_MOST, 1);
 }
 
@@ -245,8 +232,8 @@ static void
 run_planning (Bench *bench, const Job *job)
 {
   double few = time_planning (bench, 100);
-  target (bench, NULL, "planning 1,000 nodes", " ms", time_planning (bench, 1000), "100 nodes", few,
-      AT_MOST, 15);
+  bench_target (bench, NULL, "planning 1,000 nodes", " ms", time_planning (bench, 1000),
+      "100 nodes", few, AT_MOST, 15);
 }
 
 static void
@@ -255,7 +242,7 @@ run_memory (Bench *bench, const Job *job)
   g_auto (Worker) worker = { bench->worker.command, NULL, 10 * bench->worker.timeout };
   const GstStructure *reply =
       bench_ask (bench, &worker, bench_request (bench, "memory", job, INPUT_PAGEABLE, ""));
-  target (bench, NULL, "resident memory after ten million buffers", " MB",
+  bench_target (bench, NULL, "resident memory after ten million buffers", " MB",
       measure_get (reply, "value") / 1e6, "after one million", measure_get (reply, "earlier") / 1e6,
       AT_MOST, 1.01);
 }
@@ -271,13 +258,34 @@ const Part parts[] = {
   { "spectrum", run_signal },
   { "packets", run_packets },
   { "fm", run_signal },
-  { "lens", run_recipe },
-  { "raw-camera", run_recipe },
-  { "thermal", run_recipe },
-  { "motion", run_recipe },
+  { "lens", run_heavy },
+  { "raw-camera", run_heavy },
+  { "thermal", run_heavy },
+  { "motion", run_heavy },
+  { "blur8", run_heavy },
+  { "long-filter", run_heavy },
   { "instances", run_instances },
   { "cuda-convert", run_cuda_convert },
   { "cuda-three", run_cuda_three },
+  { "4k-convert", resident_run },
+  { "4k-edges", resident_run },
+  { "4k-blur2", resident_run },
+  { "4k-blur8", resident_run },
+  { "4k-convolve7", resident_run },
+  { "4k-median1", resident_run },
+  { "4k-median2", resident_run },
+  { "4k-harris", resident_run },
+  { "4k-bilateral", resident_run },
+  { "4k-demosaic", resident_run },
+  { "4k-cubic", resident_run },
+  { "4k-area", resident_run },
+  { "4k-dilate7", resident_run },
+  { "4k-box15", resident_run },
+  { "4k-mean", resident_run_mean },
+  { "schedulers", schedulers_run_all },
+  { "ten-kernels-small", schedulers_run },
+  { "ten-kernels-cuda", schedulers_run },
+  { "ten-kernels-cuda-small", schedulers_run },
   { "latency", run_latency },
   { "cpu", run_cpu },
   { "start", run_start },

@@ -39,7 +39,12 @@ read_line (Worker *worker, gint64 deadline, GError **error)
   GPollFD readable = { g_unix_input_stream_get_fd (G_UNIX_INPUT_STREAM (pipe)), G_IO_IN };
   g_autoptr (GString) line = g_string_new (NULL);
   for (char next = 0; next != '\n'; g_string_append_c (line, next)) {
-    if (g_poll (&readable, 1, MAX (deadline - stream_now (), 0) / GST_MSECOND) == 0) {
+    const int ready = g_poll (&readable, 1, MAX (deadline - stream_now (), 0) / GST_MSECOND);
+    if (ready < 0) {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");
+      return NULL;
+    }
+    if (ready == 0) {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT, "no answer in %g s", worker->timeout);
       return NULL;
     }
@@ -97,9 +102,13 @@ answer (const GstStructure *request)
     { "latency", measure_latency },
     { "first-frame", measure_first_frame },
     { "memory", measure_memory },
+    { "turns", measure_turns },
     { "planning", measure_planning },
+    { "estimate", measure_estimate },
+    { "feed", measure_feed },
     { "card", measure_card },
     { "bus", measure_bus },
+    { "npp", measure_npp },
   };
   g_autoptr (GError) error = NULL;
   GstStructure *reply = gst_structure_new_empty ("reply");

@@ -1,11 +1,30 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The benchmark runs and checks its output. No figure is judged here."""
 
-from harness import BACKEND, BUILD_DIR, ROOT, shell
+import json
+
+import pytest
+from harness import BACKEND, BUILD_DIR, PIPELINES, ROOT, shell, usually
 
 BENCHMARK = (
     f"'{BUILD_DIR}/tests/benchmarks/msdag-benchmark' --source '{ROOT}' --seconds 0.01 --no-peers"
 )
+REHEARSAL = f"{BENCHMARK} --rehearse 16 --set backend={BACKEND}"
+USUAL_4K = ["convert", "median1", "harris", "demosaic"]
+OTHER_4K = ["edges", "blur2", "blur8", "convolve7", "median2", "bilateral", "cubic", "area"]
+OTHER_4K += ["dilate7", "box15"]
+
+
+def figures(report):
+    """The element's figure in each row of the table of targets, or None where it has none."""
+    table = report[report.index("| Measure |") :].split("\n\n")[0]
+    rows = [row.split(" | ") for row in table.splitlines()[2:]]
+    return {
+        row[0].removeprefix("| ").removesuffix(f", backend={BACKEND}"): (
+            None if row[1] == "-" else float(row[1].rstrip("/µs ").replace(",", ""))
+        )
+        for row in rows
+    }
 
 
 def test_a_job_is_measured():
@@ -19,3 +38,60 @@ def test_wrong_output_gives_no_figure():
     table = shell(f"! {BENCHMARK} --job small --input pool --set dag=1-in")
     assert "| small | pool | dag=1-in | - |" in table
     assert "wrong output" in table
+
+
+@pytest.mark.parametrize("name", usually(USUAL_4K + OTHER_4K, USUAL_4K))
+def test_a_4k_job_meets_its_formula(name):
+    found = figures(shell(f"{REHEARSAL} --job 4k-{name}"))
+    assert found[f"4k-{name}, the plan's estimate"] > 0
+    assert name == "edges" or found[f"4k-{name}, a frame"] > 0
+
+
+def test_wrong_output_costs_only_its_own_job():
+    settings = f"backend={BACKEND} dag=median(luma(in),2)"
+    report = shell(f"! {BENCHMARK} --rehearse 16 --job '4k-median*' --set '{settings}'")
+    timed = [title for title, time in figures(report).items() if time and "a frame" in title]
+    assert [title.split(",")[0] for title in timed] == ["4k-median2"]
+    assert "wrong output" in report
+
+
+def test_the_estimate_is_that_of_msdag_plan():
+    plan = json.loads(
+        shell("msdag plan in -i NV12:3840x2160 --output-format RGBA --batch-size 8 -f json")
+    )
+    found = figures(shell(f"{REHEARSAL} --job 4k-convert"))
+    assert found["4k-convert, the plan's estimate"] == pytest.approx(plan["makespan"] / 8, rel=0.01)
+
+
+def test_schedulers_are_compared_on_each_graph_that_can_be_fed(tmp_path):
+    graphs = {
+        "alarm": "report bright = mean(luma(in))",
+        "bytes": "unpack(in, 'ru8', 48000)",
+        "large": "crop(in, 0, 0, 4000, 4000)",
+        "mistake": "1 +",
+        "sound": "fir(in, [0.5, 0.5])",
+    }
+    (tmp_path / "pipelines").mkdir()
+    for name, text in graphs.items():
+        (tmp_path / f"pipelines/{name}.msdag").write_text(text)
+    report = shell(f"! {REHEARSAL} --job schedulers --source '{tmp_path}'")
+    assert {title for title, rate in figures(report).items() if rate} == {
+        "alarm.msdag, NV12:1920x1080, 1 stream",
+        "bytes.msdag, bytes, 1 stream",
+        "sound.msdag, S16LE:2:48000, 1 stream",
+    }
+    assert "| large.msdag, which takes none" in report
+    assert "- mistake.msdag feed: " in report and "- large.msdag" not in report
+
+
+@pytest.mark.thorough
+def test_schedulers_are_compared_on_all_of_pipelines():
+    found = figures(shell(f"{REHEARSAL} --job 'schedulers,ten-kernels-*'"))
+    assert len(found) == len(list(PIPELINES.glob("*.msdag"))) + 3
+    assert all(rate or "takes none" in title for title, rate in found.items())
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["blur8", "long-filter"])
+def test_a_heavy_job_meets_its_formula(name):
+    assert figures(shell(f"{REHEARSAL} --job {name}"))[f"{name}, pool"] > 0
