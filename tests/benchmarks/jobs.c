@@ -10,6 +10,7 @@
 #define CUDA_4K(format) SIZED (CUDA_VIDEO, format, 3840, 2160)
 #define MIB (1 << 20)
 #define EDGES(x) "s = gaussian(" x ", 1, radius=2); hypot(sobel_x(s), sobel_y(s)) > 0.235"
+#define CHANNELIZE(count) "unpack(in, 'ci16', 1e8) | channelize(" #count ") | pack('ci16')"
 #define PACKETS "unpack(in, 'ci16', 1e8) | lowpass(1e7, taps=101, decimate=4) | pack('ci16')"
 
 /* The columns of a 4K job from its caps to its properties. The graphs take frames of any size, for
@@ -61,6 +62,10 @@ const Job jobs[] = {
   { "long-filter", NULL, NULL, MIB,
       "unpack(in, 'ci16', 1e8) | lowpass(1e7, taps=16385) | pack('ci16')", "",
       formula_long_filter },
+  { "channelize64", NULL, NULL, MIB, CHANNELIZE (64), "", formula_channelize64 },
+  { "channelize1024", NULL, NULL, MIB, CHANNELIZE (1024), "", formula_channelize1024 },
+  { "stft", NULL, NULL, MIB, "unpack(in, 'ri16', 1e8) | stft(1024, 256) | istft | pack('ri16')", "",
+      formula_unchanged },
   { "4k-convert", TO_RGBA (CUDA_4K ("NV12") ",colorimetry=bt709", "in"), formula_convert },
   { "4k-edges", GREY (EDGES ("grey")), formula_edges },
   { "4k-blur2", TO_RGBA (CUDA_4K ("RGBA"), "gaussian(rgba(in), 2)"), formula_blur2 },

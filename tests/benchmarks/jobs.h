@@ -85,4 +85,7 @@ double formula_box15 (const Output *output, GRand *random);
 double formula_spectrum (const Output *output, GRand *random);
 double formula_packets (const Output *output, GRand *random);
 double formula_long_filter (const Output *output, GRand *random);
+double formula_channelize64 (const Output *output, GRand *random);
+double formula_channelize1024 (const Output *output, GRand *random);
+double formula_unchanged (const Output *output, GRand *random);
 double formula_fm (const Output *output, GRand *random);

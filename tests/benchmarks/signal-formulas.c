@@ -121,6 +121,57 @@ formula_long_filter (const Output *output, GRand *random)
   return lowpass_off_by (output, random, LONG_TAPS, 1);
 }
 
+/* The modified Bessel function I0, by its series. */
+static double
+bessel (double x)
+{
+  double sum = 1, term = 1;
+  for (int k = 1; k < 32; k++) {
+    term *= x * x / (4.0 * k * k);
+    sum += term;
+  }
+  return sum;
+}
+
+/* One channel by itself: a shift down to 0 Hz, and then a centred sinc with a Kaiser window. */
+static double
+channel_off_by (const Output *output, GRand *random, int count)
+{
+  gint64 index;
+  const int level = pick (output, random, &index), reach = 8 * count - 1;
+  const gint64 channel = index / 2 % count, centre = index / 2 - channel;
+  double complex sum = 0;
+  double total = 0;
+  for (int i = -reach; i <= reach; i++) {
+    const double angle = G_PI * i / count, place = (double) i / reach;
+    const double tap = bessel (8 * sqrt (1 - place * place)) * (i ? sin (angle) / angle : 1);
+    sum += tap * cexp (-2 * I * channel * angle) * ci16_at (output->stream, centre + i);
+    total += tap;
+  }
+  return off_by (level, (index % 2 ? cimag (sum) : creal (sum)) / total);
+}
+
+double
+formula_channelize64 (const Output *output, GRand *random)
+{
+  return channel_off_by (output, random, 64);
+}
+
+double
+formula_channelize1024 (const Output *output, GRand *random)
+{
+  return channel_off_by (output, random, 1024);
+}
+
+double
+formula_unchanged (const Output *output, GRand *random)
+{
+  gint64 index;
+  const int level = pick (output, random, &index);
+  const gint16 *right = input_sample (output->stream, index, sizeof (gint16));
+  return off_by (level, *right / 32768.0);
+}
+
 static double complex
 fm_station (const Stream *stream, const double *taps, gint64 index)
 {

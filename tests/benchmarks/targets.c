@@ -96,6 +96,14 @@ run_signal (Bench *bench, const Job *job)
 }
 
 static void
+run_transform (Bench *bench, const Job *job)
+{
+  double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
+  rate_target (bench, job, INPUT_POOL, rate, "bus limit", bench_bus_limit (bench, job), 0.8);
+  against_cupy (bench, job, rate, 5);
+}
+
+static void
 run_packets (Bench *bench, const Job *job)
 {
   double rate = measure_job (bench, job, 0).pageable;
@@ -264,6 +272,9 @@ const Part parts[] = {
   { "motion", run_heavy },
   { "blur8", run_heavy },
   { "long-filter", run_heavy },
+  { "channelize64", run_transform },
+  { "channelize1024", run_transform },
+  { "stft", run_transform },
   { "instances", run_instances },
   { "cuda-convert", run_cuda_convert },
   { "cuda-three", run_cuda_three },

@@ -92,6 +92,6 @@ def test_schedulers_are_compared_on_all_of_pipelines():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["blur8", "long-filter"])
+@pytest.mark.parametrize("name", ["blur8", "long-filter", "channelize64", "channelize1024", "stft"])
 def test_a_heavy_job_meets_its_formula(name):
     assert figures(shell(f"{REHEARSAL} --job {name}"))[f"{name}, pool"] > 0
