@@ -66,6 +66,10 @@ const Job jobs[] = {
   { "channelize1024", NULL, NULL, MIB, CHANNELIZE (1024), "", formula_channelize1024 },
   { "stft", NULL, NULL, MIB, "unpack(in, 'ri16', 1e8) | stft(1024, 256) | istft | pack('ri16')", "",
       formula_unchanged },
+  { "pll", NULL, NULL, MIB,
+      "x = unpack(in, 'ci16', 1e6, channels=64) / 8 + complex(0.6, 0.8);"
+      " pll(x, 1000, 10000) | pack('ci16')",
+      "", formula_pll },
   { "4k-convert", TO_RGBA (CUDA_4K ("NV12") ",colorimetry=bt709", "in"), formula_convert },
   { "4k-edges", GREY (EDGES ("grey")), formula_edges },
   { "4k-blur2", TO_RGBA (CUDA_4K ("RGBA"), "gaussian(rgba(in), 2)"), formula_blur2 },

@@ -88,4 +88,5 @@ double formula_long_filter (const Output *output, GRand *random);
 double formula_channelize64 (const Output *output, GRand *random);
 double formula_channelize1024 (const Output *output, GRand *random);
 double formula_unchanged (const Output *output, GRand *random);
+double formula_pll (const Output *output, GRand *random);
 double formula_fm (const Output *output, GRand *random);

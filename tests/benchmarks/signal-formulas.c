@@ -172,6 +172,24 @@ formula_unchanged (const Output *output, GRand *random)
   return off_by (level, *right / 32768.0);
 }
 
+/* The loop starts 1 kHz away from a carrier at 0 Hz. Once it is locked, its oscillator has the
+ * carrier's phase, with a small part of the noise. Until then it only has a magnitude of 1. */
+double
+formula_pll (const Output *output, GRand *random)
+{
+  enum {
+    CHANNELS = 64,
+    LOCKED = 2000
+  };
+  gint64 index;
+  pick (output, random, &index);
+  const gint64 within = index / 2 * 2 - output->sample->offset / sizeof (gint16);
+  const gint16 *pair = (const gint16 *) output->planes[0] + within;
+  const double complex value = (pair[0] + I * pair[1]) / 32768;
+  const double lag = index / 2 / CHANNELS < LOCKED ? 0 : carg (value / (0.6 + 0.8 * I));
+  return fmax (fabs (cabs (value) - 1) / 1e-3, fabs (lag) / 0.12);
+}
+
 static double complex
 fm_station (const Stream *stream, const double *taps, gint64 index)
 {

@@ -104,6 +104,15 @@ run_transform (Bench *bench, const Job *job)
 }
 
 static void
+run_pll (Bench *bench, const Job *job)
+{
+  double millions =
+      bench_rate (bench, job, INPUT_POOL, "", 1) * job->size / sizeof (gint16[2]) / 1e6;
+  bench_target (bench, job, "samples of 64 channels", " million/s", millions, "a fixed rate", 200,
+      AT_LEAST, 1);
+}
+
+static void
 run_packets (Bench *bench, const Job *job)
 {
   double rate = measure_job (bench, job, 0).pageable;
@@ -275,6 +284,7 @@ const Part parts[] = {
   { "channelize64", run_transform },
   { "channelize1024", run_transform },
   { "stft", run_transform },
+  { "pll", run_pll },
   { "instances", run_instances },
   { "cuda-convert", run_cuda_convert },
   { "cuda-three", run_cuda_three },

@@ -21,7 +21,7 @@ def figures(report):
     rows = [row.split(" | ") for row in table.splitlines()[2:]]
     return {
         row[0].removeprefix("| ").removesuffix(f", backend={BACKEND}"): (
-            None if row[1] == "-" else float(row[1].rstrip("/µs ").replace(",", ""))
+            None if row[1] == "-" else float(row[1].split()[0].removesuffix("/s").replace(",", ""))
         )
         for row in rows
     }
@@ -92,6 +92,9 @@ def test_schedulers_are_compared_on_all_of_pipelines():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["blur8", "long-filter", "channelize64", "channelize1024", "stft"])
+@pytest.mark.parametrize(
+    "name", ["blur8", "long-filter", "channelize64", "channelize1024", "stft", "pll"]
+)
 def test_a_heavy_job_meets_its_formula(name):
-    assert figures(shell(f"{REHEARSAL} --job {name}"))[f"{name}, pool"] > 0
+    rates = figures(shell(f"{REHEARSAL} --job {name}")).values()
+    assert rates and all(rates)
