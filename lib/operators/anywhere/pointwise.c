@@ -242,9 +242,13 @@ describe_result (const Function *function, MsdagStage *stage, MsdagStage **opera
     stage->as.map.levels = 1;
   stage->about.logarithmic = is_logarithmic (function, stage, operands);
   /* Between two recursive filters, only gains and sums are worth float64. */
-  if (stage->about.precision.grows ? is_bounded (function, stage, operands)
-                                   : !is_among (function, " add subtract multiply divide negate "))
+  if (!stage->about.precision.grows &&
+      !is_among (function, " add subtract multiply divide negate "))
     stage->about.precision = (MsdagPrecision){ 0 };
+  /* A cycle that limits or wraps its sum still needs all the digits. */
+  if (stage->about.precision.grows && is_bounded (function, stage, operands))
+    stage->about.precision = (MsdagPrecision){ .rounded = stage->about.precision.rounded &&
+          is_among (function, " min remainder ") };
 }
 
 /* A real factor or divisor stretches over both parts, as it does over any axis. */
