@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes the kernel of a cycle that is a loop. A thread owns one lane, walks through the batch's
  * items, and holds its share of each stage in registers. Where the elements along a long axis
- * depend on each other, a group of threads owns the lane, and holds it in shared memory. */
+ * depend on each other, a group of threads owns the lane, and holds it in shared memory, or
+ * failing that in the arena. */
 #include "codegen/writer.h"
 #include "passes/passes.h"
 
@@ -289,11 +290,18 @@ msdag_write_loop_kernel (MsdagWriter *writer, const MsdagCycle *loop)
   gint64 stride = msdag_shape_elements (loop->lanes);
   GString *text = writer->text;
 
-  g_string_append_printf (text,
-      "  %sLoop%u own_loop_;\n  %s (lane, %" G_GINT64_FORMAT ") {\n"
-      "  Loop%u *const loop_ = &own_loop_;\n",
-      loop->by_groups ? "SHARED " : "", id, loop->by_groups ? "EACH_GROUP" : "EACH_LANE", stride,
-      id);
+  if (loop->spill == NULL)
+    g_string_append_printf (text, "  %sLoop%u own_loop_;\n", loop->by_groups ? "SHARED " : "", id);
+  g_string_append_printf (text, "  %s (lane, %" G_GINT64_FORMAT ") {\n  Loop%u *const loop_ = ",
+      loop->by_groups ? "EACH_GROUP" : "EACH_LANE", stride, id);
+  if (loop->spill == NULL) {
+    g_string_append (text, "&own_loop_;\n");
+  } else {
+    g_string_append_printf (text, "lane + (Loop%u *) &", id);
+    msdag_append_element (text, writer->plan, loop->spill,
+        (const char *[MSDAG_N_INDICES]){ [1 + MSDAG_AXIS_N] = "0" });
+    g_string_append (text, ";\n");
+  }
   for (int axis = 0; axis < MSDAG_AXIS_Z; axis++) {
     stride /= loop->lanes.size[axis];
     g_string_append_printf (text, "  const int %c = (u32) lane / %" G_GINT64_FORMAT " %% %d;\n",

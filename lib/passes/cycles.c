@@ -3,6 +3,7 @@
  * items in one kernel, or as ordinary kernels with one item in each batch. */
 #include "ir/cycles.h"
 #include "passes/passes.h"
+#include "passes/ready.h"
 
 /* What a thread holds in registers, for one stage and for all. */
 #define MOST_IN_A_SHARE 32
@@ -88,14 +89,12 @@ has_only_maps (const MsdagCycle *cycle, const gboolean *overwritten)
   return TRUE;
 }
 
-/* Sets the cycle's `lanes` and `by_groups` too. */
-static gboolean
-fits_in_a_loop (const MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten)
+/* Sets the cycle's `lanes` and `by_groups`, and returns how many elements each lane holds. */
+static gint64
+lay_out_loop (const MsdagPlan *plan, MsdagCycle *cycle)
 {
   gint64 elements = 0;
 
-  if (!has_only_maps (cycle, overwritten))
-    return FALSE;
   for (int axis = 0; axis < MSDAG_AXIS_Z; axis++)
     cycle->lanes.size[axis] = count_lanes (plan, cycle, axis);
   for (guint i = 0; i < cycle->stages->len; i++) {
@@ -105,7 +104,21 @@ fits_in_a_loop (const MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwr
     elements += share;
     cycle->by_groups |= share > MOST_IN_A_SHARE || elements > MOST_IN_A_THREAD;
   }
-  return elements <= MOST_IN_A_GROUP;
+  return elements;
+}
+
+static void
+add_spill (MsdagPlan *plan, MsdagCycle *cycle, gint64 elements)
+{
+  MsdagStage *last = g_ptr_array_index (cycle->stages, cycle->stages->len - 1);
+
+  cycle->spill = msdag_stage_new (plan->ir, MSDAG_STAGE_STATE, "spill", NULL);
+  cycle->spill->type = MSDAG_TYPE_F64;
+  cycle->spill->shape.n = (int) (elements * msdag_shape_elements (cycle->lanes));
+  msdag_plan_adopt_stages (plan, cycle->spill->id);
+  plan->info[cycle->spill->id].clock = MSDAG_TIMELESS_CLOCK;
+  msdag_stage_read (last, cycle->spill)->writes = TRUE;
+  msdag_code_parse (last, NULL);
 }
 
 /* Ordinary kernels suit video frames better, for they have windows and take slices. */
@@ -124,13 +137,20 @@ choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GE
   const MsdagStage *last = msdag_cycle_get_last (cycle);
   const gboolean one_by_one = msdag_plan_count_items (plan, plan->info[last->id].clock, 1) == 1;
 
-  cycle->is_loop =
-      !(one_by_one && has_frames (plan, cycle)) && fits_in_a_loop (plan, cycle, overwritten);
+  if (has_only_maps (cycle, overwritten)) {
+    const gint64 elements = lay_out_loop (plan, cycle);
+
+    cycle->is_loop = one_by_one
+        ? elements <= MOST_IN_A_GROUP && !has_frames (plan, cycle)
+        : elements * msdag_shape_elements (cycle->lanes) <= MSDAG_MAX_ITEM_ELEMENTS;
+    if (cycle->is_loop && elements > MOST_IN_A_GROUP)
+      add_spill (plan, cycle, elements);
+  }
   if (!cycle->is_loop && !one_by_one) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
         "The cycle through '%s' must take its items one by one, but several can reach it at once, "
         "as they do after hold, or at the end of a centred filter or of padded frames. Use those "
-        "after the cycle, or move the cycle's filters and transforms out of it.",
+        "after the cycle, or move its transforms and recursive filters out of it.",
         last->name != NULL ? last->name : "previous");
     return FALSE;
   }
@@ -148,9 +168,10 @@ choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GE
 gboolean
 msdag_pass_choose_loops (MsdagPlan *plan, GError **error)
 {
+  const guint count = plan->ir->stages->len;
   g_autofree gboolean *overwritten = msdag_plan_find_overwritten (plan);
 
-  for (guint id = 0; id < plan->ir->stages->len; id++) {
+  for (guint id = 0; id < count; id++) {
     MsdagCycle *cycle = plan->info[id].cycle;
 
     if (cycle == NULL)
@@ -165,5 +186,11 @@ msdag_pass_choose_loops (MsdagPlan *plan, GError **error)
   for (guint i = 0; i < plan->cycles->len; i++)
     if (!choose_form (plan, g_ptr_array_index (plan->cycles, i), overwritten, error))
       return FALSE;
+
+  /* The spills come first, so that no loop is split by one. */
+  GPtrArray *ordered = g_ptr_array_new ();
+  for (guint i = 0; i < plan->ir->stages->len; i++)
+    g_ptr_array_add (ordered, msdag_plan_stage (plan, (count + i) % plan->ir->stages->len));
+  msdag_plan_reorder (plan, ordered);
   return TRUE;
 }

@@ -93,6 +93,7 @@ typedef struct {
   gboolean is_loop;
   MsdagShape lanes;   /* the parts of a loop that share nothing; at least 1 along all axes but z */
   gboolean by_groups; /* a lane has a group of threads, and not just one */
+  MsdagStage *spill;  /* a state that holds the lanes' values, if shared memory cannot; or NULL */
 } MsdagCycle;
 
 /* What the passes decided for a stage. */

@@ -32,7 +32,8 @@ BYTES = {"cu8": 1, "ci8": 1, "ci16": 2, "ci16_be": 2, "ru8": 1, "ri16": 2, "cf32
 SMOOTH = """abs(@); tanh(@); sin(@); cos(@); tan(tanh(@)); exp(-abs(@)); sqrt(1 + abs(@)); -@;
     log(1 + abs(@)); log2(1 + abs(@)); log10(1 + abs(@)); pow(1 + abs(@), 0.3); clamp(@, -0.5, 0.7);
     db10(1 + abs(@)) / 10; db20(1 + abs(@)) / 20; normalize(@, 0.2, 1.5); gain * @; 1 / (1 + @ ^ 2);
-    @ * sin(90 * time(@)); @ / channels(@); lut(@, [0, 0.1, 0.6, 1]); @ * min(rate(@), 1)"""
+    @ * sin(90 * time(@)); @ / channels(@); lut(@, [0, 0.1, 0.6, 1]); @ * min(rate(@), 1);
+    asin(tanh(@) / 2); acos(tanh(@) / 2); atan(@); @ + index(@, 'c') / 9"""
 ABRUPT = """floor(4 * @) / 4; ceil(4 * @) / 4; round(4 * @) / 4; sign(@ - 0.4); @ % 0.3;
     threshold(@, gain / 2); @ > 0.2 && @ <= 0.7; !(@ < 0.5) || @ == 0"""
 LINEAR = "gain * @; 0.3 - @; conj(@)"
@@ -220,20 +221,6 @@ class Builder:
             return self.node(v, "ema(@, gain / 3)", exact=v.exact and v.axes == "yx")
         return self.node(v, f"delay(@, {self.between(1, 5 if v.axes else self.pick([4, 400]))})")
 
-    def feedback(self, v):
-        """A cycle that loses more than it gains."""
-        ways = ["#", "delay(#, 2)", "#[0]", "mean(#, over='c')"]
-        if not v.complex:
-            ways += ["sin(#)", "max(#, @)"]
-        if v.axes == "yx" and self.case.frames and not v.complex:
-            ways += ["gaussian(#, 1)", "flip_y(#)", "dilate(#, 2)", "mean(#)", "corners(#, gain)"]
-        if v.axes == "n" and v.n <= 64:
-            ways += ["mean(#)", "fftshift(#)"]
-        start = self.pick(["", "", ", 0.5", ", @", ", gain"])
-        before = f"previous(v{len(self.values)}{start})"
-        text = self.pick([f"mix(@, {self.pick(ways)}, gain / 2)"] * 5 + ["@ - previous(@)"])
-        return self.node(v, text.replace("#", before))
-
     def thin(self, v, k=None):
         k = k or self.between(2, 4 if v.axes else 9)
         return self.slower(v, f"{self.pick(['average', 'decimate'])}(@, {k})", k)
@@ -381,6 +368,8 @@ class Builder:
 
     def transform(self, v):
         size = self.pick([v.n, self.between(2, 50)])
+        if v.complex and self.chance(0.3):
+            return self.node(v, f"irfft(@, {size + 1})", n=size + 1, complex=False, exact=False)
         name = self.pick(["fft", "ifft", *["rfft"] * (0 if v.complex else 2)])
         text = f"{name}(@, {size}) / {1 if name == 'ifft' else round(math.sqrt(size), 2)}"
         n = size // 2 + 1 if name == "rfft" else size
@@ -395,9 +384,63 @@ class Builder:
         text, n = self.pick(choices)
         return self.node(v, text, n=n)
 
+    # Feedback, other axes, and the way back from frames
+
+    def feedback(self, v):
+        """A cycle that loses more than it gains."""
+        ways = ["#", "delay(#, 2)", "#[0]", "mean(#, over='c')"]
+        if not v.complex:
+            ways += ["sin(#)", "max(#, @)"]
+        if v.axes == "yx" and self.case.frames and not v.complex:
+            ways += ["gaussian(#, 1)", "flip_y(#)", "dilate(#, 2)", "mean(#)", "corners(#, gain)"]
+        if v.axes == "n" and v.n <= 64:
+            ways += ["mean(#)", "fftshift(#)"]
+        start = self.pick(["", "", ", 0.5", ", @", ", gain"])
+        before = f"previous(v{len(self.values)}{start})"
+        text = self.pick([f"mix(@, {self.pick(ways)}, gain / 2)"] * 5 + ["@ - previous(@)"])
+        return self.node(v, text.replace("#", before))
+
+    def control(self, v):
+        texts = ["agc(@, release=0.001, most=3)", "limiter(@, 0.5, gain / 1000)"]
+        if v.exact and self.chance(0.3):
+            text = f"pll(@, {self.hertz(v, 0.1, 0.4)}, {self.hertz(v, 0.001, 0.01)})"
+            return self.node(v, text, complex=True)
+        return self.node(v, self.pick(texts))
+
+    def along_axis(self, v):
+        v, axis = self.real(v), self.pick(v.axes + "c")
+        length = getattr(v, axis)
+        k, over = self.between(1, min(length, 5)), f"over='{axis}'"
+        choices = [
+            (f"cumsum(@, {over}) / {length}", length),
+            (f"topk(@, {k}, {over})", k),
+            (f"box(@, {self.between(1, 9)}, {over})", length),
+            (f"median(@, 2, {over})", length),
+            (f"convolve(@, {self.weights(3)}, {over})", length),
+        ]
+        choices += [(f"take(@, argtopk(abs(@), {k}, {over}), {over})", k)] * v.exact
+        if v.axes == "yx":
+            choices += [("transpose(rename(@, 'yx', 'xy'))", length)]
+        text, length = self.pick(choices)
+        return self.node(v, text, **{axis: length})
+
+    def hold(self, v):
+        return self.node(v, f"hold({self.thin(v).name}, @)")
+
+    def through_frames(self, v):
+        hop = self.between(1, 20)
+        size, pad = hop * self.between(2, 4), self.pick(["zeros", "reflect"])
+        choice = self.between(0, 2)
+        if choice == 0:
+            return self.node(v, f"unframe(frames(@, {size}, {hop}, pad='{pad}'), {hop}) / 3")
+        if choice == 1 and v.c <= 2:
+            k = self.between(2, 5)
+            return self.slower(v, f"channelize(@, {k})", k, c=v.c * k, complex=True, exact=False)
+        return self.node(v, f"istft(gain * stft(@, {size}, {hop}, pad='{pad}'))", exact=False)
+
     def step(self, v):
         steps = [self.pointwise, self.channels, self.history, self.thin, *[self.combine] * 3]
-        steps += [self.feedback]
+        steps += [self.feedback, self.pick([self.hold, self.along_axis])]
         if v.axes:
             steps += [self.statistics]
         if v.axes == "yx":
@@ -405,6 +448,7 @@ class Builder:
         if self.is_samples(v):
             steps += [self.fir, self.fir, self.frames, self.frames, self.psd, self.recursive]
             steps += [self.sample_by_sample, self.sample_by_sample]
+            steps += [self.control, self.through_frames]
             steps += [self.resample] * (v.pace <= 2)
         if v.axes == "n" and v.framed:
             steps += [self.along_frame, self.reduce, *[self.transform] * 2]

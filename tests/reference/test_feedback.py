@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pytest
 import signals as ref
-from harness import Flush, Set, assert_close, audio_caps, chunks, launch, run, shell
-from scipy import signal
+from harness import ElementError, Flush, Set, assert_close, audio_caps, chunks, launch, run, shell
+from scipy import ndimage, signal
 from scipy.io import wavfile
 from signals import RATE, recur
 
@@ -123,6 +123,27 @@ def test_a_cycle_whose_long_frames_mix():
         return np.array([y, state[0]])
 
     check_graphs({graph: recur(step, ref.frames(x, 200), np.zeros((2, 3, 200)))[:, 0]}, x)
+
+
+def test_a_cycle_over_padded_frames_of_any_length():
+    x = ref.noise(5000, 2)
+    padded = np.pad(x, [(2048, 2048 + 120), (0, 0)])
+    smoothed = recur(
+        lambda y, f: f + 0.5 * ndimage.uniform_filter1d(y, 5, mode="nearest"),
+        ref.frames(padded, 4096, 512),
+        np.zeros((2, 4096)),
+    )
+    check_graphs({"y = frames(x, 4096, 512, pad='zeros') + 0.5 * box(previous(y), 2)": smoothed}, x)
+
+    with pytest.raises(ElementError, match="The cycle through 'y' must take its items one by one"):
+        run("y = stft(in, 256, 64) + fft(previous(y)); y", audio_caps(), [x.astype("<f4")])
+
+
+def test_a_held_value_inside_a_cycle():
+    x = ref.noise(103)
+    held = np.repeat(x[:100].reshape(10, 10).mean(1), [10] * 9 + [13])[:, None]
+    graph = "y = x + 0.5 * previous(y) + hold(mean(frames(x, 10)), x + previous(y))"
+    check_graphs({graph: signal.lfilter([1], [1, -0.5], x + held, axis=0)}, x)
 
 
 def test_a_cycle_inside_a_def_inside_a_cycle():

@@ -37,6 +37,21 @@ def test_cycles_through_image_filters():
         assert_close(outputs[name].array().reshape(expected.shape), expected)
 
 
+def test_cycles_on_frames_that_come_in_bursts():
+    images = random_images(5, 37, 45)
+    header = """held = hold(decimate(in, 3), in)
+        a = max(held, 0.9 * previous(a))
+        b = held + 0.5 * gaussian(previous(b), 1)"""
+    outputs = run_outputs(*image_input(images), {"oa": "tensor(a)", "ob": "tensor(b)"}, header)
+    steps = {
+        "oa": lambda y, v: np.maximum(v, 0.9 * y),
+        "ob": lambda y, v: v + ref.gaussian(y, 1) / 2,
+    }
+    for name, step in steps.items():
+        expected = recur(step, images[[0, 0, 0, 3, 3]], 0 * images[0])
+        assert_close(outputs[name].array().reshape(images.shape), expected)
+
+
 def test_a_cycle_of_numbers_controls_the_exposure():
     images = random_images(6, 20, 24)
     header = "gain = mix(previous(gain, 1), 0.25 / mean(in), 0.5)"
