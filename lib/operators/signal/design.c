@@ -106,6 +106,13 @@ msdag_design_kaiser (int count, double cutoff, double beta)
   return apply_band (window, count, 0, cutoff);
 }
 
+static double
+butterworth_damping (int order, int section)
+{
+  const int pair = (order + 1) / 2 - 1 - section;
+  return 2 * sin (G_PI * (2 * pair + 1) / (2 * order));
+}
+
 /* The bilinear transform of one real pole, or of a pair. */
 MsdagSection
 msdag_design_butterworth (int order, int section, double cutoff, gboolean high)
@@ -117,11 +124,35 @@ msdag_design_butterworth (int order, int section, double cutoff, gboolean high)
     return (MsdagSection){ { gain, sign * gain, 0 }, { 1, (k - 1) / (1 + k), 0 } };
   }
 
-  const int pair = (order + 1) / 2 - 1 - section;
-  const double damping = 2 * sin (G_PI * (2 * pair + 1) / (2 * order));
+  const double damping = butterworth_damping (order, section);
   const double norm = 1 + damping * k + k * k, gain = (high ? 1 : k * k) / norm;
   return (MsdagSection){ { gain, 2 * sign * gain, gain },
     { 1, 2 * (k * k - 1) / norm, (1 - damping * k + k * k) / norm } };
+}
+
+MsdagPrototype
+msdag_design_butterworth_prototype (int order, int section, gboolean high)
+{
+  /* One real pole is a pair, of which half the band pass cancels one. */
+  const double band = order % 2 && section == 0 ? 0.5 : 0;
+  return (MsdagPrototype){ { 1, butterworth_damping (order, section), high, band, !high } };
+}
+
+MsdagSection
+msdag_design_tune (const MsdagPrototype *prototype, double cutoff, double q, double gain)
+{
+  double numbers[5];
+
+  for (int i = 0; i < 5; i++)
+    numbers[i] = prototype->scale[i] * pow (10, prototype->power[i] * gain / 20);
+
+  const double g = numbers[0] * tan (G_PI * cutoff), damping = numbers[1] / q * g;
+  const double high = numbers[2], band = numbers[3] * damping, low = numbers[4] * g * g;
+  const double norm = 1 + damping + g * g;
+  return (MsdagSection){
+    { (high + band + low) / norm, 2 * (low - high) / norm, (high - band + low) / norm },
+    { 1, 2 * (g * g - 1) / norm, (1 - damping + g * g) / norm },
+  };
 }
 
 /* The scale is linear up to the knee, and then takes 27 mels for each factor of 6.4. */

@@ -10,6 +10,17 @@ typedef struct {
   double b[3], a[3];
 } MsdagSection;
 
+/* A section before it is tuned. Its five numbers multiply the cutoff, 1 / q, and the outputs of a
+ * high, a band and a low pass that sum to the input. Each is `scale` times the gain, as a ratio of
+ * amplitudes, to the `power`. */
+typedef struct {
+  double scale[5], power[5];
+} MsdagPrototype;
+
+#define MSDAG_MIN_Q 1e-3
+#define MSDAG_MAX_Q 1e6
+#define MSDAG_MAX_GAIN 120.0 /* dB, up or down */
+
 /* NULL at the end. */
 extern const char *const msdag_window_names[];
 
@@ -26,5 +37,10 @@ double *msdag_design_kaiser (int count, double cutoff, double beta);
 /* One of the (order + 1) / 2 sections of a Butterworth filter. Each has unit gain in its pass band,
  * and the most resonant comes last. */
 MsdagSection msdag_design_butterworth (int order, int section, double cutoff, gboolean high);
+/* The same section, for a q of 1. */
+MsdagPrototype msdag_design_butterworth_prototype (int order, int section, gboolean high);
+/* The bilinear transform of a prototype. `gain` is in dB. */
+MsdagSection msdag_design_tune (
+    const MsdagPrototype *prototype, double cutoff, double q, double gain);
 /* `count` frequencies in Hz, evenly spaced on Slaney's mel scale. */
 double *msdag_design_mel_edges (int count, double low_hz, double high_hz);

@@ -9,12 +9,13 @@
 #define MAX_COLUMNS 32
 /* The middle stage has no tiles to share out, so it makes about this many groups from columns. */
 #define MIDDLE_GROUPS 64
+#define WHOLE_BATCH ((gint64) 1 << 31)
 
 typedef struct {
   const MsdagRecurrence *recurrence;
   MsdagStage *like;
   int all_columns, columns, tile;
-  const char *constants;
+  const char *constants, *expand;
 } Scan;
 
 static void
@@ -37,6 +38,7 @@ scan_stage (const Scan *scan, const char *role, int columns)
   define_name (stage, "RESULT", scan, "result");
   define_name (stage, "TAKES", scan, "takes");
   msdag_stage_define (stage, "CONSTANTS", scan->constants);
+  msdag_stage_define (stage, "EXPAND", scan->expand);
   msdag_stage_define_int (stage, "WIDTH", scan->recurrence->width);
   msdag_stage_define_int (stage, "RUN", RUN);
   msdag_stage_define_int (stage, "RUNS", THREADS / columns);
@@ -80,12 +82,13 @@ list_constants (MsdagIr *ir, const double *constants, int count)
   return msdag_ir_own (ir, g_string_free (text, FALSE), g_free);
 }
 
-MsdagStage *
-msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStage *x,
-    MsdagStage *other, const double *constants, int n_constants)
+static MsdagStage *
+build_stages (Scan scan, MsdagStage *x, MsdagStage *other, MsdagStage *settings)
 {
-  Scan scan = { recurrence, like, (int) msdag_shape_elements (like->shape),
-    .constants = list_constants (x->ir, constants, n_constants) };
+  const MsdagRecurrence *recurrence = scan.recurrence;
+  MsdagStage *like = scan.like;
+
+  scan.all_columns = (int) msdag_shape_elements (like->shape);
   scan.columns = msdag_signal_share (scan.all_columns, MAX_COLUMNS);
   scan.tile = THREADS / scan.columns * RUN;
 
@@ -94,6 +97,7 @@ msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStag
   /* Each item is read by one of two accesses: as the first of its run, or as a later one. */
   read_exactly (runs, x)->runs = 0.5;
   read_exactly (runs, other)->runs = 0.5;
+  read_exactly (runs, settings);
 
   MsdagStage *state = hold_links (&scan, msdag_stage_new (x->ir, MSDAG_STAGE_STATE, "state", like));
   const int middle_columns = CLAMP (scan.all_columns / MIDDLE_GROUPS, 1, MAX_COLUMNS);
@@ -108,8 +112,33 @@ msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStag
   read_exactly (items, other);
   read_exactly (items, runs);
   read_exactly (items, tiles);
+  read_exactly (items, settings);
   items->type = recurrence->result_type;
   msdag_stage_define (items, "REAL", msdag_type_name (items->type));
   items->code.counts = TRUE;
   return items;
+}
+
+MsdagStage *
+msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStage *x,
+    MsdagStage *other, const double *constants, int n_constants)
+{
+  const Scan scan = { recurrence, like, .constants = list_constants (x->ir, constants, n_constants),
+    .expand = "(double)" };
+  return build_stages (scan, x, other, msdag_stage_constant (x->ir, 0));
+}
+
+MsdagStage *
+msdag_scan_build_varying (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStage *x,
+    MsdagStage *other, MsdagStage *settings, const char *expand)
+{
+  return build_stages (
+      (Scan){ recurrence, like, .constants = "0", .expand = expand }, x, other, settings);
+}
+
+void
+msdag_scan_run_once (MsdagStage *group)
+{
+  group->as.group =
+      (MsdagGroupDetails){ .groups = 1.0 / WHOLE_BATCH, .threads = 32, .chunk = WHOLE_BATCH };
 }

@@ -86,6 +86,43 @@ steady_result (steady_link before, steady_link after, double x, double gain)
   return fma (gain, scan_is_finite (x) ? x : 0, before.v[8] != 0 ? before.v[6] : after.v[6]);
 }
 
+/* Both sections again, with other coefficients for each item. `k` has the eight constants of
+ * steady_step, and then the result's shares of the two numbers of the state and of the item. */
+typedef section_link varying_link;
+typedef steady_link varying_steady_link;
+
+#define varying_takes section_takes
+#define varying_join section_join
+#define varying_steady_takes section_takes
+#define varying_steady_join steady_join
+
+DEVICE varying_link
+varying_step (double x, const double *k, double unused)
+{
+  return section_step (x, 0, k[0], k[1], k[2], k[3], k[4], k[5]);
+}
+
+DEVICE double
+varying_result (varying_link before, varying_link after, double x, const double *k)
+{
+  return fma (k[8], before.v[4], fma (k[9], before.v[5], k[10] * (scan_is_finite (x) ? x : 0)));
+}
+
+DEVICE varying_steady_link
+varying_steady_step (double x, const double *k, double unused)
+{
+  return steady_step (x, 0, k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]);
+}
+
+DEVICE double
+varying_steady_result (steady_link before, steady_link after, double x, const double *k)
+{
+  const int begun = before.v[8] != 0;
+  const varying_link state = { { 0, 0, 0, 0, begun ? before.v[6] : after.v[6],
+      begun ? before.v[7] : after.v[7] } };
+  return varying_result (state, state, x, k);
+}
+
 /* A moving average y becomes v[0] y + v[1], or v[2] if the stream starts here. v[3] is 0 until an
  * item has been taken. */
 typedef struct {
@@ -194,9 +231,12 @@ STAGE (scan_runs)
       SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
       const int start = i / columns * RUN, length = min_int (RUN, items - start);
       const i64 t = FIRST + done + start;
-      LINK link = STEP (in0 (), in1 (), CONSTANTS);
+      double settings[in2_SIZE_X];
+      for (int k = 0; k < in2_SIZE_X; k++)
+        settings[k] = in2 (x = k);
+      LINK link = STEP (in0 (), EXPAND (in1 ()), CONSTANTS);
       for (int k = 1; k < length; k++)
-        link = JOIN (link, STEP (in0 (t = t + k), in1 (t = t + k), CONSTANTS));
+        link = JOIN (link, STEP (in0 (t = t + k), EXPAND (in1 (t = t + k)), CONSTANTS));
       links[i] = link;
     }
     SCAN_JOIN_ALL (links, JOIN, runs, columns);
@@ -266,6 +306,9 @@ STAGE (scan_items)
       SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
       const int start = i / columns * RUN, length = min_int (RUN, items - start);
       const i64 t = FIRST + done + start;
+      double settings[in4_SIZE_X];
+      for (int k = 0; k < in4_SIZE_X; k++)
+        settings[k] = in4 (x = k);
       LINK before, after;
       for (int k = 0; k < WIDTH; k++) {
         before.v[k] = in3 (x = k);
@@ -276,8 +319,8 @@ STAGE (scan_items)
 
       for (int k = 0; k < length; k++) {
         const double value = in0 (t = t + k), other = in1 (t = t + k);
-        after = JOIN (before, STEP (value, other, CONSTANTS));
-        results[i][k] = RESULT (before, after, value, other);
+        after = JOIN (before, STEP (value, EXPAND (other), CONSTANTS));
+        results[i][k] = RESULT (before, after, value, EXPAND (other));
         COUNT_NOT_FINITE (!TAKES (value, other));
         before = after;
       }

@@ -17,3 +17,10 @@ typedef struct {
  * and its step function then the `n_constants` constants, of which there is at least one. */
 MsdagStage *msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStage *x,
     MsdagStage *other, const double *constants, int n_constants);
+/* The same for a recurrence with no constants. In place of `other`, its functions get what the
+ * macro `expand` makes of that and of the array `settings`, which lie along x and hold for a batch. */
+MsdagStage *msdag_scan_build_varying (const MsdagRecurrence *recurrence, MsdagStage *like,
+    MsdagStage *x, MsdagStage *other, MsdagStage *settings, const char *expand);
+
+/* Makes a group run once for a batch, with one item of its array for all the batch's items. */
+void msdag_scan_run_once (MsdagStage *group);

@@ -8,7 +8,6 @@
 #include <math.h>
 
 #define CODE "operators/signal/shift.cu"
-#define WHOLE_BATCH ((gint64) 1 << 31)
 
 static const MsdagRecurrence phase_recurrence = { "phase", 1, MSDAG_TYPE_U64, MSDAG_TYPE_U32 };
 
@@ -42,9 +41,7 @@ steady_phase (MsdagStage *x, MsdagStage *hz, Period period)
   line->type = MSDAG_TYPE_U64;
   line->shape = hz->shape;
   line->shape.x = 2;
-  line->as.group.chunk = WHOLE_BATCH;
-  line->as.group.groups = 1.0 / WHOLE_BATCH;
-  line->as.group.threads = 32;
+  msdag_scan_run_once (line);
 
   MsdagStage *phase = msdag_stage_map (line, "phase", NULL);
   msdag_stage_use (phase, CODE, "phase");
