@@ -30,13 +30,20 @@ typedef struct {
   const char *string;
   MsdagList list;
   MsdagStage *stage;
+  /* For an array without t that is made from a recording: its samples a second, or
+   * MSDAG_MIXED_RATES. Otherwise 0. */
+  double recorded_at;
 } MsdagValue;
+
+#define MSDAG_MIXED_RATES (-1.0)
 
 const MsdagValue *msdag_value_number (MsdagIr *ir, double number);
 const MsdagValue *msdag_value_string (MsdagIr *ir, const char *string);
 /* `list.numbers` must last as long as the IR. */
 const MsdagValue *msdag_value_list (MsdagIr *ir, MsdagList list);
 const MsdagValue *msdag_value_stage (MsdagStage *stage);
+/* `value`, noting that it is made from a recording at `rate`, which may be 0 or mixed. */
+const MsdagValue *msdag_value_add_recording (MsdagIr *ir, const MsdagValue *value, double rate);
 /* A number as a constant, a list as a table, and a stage as itself. NULL for anything else. */
 MsdagStage *msdag_value_to_stage (MsdagIr *ir, const MsdagValue *value);
 /* For messages: "the number 3", "a list", "an image (y=2 x=2 c=3)". It lasts as long as the IR. */
@@ -63,6 +70,7 @@ typedef struct {
   const MsdagValue *(*lower) (MsdagCall *call);
   gconstpointer data;
   gboolean reads_files; /* refused with allow-code=false */
+  const char *file_argument; /* this argument alone is refused likewise */
 } MsdagOperator;
 
 /* A section of the reference. Each table ends with an empty row, and `tables` with NULL. */

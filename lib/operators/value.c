@@ -42,6 +42,25 @@ msdag_value_stage (MsdagStage *stage)
   return keep (stage->ir, (MsdagValue){ MSDAG_VALUE_STAGE, .stage = stage });
 }
 
+static gboolean
+is_fixed_array (const MsdagValue *value)
+{
+  if (value->kind != MSDAG_VALUE_STAGE)
+    return value->kind == MSDAG_VALUE_LIST;
+  return !msdag_stage_has_time (value->stage) && msdag_shape_elements (value->stage->shape) > 1;
+}
+
+const MsdagValue *
+msdag_value_add_recording (MsdagIr *ir, const MsdagValue *value, double rate)
+{
+  if (value == NULL || rate == 0 || rate == value->recorded_at || !is_fixed_array (value))
+    return value;
+
+  MsdagValue noted = *value;
+  noted.recorded_at = value->recorded_at == 0 ? rate : MSDAG_MIXED_RATES;
+  return keep (ir, noted);
+}
+
 gsize
 msdag_list_length (const MsdagList *list)
 {

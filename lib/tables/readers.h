@@ -6,6 +6,9 @@
 
 gboolean msdag_table_read_npy (MsdagTable *table, const guint8 *bytes, gsize size, GError **error);
 
+gboolean msdag_table_is_wav (const guint8 *bytes, gsize size);
+gboolean msdag_table_read_wav (MsdagTable *table, const guint8 *bytes, gsize size, GError **error);
+
 gboolean msdag_table_is_printed (const MsdagLines *lines);
 gboolean msdag_table_read_printed (MsdagTable *table, const MsdagLines *lines, GError **error);
 

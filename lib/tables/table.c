@@ -35,11 +35,13 @@ read_any (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
 
   if (msdag_starts_with (bytes, size, MSDAG_NPY_MAGIC))
     return msdag_table_read_npy (table, bytes, size, error);
+  if (msdag_table_is_wav (bytes, size))
+    return msdag_table_read_wav (table, bytes, size, error);
   if (msdag_starts_with (bytes, size, "PK\3\4"))
     return MSDAG_TABLE_REFUSE (error,
         "this is a zip archive, such as .npz or .xlsx; save the one table as .npy or as CSV");
   if (!msdag_refuse_binary (bytes, size, &binary))
-    return MSDAG_TABLE_REFUSE (error, "%s; save the numbers as .npy or as CSV", binary->message);
+    return MSDAG_TABLE_REFUSE (error, "%s; save the numbers as .npy or as CSV, or sound as WAV", binary->message);
   if (size > MSDAG_TABLE_MAX_TEXT) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "a table in text is limited to %zu MiB; save it as .npy", MSDAG_TABLE_MAX_TEXT >> 20);
@@ -59,9 +61,8 @@ msdag_table_parse (const guint8 *bytes, gsize size, GError **error)
   return table;
 }
 
-/* A graph is lowered again for each input format, which a pipe would not survive. */
-static GMappedFile *
-map_file (const char *path, GError **error)
+GMappedFile *
+msdag_table_map_file (const char *path, GError **error)
 {
   g_autoptr (GError) problem = NULL;
   GMappedFile *file = NULL;
@@ -84,7 +85,7 @@ MsdagTable *
 msdag_table_load (const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
-  g_autoptr (GMappedFile) file = map_file (path, error);
+  g_autoptr (GMappedFile) file = msdag_table_map_file (path, error);
   MsdagTable *table = NULL;
 
   if (file != NULL)

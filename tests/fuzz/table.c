@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Fuzzes the formats that `load` reads: .npy, text and CSV. */
+/* Fuzzes the formats that `load` reads: .npy, WAV, text and CSV. */
 #include "tables/table.h"
 #include "target.h"
 
@@ -15,7 +15,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     return 0;
   for (int i = 0; i < table->rank; i++)
     count *= table->size[i];
-  g_assert_true (count > 0 && count <= size);
+  /* Only sound may be compressed. */
+  g_assert_true (count > 0 && (count <= size || table->rate > 0));
   /* The sanitizer sees whether the numbers are all there. */
   g_free (g_memdup2 (table->numbers, count * (table->is_complex ? 2 : 1) * sizeof *table->numbers));
   return 0;

@@ -263,7 +263,7 @@ def test_a_long_stream_keeps_its_phase_and_its_time(first, monkeypatch):
         ("iir(in, [1], [1, -1], start='steady')", "no steady state"),
         ("fm_demod(in, 5000)", "needs a complex signal.*iq"),
         ("fir(in, in)", "one list of numbers"),
-        ("fir(in, [[1, 2], [3, 4]])", "one list of numbers"),
+        ("fir(in, [[[1, 2], [3, 4]]])", "one list of numbers"),
         ("resample(in, 100003, 48000)", "100003 / 48000.*in steps"),
         ("resample(in, 1, 7)", "6857.14.*resample.*pack"),
         ("iir(in, [1], [1, -1.25])", "unstable, with a pole at radius 1.25"),

@@ -97,7 +97,9 @@ lower_load (MsdagCall *call)
   static const char *const axes[] = { "y", "x", "c", "n", NULL };
   const char *path = msdag_call_path (call, "file");
   MsdagList list = { .axis = (MsdagAxis) msdag_call_choice (call, "axis", axes) };
+  double rate = msdag_call_value (call, "rate") ? msdag_call_number (call, "rate", 1e-6, 1e12) : 0;
   g_autoptr (GError) error = NULL;
+  const MsdagValue *value;
   MsdagTable *table;
 
   if (call->error != NULL)
@@ -112,11 +114,13 @@ lower_load (MsdagCall *call)
     MsdagShape shape = msdag_list_shape (&list);
 
     shape.z = 2;
-    return msdag_value_stage_list (
+    value = msdag_value_stage_list (
         msdag_stage_typed_table (call->ir, shape, MSDAG_TYPE_F64, table->numbers), list.rank);
+  } else {
+    value = list.rank == 0 ? msdag_value_number (call->ir, table->numbers[0])
+                           : msdag_value_list (call->ir, list);
   }
-  return list.rank == 0 ? msdag_value_number (call->ir, table->numbers[0])
-                        : msdag_value_list (call->ir, list);
+  return msdag_value_add_recording (call->ir, value, rate > 0 ? rate : table->rate);
 }
 
 const MsdagOperator msdag_lookup_operators[] = {
@@ -130,10 +134,10 @@ const MsdagOperator msdag_lookup_operators[] = {
       "'iron' (black, purple, orange, white), 'jet' (blue, cyan, yellow, red), 'diverging' (blue, "
       "white, red) and 'gray'.",
       "in | luma | colormap('iron')", lower_colormap },
-  { "load", "file, axis='c'",
-      "A constant list or table, real or complex, from a .npy file, CSV, a printed list or a GNU "
-      "Radio filter file. One row or column of CSV is a list, which lies along `axis`; a table "
-      "lies along y and x, and then c.",
+  { "load", "file, axis='c', rate=...",
+      "A constant list or table, real or complex, from a .npy file, a WAV file, CSV, a printed list or a GNU "
+      "Radio filter file. One row or column of CSV, or one channel of WAV, is a list, which lies along `axis`; a table "
+      "lies along y and x, and then c. `rate` tells fir the rate that the numbers were sampled at, in place of a WAV file's own.",
       "fir(in, load('taps.csv'))", lower_load, NULL, TRUE },
   { NULL },
 };

@@ -6,6 +6,10 @@
 
 #define COSINE_TERMS 5
 #define HAMMING 1
+/* The resampler's cutoff, as a share of the lower Nyquist frequency. It is flat within 3e-5 up to
+ * 0.9, and 93 dB down from 1. */
+#define RESAMPLE_CUTOFF 0.95
+#define RESAMPLE_BETA 9.4
 
 const char *const msdag_window_names[] = { "hann", "hamming", "blackman", "blackmanharris",
   "flattop", "boxcar", NULL };
@@ -104,6 +108,13 @@ msdag_design_kaiser (int count, double cutoff, double beta)
     window[i] = bessel_i0 (beta * sqrt (1 - place * place));
   }
   return apply_band (window, count, 0, cutoff);
+}
+
+double *
+msdag_design_resampler (int times)
+{
+  return msdag_design_kaiser (
+      2 * MSDAG_RESAMPLE_REACH * times + 1, RESAMPLE_CUTOFF * 0.5 / times, RESAMPLE_BETA);
 }
 
 static double

@@ -17,6 +17,7 @@ typedef struct {
   double scale[5], power[5];
 } MsdagPrototype;
 
+#define MSDAG_RESAMPLE_REACH 60
 #define MSDAG_MIN_Q 1e-3
 #define MSDAG_MAX_Q 1e6
 #define MSDAG_MAX_GAIN 120.0 /* dB, up or down */
@@ -32,6 +33,9 @@ double *msdag_design_band (int count, double low, double high);
 /* The same for a complex signal: a low-pass moved to the middle of the band, with no phase at its
  * centre tap. Each tap is a real and an imaginary part. */
 double *msdag_design_one_side (int count, double low, double high);
+/* The filter that changes a rate, for `times` the lower rate. It reaches MSDAG_RESAMPLE_REACH
+ * samples of that rate to each side of its middle tap. */
+double *msdag_design_resampler (int times);
 /* firwin's low-pass with a Kaiser window. */
 double *msdag_design_kaiser (int count, double cutoff, double beta);
 /* One of the (order + 1) / 2 sections of a Butterworth filter. Each has unit gain in its pass band,

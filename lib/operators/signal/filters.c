@@ -3,23 +3,17 @@
 #include "operators/signal/signal.h"
 
 #include "operators/signal/design.h"
-#include "operators/signal/fir.h"
+#include "operators/signal/response.h"
 
 #include <math.h>
 
 #define MAX_DESIGNED_TAPS 65535
-#define MAX_TAPS (1 << 24)
 #define MAX_DECIMATION (1 << 24)
 /* The kernel multiplies `up` by `down` in 32 bits. */
 #define MAX_RESAMPLE_TERM 65535
 /* With a Hamming window, this many taps for each period of an edge make the transition a quarter of
  * that frequency wide. */
 #define TAPS_IN_A_PERIOD 13.2
-/* resample's filter: its samples of the lower rate on each side, and its cutoff as a share of the
- * lower Nyquist frequency. It is flat within 3e-5 up to 0.9, and 93 dB down from 1. */
-#define RESAMPLE_REACH 60
-#define RESAMPLE_CUTOFF 0.95
-#define RESAMPLE_BETA 9.4
 
 static MsdagFirMode
 get_mode (MsdagCall *call)
@@ -28,32 +22,15 @@ get_mode (MsdagCall *call)
   return (MsdagFirMode) msdag_call_choice (call, "mode", modes);
 }
 
-static gboolean
-check_tap_count (MsdagCall *call, int count)
-{
-  if (count > MAX_TAPS)
-    msdag_call_fail_as (
-        call, MSDAG_ERROR_LIMIT, "taps", "%d taps are past the limit of %d", count, MAX_TAPS);
-  return count <= MAX_TAPS;
-}
-
 static const MsdagValue *
 lower_fir (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_signal (call, "x");
-  MsdagStage *taps = msdag_call_stage (call, "taps");
   const int step = msdag_call_int (call, "decimate", 1, MAX_DECIMATION);
-  const MsdagFirMode mode = get_mode (call);
-  if (call->error)
-    return NULL;
+  MsdagFirWindow window;
+  MsdagStage *taps = msdag_response_get (call, x, get_mode (call), &window);
 
-  const MsdagShape shape = taps->shape;
-  if (msdag_stage_has_time (taps) || shape.y || shape.x || (shape.c > 1 && shape.n > 1))
-    return msdag_call_fail (call, "taps",
-        "taps must be one list of numbers, such as [0.25, 0.5, 0.25] or load('taps.csv')");
-  if (!check_tap_count (call, msdag_fir_count_taps (taps)))
-    return NULL;
-  return msdag_value_stage (msdag_fir_build (x, taps, step, mode));
+  return taps ? msdag_value_stage (msdag_fir_build_window (x, taps, step, window)) : NULL;
 }
 
 static double
@@ -176,7 +153,7 @@ get_own_taps (MsdagCall *call)
         "resample's taps are the filter itself, such as load('taps.csv'), and not a count");
 
   const MsdagList *list = msdag_call_list (call, "taps", 1);
-  return list != NULL && check_tap_count (call, list->size[0]) ? list : NULL;
+  return list != NULL && msdag_response_check_count (call, list->size[0]) ? list : NULL;
 }
 
 static const MsdagValue *
@@ -213,17 +190,16 @@ lower_resample (MsdagCall *call)
   if (larger == 1)
     return msdag_value_stage (x);
 
-  const int count = 2 * RESAMPLE_REACH * larger + 1;
-  g_autofree double *taps =
-      msdag_design_kaiser (count, RESAMPLE_CUTOFF * 0.5 / larger, RESAMPLE_BETA);
+  const int count = 2 * MSDAG_RESAMPLE_REACH * larger + 1;
+  g_autofree double *taps = msdag_design_resampler (larger);
   return resample_with (x, ratio, taps, count, mode);
 }
 
 const MsdagOperator msdag_signal_fir_operators[] = {
   { "fir", "x, taps, decimate=1, mode='causal'",
-      "Filters with real or complex taps, and keeps every `decimate`-th result, from the first. "
+      "Filters with real or complex taps, or a row of them for each channel, and keeps every `decimate`-th result, from the first. "
       "`mode` is 'causal', as SciPy's lfilter; 'same', which is centred and so keeps time; or "
-      "'full', which is causal and plays out the tail.",
+      "'full', which is causal and plays out the tail. Taps from a WAV file are resampled to the signal's rate.",
       "fir(in, [0.25, 0.5, 0.25], decimate=2)", lower_fir },
   { "lowpass", "x, cutoff, taps=..., decimate=1, mode='same'",
       "Passes what is below `cutoff` Hz: fir with SciPy's firwin and a Hamming window. Without "

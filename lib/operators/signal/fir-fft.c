@@ -70,20 +70,23 @@ msdag_fir_suits_fft (const MsdagStage *x, const MsdagStage *taps, int step)
       has_both_signs (taps);
 }
 
-/* Along c, the real and the imaginary part of each piece's spectrum, scaled for the inverse. */
+/* Along y, each row of taps. Along c, the real and the imaginary part of each piece's spectrum,
+ * scaled for the inverse. */
 static MsdagStage *
 tabulate_spectra (const MsdagStage *taps, Split split)
 {
   const int count = msdag_fir_count_taps (taps), parts = MAX (taps->shape.z, 1);
-  const float *values = taps->as.table;
-  float *spectra = msdag_ir_alloc0 (taps->ir, sizeof (float) * 2 * POINTS * split.pieces);
+  const gsize rows = msdag_fir_count_rows (taps);
+  float *spectra = msdag_ir_alloc0 (taps->ir, sizeof (float) * 2 * POINTS * split.pieces * rows);
   g_autofree kiss_fft_cpx *piece = g_new0 (kiss_fft_cpx, 2 * (gsize) POINTS);
   kiss_fft_cpx *bins = piece + POINTS;
   kiss_fft_cfg fft = kiss_fft_alloc (POINTS, FALSE, NULL, NULL);
 
-  for (gsize p = 0; p < (gsize) split.pieces; p++) {
+  for (gsize p = 0; p < rows * split.pieces; p++) {
+    const float *values = (const float *) taps->as.table + p / split.pieces * count * parts;
+
     for (int k = 0; k < split.length; k++) {
-      const gsize tap = p * split.length + k;
+      const gsize tap = p % split.pieces * split.length + k;
       piece[k].r = tap < (gsize) count ? values[tap * parts] : 0;
       piece[k].i = tap < (gsize) count && parts > 1 ? values[tap * parts + 1] : 0;
     }
@@ -95,7 +98,7 @@ tabulate_spectra (const MsdagStage *taps, Split split)
   }
   kiss_fft_free (fft);
   return msdag_stage_typed_table (
-      taps->ir, (MsdagShape){ .c = 2 * split.pieces, .n = POINTS }, MSDAG_TYPE_F32, spectra);
+      taps->ir, (MsdagShape){ .y = taps->shape.y, .c = 2 * split.pieces, .n = POINTS }, MSDAG_TYPE_F32, spectra);
 }
 
 /* Along c, the two parts for each of the first two steps. Along n, each thread's for each bin. */
@@ -121,8 +124,8 @@ msdag_fir_use_fft (MsdagStage *stage, MsdagStage *taps, int step)
 {
   const Split split = choose_split (stage->reads[0]->source, taps, step);
 
-  msdag_stage_read (stage, taps);
-  msdag_stage_read (stage, tabulate_spectra (taps, split));
+  msdag_fir_read_taps (stage, taps);
+  msdag_fir_read_taps (stage, tabulate_spectra (taps, split));
   msdag_stage_read (stage, tabulate_twiddles (stage->ir));
   msdag_stage_use (stage, "operators/signal/fir-fft.cu", "fir_fft");
   msdag_stage_define_int (stage, "STEP", step);

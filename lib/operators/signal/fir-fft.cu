@@ -154,7 +154,7 @@ STAGE (fir_fft)
           const int bin = j * FFT_THREADS + i;
           const FftPoint p = { own[0][j][FFT_OWN (i)], own[1][j][FFT_OWN (i)] };
           const FftPoint product =
-              fft_times (p, in2 (c = 2 * piece, n = bin), in2 (c = 2 * piece + 1, n = bin));
+              fft_times (p, in2 (y = c, c = 2 * piece, n = bin), in2 (y = c, c = 2 * piece + 1, n = bin));
 
           sum[0][j][FFT_OWN (i)] += product.re;
           sum[1][j][FFT_OWN (i)] += product.im;
@@ -178,7 +178,7 @@ STAGE (fir_fft)
         value = 0;
         for (int k = max_int (m * STEP + TAPS - known, 0); k < TAPS && value == value; k++) {
           FFT_EACH (part, in1_SIZE_Z) {
-            const float tap = in1 (c = k, n = k, z = part);
+            const float tap = in1 (y = c, x = k, c = k, n = k, z = part);
             const float sample = in0 (t = origin + m * STEP + TAPS - 1 - k, z = z ^ part);
             if ((z ^ part) < in0_SIZE_Z)
               value = fmaf (part > z ? -tap : tap, sample, value);

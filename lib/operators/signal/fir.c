@@ -22,11 +22,11 @@
 
 /* The terms are those of STAGE (fir). */
 typedef struct {
-  int phases, bands, columns, blocks, depth, passes, tile, stride;
+  int phases, bands, columns, tap_rows, blocks, depth, passes, tile, stride;
 } Tiling;
 
 static Tiling
-choose_tiling (MsdagShape shape, int taps, int step)
+choose_tiling (MsdagShape shape, int taps, gboolean has_rows, int step)
 {
   const int parts = MAX (shape.z, 1), all_columns = MAX (shape.c, 1) * MAX (shape.n, 1);
   const int all_phases = MIN (step, taps), all_depth = msdag_divide_up (taps, step);
@@ -36,13 +36,14 @@ choose_tiling (MsdagShape shape, int taps, int step)
   tiling.bands = msdag_divide_up (all_phases, tiling.phases);
   tiling.columns = msdag_signal_share (all_columns, MIN (MAX_LINES / tiling.phases, WARPS) / parts);
   tiling.blocks = msdag_divide_up (all_columns, tiling.columns);
+  tiling.tap_rows = has_rows ? tiling.columns : 1;
 
   const int lanes = parts * tiling.columns;
   const int spare = LINE_FLOATS / (lanes * tiling.phases) - BANKS - LOADS;
   const int warps = MIN ((spare - MIN (all_depth, FAIR_DEPTH)) / WARP_OUTPUTS, WARPS / lanes);
   tiling.tile = warps * WARP_OUTPUTS;
   tiling.depth =
-      msdag_signal_share (all_depth, MIN (spare - tiling.tile, TAP_FLOATS / tiling.phases));
+      msdag_signal_share (all_depth, MIN (spare - tiling.tile, TAP_FLOATS / (tiling.phases * tiling.tap_rows)));
   tiling.passes = msdag_divide_up (all_depth, tiling.depth);
 
   /* A warp stores a few rows of every line at once; this stride gives each line its own banks. */
@@ -64,24 +65,17 @@ add_bands (MsdagStage *bands)
   return stage;
 }
 
-/* How far past an output's own time its first tap lies. */
-static int
-count_ahead (int taps, MsdagFirMode mode)
-{
-  return mode == MSDAG_FIR_SAME ? (taps - 1) / 2 : 0;
-}
-
 /* The read of a filter with `count` taps at `up` times the rate of `x`, which loads `depth` samples
  * for an output. */
 static MsdagRead *
 read_window (
-    MsdagStage *stage, MsdagStage *x, int count, gint64 depth, int up, int down, MsdagFirMode mode)
+    MsdagStage *stage, MsdagStage *x, int count, gint64 depth, int up, int down, MsdagFirWindow window)
 {
-  const int ahead = count_ahead (count, mode);
+  const int ahead = window.ahead;
   MsdagRead *read = msdag_stage_read_across (
       stage, x, MSDAG_SCALED (down, up, ahead / up + 1 - depth, msdag_divide_up (ahead, up)));
 
-  read->tail = mode == MSDAG_FIR_FULL ? MAX (count - up, 0) : 0;
+  read->tail = window.plays_tail ? MAX (count - up - ahead, 0) : 0;
   read->ends_short = ahead > 0 || read->tail > 0;
   stage->about.tail += (double) read->tail / up / msdag_ratio_value (x->pace);
   msdag_stage_define_int (stage, "AHEAD", ahead);
@@ -91,22 +85,26 @@ read_window (
 
 /* Filters with the real (0) or imaginary (1) `part` of the taps. */
 static MsdagStage *
-build_fir (MsdagStage *x, MsdagStage *taps, int part, int step, MsdagFirMode mode)
+build_fir (MsdagStage *x, MsdagStage *taps, int part, int step, MsdagFirWindow window)
 {
-  const Tiling tiling = choose_tiling (x->shape, msdag_fir_count_taps (taps), step);
+  const MsdagShape shape = msdag_fir_get_shape (x, taps);
+  const Tiling tiling =
+      choose_tiling (shape, msdag_fir_count_taps (taps), msdag_fir_count_rows (taps) > 1, step);
   const gint64 depth = (gint64) tiling.passes * tiling.depth;
   const gint64 span = (depth - 1) * step + (gint64) tiling.bands * tiling.phases;
   MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_GROUP, "fir", x);
 
-  read_window (stage, x, msdag_fir_count_taps (taps), span, 1, step, mode)->runs =
+  stage->shape = shape;
+  read_window (stage, x, msdag_fir_count_taps (taps), span, 1, step, window)->runs =
       tiling.phases * tiling.passes;
-  msdag_stage_read (stage, taps);
+  msdag_fir_read_taps (stage, taps);
   msdag_stage_use (stage, CODE, "fir");
   msdag_stage_define_int (stage, "STEP", step);
   msdag_stage_define_int (stage, "TAPS", msdag_fir_count_taps (taps));
   msdag_stage_define_int (stage, "TAP_PART", part);
   msdag_stage_define_int (stage, "PHASES", tiling.phases);
   msdag_stage_define_int (stage, "COLUMNS", tiling.columns);
+  msdag_stage_define_int (stage, "TAP_ROWS", tiling.tap_rows);
   msdag_stage_define_int (stage, "BLOCKS", tiling.blocks);
   msdag_stage_define_int (stage, "DEPTH", tiling.depth);
   msdag_stage_define_int (stage, "PASSES", tiling.passes);
@@ -121,12 +119,13 @@ build_fir (MsdagStage *x, MsdagStage *taps, int part, int step, MsdagFirMode mod
 }
 
 static MsdagStage *
-build_by_fft (MsdagStage *x, MsdagStage *taps, int step, MsdagFirMode mode)
+build_by_fft (MsdagStage *x, MsdagStage *taps, int step, MsdagFirWindow window)
 {
   const int count = msdag_fir_count_taps (taps);
   MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_GROUP, "fir_fft", x);
 
-  read_window (stage, x, count, count, 1, step, mode);
+  stage->shape = msdag_fir_get_shape (x, taps);
+  read_window (stage, x, count, count, 1, step, window);
   msdag_fir_use_fft (stage, taps, step);
   return stage;
 }
@@ -134,14 +133,21 @@ build_by_fft (MsdagStage *x, MsdagStage *taps, int step, MsdagFirMode mode)
 MsdagStage *
 msdag_fir_build (MsdagStage *x, MsdagStage *taps, int step, MsdagFirMode mode)
 {
-  if (msdag_fir_suits_fft (x, taps, step))
-    return build_by_fft (x, taps, step, mode);
+  return msdag_fir_build_window (
+      x, taps, step, msdag_fir_get_window (msdag_fir_count_taps (taps), mode));
+}
 
-  MsdagStage *real = build_fir (x, taps, 0, step, mode);
+MsdagStage *
+msdag_fir_build_window (MsdagStage *x, MsdagStage *taps, int step, MsdagFirWindow window)
+{
+  if (msdag_fir_suits_fft (x, taps, step))
+    return build_by_fft (x, taps, step, window);
+
+  MsdagStage *real = build_fir (x, taps, 0, step, window);
   if (!taps->shape.z)
     return real;
 
-  MsdagStage *imaginary = build_fir (x, taps, 1, step, mode);
+  MsdagStage *imaginary = build_fir (x, taps, 1, step, window);
   MsdagStage *both = msdag_stage_map (real, "fir_complex", NULL);
   msdag_stage_read (both, imaginary);
   msdag_stage_use (both, CODE, "fir_complex");
@@ -153,7 +159,8 @@ MsdagStage *
 msdag_fir_build_polyphase (
     MsdagStage *x, const double *taps, int count, int up, int down, MsdagFirMode mode)
 {
-  const int depth = msdag_divide_up (count, up), ahead = count_ahead (count, mode);
+  const MsdagFirWindow window = msdag_fir_get_window (count, mode);
+  const int depth = msdag_divide_up (count, up), ahead = window.ahead;
   float *phases = msdag_ir_alloc0 (x->ir, sizeof (float) * depth * up);
 
   for (int a = 0; a < depth; a++)
@@ -165,7 +172,7 @@ msdag_fir_build_polyphase (
   MsdagStage *table =
       msdag_stage_typed_table (x->ir, (MsdagShape){ .c = depth, .n = up }, MSDAG_TYPE_F32, phases);
   MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "resample", x);
-  read_window (stage, x, count, depth, up, down, mode)->runs = depth;
+  read_window (stage, x, count, depth, up, down, window)->runs = depth;
   msdag_stage_read (stage, table)->runs = depth;
   msdag_stage_use (stage, CODE, "resample");
   msdag_stage_define_int (stage, "UP", up);

@@ -24,12 +24,12 @@
  * PASSES_END, samples past the end of the stream are read as zeros.
  *
  * A group makes TILE outputs of COLUMNS of the item's c and n, from one band of PHASES phases,
- * DEPTH values of a in each pass. Bands lie along x. The order of a sum depends on none of t, FIRST
- * and COUNT. */
+ * DEPTH values of a in each pass. Bands lie along x. TAP_ROWS is 1 if the columns share their taps,
+ * and otherwise COLUMNS. The order of a sum depends on none of t, FIRST and COUNT. */
 STAGE (fir)
 {
   SHARED float lines[SIZE_Z][PHASES * COLUMNS][STRIDE];
-  SHARED float taps[PHASES][DEPTH];
+  SHARED float taps[TAP_ROWS * PHASES][DEPTH];
   SHARED float sums[SIZE_Z * COLUMNS][TILE];
 
   EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS * SIZE_X) {
@@ -43,11 +43,12 @@ STAGE (fir)
       const i64 origin = (FIRST + done - deepest) * STEP - band * PHASES - (PHASES - 1) + AHEAD;
       const i64 known = in0_end - origin;
 
-      EACH_THREAD (i, PHASES * DEPTH) {
-        const int phase = band * PHASES + PHASES - 1 - i / DEPTH;
+      EACH_THREAD (i, TAP_ROWS * PHASES * DEPTH) {
+        const int phase = band * PHASES + PHASES - 1 - i / DEPTH % PHASES;
+        const int channel = min_int ((first_column + i / (PHASES * DEPTH)) / SIZE_N, SIZE_C - 1);
         const i64 k = (i64) (deepest - i % DEPTH) * STEP + phase;
         const int tap = phase < STEP && k < TAPS ? (int) k : -1;
-        taps[i / DEPTH][i % DEPTH] = tap < 0 ? 0.0f : in1 (c = tap, n = tap, z = TAP_PART);
+        taps[i / DEPTH][i % DEPTH] = tap < 0 ? 0.0f : in1 (y = channel, x = tap, c = tap, n = tap, z = TAP_PART);
       }
       /* Rows and columns past the end repeat the last, and feed only sums that are dropped. */
       EACH_THREAD (i, rows_apart * PHASES * COLUMNS) {
@@ -72,6 +73,7 @@ STAGE (fir)
         const int lane = i / (TILE / FIR_RUN), start = i % (TILE / FIR_RUN) * FIR_RUN;
         if (start >= outputs)
           continue;
+        const int own_taps = lane / SIZE_Z % TAP_ROWS * PHASES;
         float sum[FIR_RUN] = { 0 };
         for (int phase = 0; phase < PHASES; phase++) {
           const float *line = &lines[lane % SIZE_Z][phase * COLUMNS + lane / SIZE_Z][start];
@@ -79,7 +81,7 @@ STAGE (fir)
           for (int a = 0; a < DEPTH; a++) {
             FIR_ACROSS_RUN
             for (int r = 0; r < FIR_RUN; r++)
-              sum[r] = fmaf (taps[phase][a], line[a + r], sum[r]);
+              sum[r] = fmaf (taps[own_taps + phase][a], line[a + r], sum[r]);
           }
         }
         FIR_ACROSS_RUN
