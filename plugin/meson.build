@@ -22,8 +22,8 @@ plugin_sources += files('output/backpressure.c', 'output/buffers.c', 'output/con
   'output/history.c', 'output/latency.c', 'output/link.c', 'output/queue.c', 'output/queues.c',
   'output/reports.c', 'output/resample.c', 'output/route.c', 'output/side.c', 'output/src-pad.c')
 plugin_sources += files('input/allocation.c', 'input/breaks.c', 'input/feed.c', 'input/offers.c',
-  'input/pieces.c', 'input/qos.c', 'input/refusal.c', 'input/replace.c', 'input/seek.c',
-  'input/sink-pad.c', 'input/timing.c')
+  'input/packets.c', 'input/pieces.c', 'input/qos.c', 'input/refusal.c', 'input/replace.c',
+  'input/seek.c', 'input/sink-pad.c', 'input/timing.c')
 plugin_sources += files('element/callbacks.c', 'element/class.c', 'element/output-caps.c',
   'element/properties.c', 'element/stats.c')
 

@@ -73,6 +73,17 @@ typedef struct {
   int rows;
 } MsdagPlaneLayout;
 
+/* How input bytes come in packets, which the host turns into items. All zeros if they do not. */
+typedef struct {
+  int size, header;
+  int counter_offset, counter_size; /* a size of 0 for no counter */
+  int most_lost;                    /* a longer run of lost packets is not filled in */
+  int sample_size;
+  /* An item is a sample and then this many bytes, which are 0 only if the sample was lost. Types
+   * whose zero bytes mean 0 need none. */
+  int mark_size;
+} MsdagPackets;
+
 typedef struct {
   MsdagMedia media;
   /* A static or interned string. Video and audio: GStreamer's name ("NV12", "rggb", "S16LE").
@@ -90,6 +101,7 @@ typedef struct {
   MsdagOrientation orientation;
 
   int channels; /* audio and bytes */
+  MsdagPackets packets;
 
   int rank; /* tensors, innermost first; for a report its values, with rank 0 for one number */
   int dimensions[MSDAG_MAX_RANK];
@@ -101,6 +113,13 @@ typedef struct {
   MsdagPlaneLayout planes[MSDAG_MAX_PLANES];
   gsize item_size;
 } MsdagSpec;
+
+/* In one packet. */
+static inline int
+msdag_packets_count_samples (const MsdagPackets *packets)
+{
+  return (packets->size - packets->header) / packets->sample_size;
+}
 
 /* Whether values mean the same light in both, whatever their matrices. */
 static inline gboolean

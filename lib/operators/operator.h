@@ -69,7 +69,7 @@ typedef struct {
   /* NULL after msdag_call_fail(). */
   const MsdagValue *(*lower) (MsdagCall *call);
   gconstpointer data;
-  gboolean reads_files; /* refused with allow-code=false */
+  gboolean reads_files;      /* refused with allow-code=false */
   const char *file_argument; /* this argument alone is refused likewise */
 } MsdagOperator;
 

@@ -1,2 +1,2 @@
 lib_sources += files('branches.c', 'dag.c', 'heap.c', 'heft.c', 'read.c', 'read-json.c',
-  'read-stg.c', 'schedule.c', 'screen-json.c', 'tasks.c', 'verify.c', 'waits.c')
+  'read-stg.c', 'schedule.c', 'tasks.c', 'verify.c', 'waits.c')

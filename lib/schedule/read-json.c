@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads {"tasks": [{"name", "cost"}, ...], "edges": [{"from", "to", "transfer"}, ...]}. */
+#include "base/json.h"
 #include "schedule/reader.h"
 
 #include <json-glib/json-glib.h>
@@ -94,23 +95,6 @@ on_error (JsonParser *parser, gpointer error, Document *document)
 }
 
 /* JSON-GLib's own messages quote the token before the mistake as if it were the mistake. */
-static const char *
-explain (const GError *error)
-{
-  switch (error->code) {
-    case JSON_PARSER_ERROR_TRAILING_COMMA:
-      return "JSON allows no comma before ']' or '}'";
-    case JSON_PARSER_ERROR_MISSING_COMMA:
-      return "expected ',' or the matching bracket after a value";
-    case JSON_PARSER_ERROR_MISSING_COLON:
-      return "expected ':' after a name";
-    case JSON_PARSER_ERROR_INVALID_BAREWORD:
-      return "expected a name in double quotes, or '}' (decimals take a point, not a comma)";
-    default:
-      return "expected a value";
-  }
-}
-
 /* Returns the root, which the parser owns. */
 static JsonNode *
 parse (Document *document, JsonParser *parser, const char *text)
@@ -119,8 +103,11 @@ parse (Document *document, JsonParser *parser, const char *text)
   g_autoptr (GError) error = NULL;
   guint unclosed;
 
-  if (!msdag_task_reader_screen_json (document->reader, screened, &unclosed))
+  if (!msdag_json_screen (
+          screened, "a task graph must be an object: {\"tasks\": ...}", &unclosed, &error)) {
+    msdag_task_reader_fail (document->reader, unclosed, "%s", error->message);
     return NULL;
+  }
   g_signal_connect (parser, "object-start", G_CALLBACK (on_start), document);
   g_signal_connect (parser, "array-start", G_CALLBACK (on_start), document);
   g_signal_connect (parser, "object-end", G_CALLBACK (on_end), document);
@@ -135,7 +122,8 @@ parse (Document *document, JsonParser *parser, const char *text)
   if (unclosed > 0 && document->error_line >= unclosed)
     msdag_task_reader_fail (document->reader, unclosed, "the file ends, but a bracket is open");
   else
-    msdag_task_reader_fail (document->reader, document->error_line, "%s", explain (error));
+    msdag_task_reader_fail (
+        document->reader, document->error_line, "%s", msdag_json_explain (error));
   return NULL;
 }
 

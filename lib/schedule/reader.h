@@ -23,8 +23,3 @@ void msdag_task_reader_add_edge (
 /* `text` is UTF-8, with lines that end in \n. */
 gboolean msdag_task_reader_read_json (MsdagTaskReader *reader, const char *text);
 gboolean msdag_task_reader_read_stg (MsdagTaskReader *reader, const char *text);
-
-/* Refuses what JSON-GLib would misread or crash on, and blanks out zeros in front of numbers.
- * Lines stay where they are. `unclosed` gets the last line if a bracket is still open there, else
- * 0. */
-gboolean msdag_task_reader_screen_json (MsdagTaskReader *reader, char *text, guint *unclosed);

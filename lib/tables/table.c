@@ -41,7 +41,8 @@ read_any (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
     return MSDAG_TABLE_REFUSE (error,
         "this is a zip archive, such as .npz or .xlsx; save the one table as .npy or as CSV");
   if (!msdag_refuse_binary (bytes, size, &binary))
-    return MSDAG_TABLE_REFUSE (error, "%s; save the numbers as .npy or as CSV, or sound as WAV", binary->message);
+    return MSDAG_TABLE_REFUSE (
+        error, "%s; save the numbers as .npy or as CSV, or sound as WAV", binary->message);
   if (size > MSDAG_TABLE_MAX_TEXT) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "a table in text is limited to %zu MiB; save it as .npy", MSDAG_TABLE_MAX_TEXT >> 20);

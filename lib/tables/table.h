@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Blocks of numbers from users' files: NumPy's .npy, WAV, or text as people and programs save it. */
+/* Blocks of numbers from users' files: NumPy's .npy, WAV, or text as people and programs save it.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -22,8 +23,8 @@ typedef struct {
 MsdagTable *msdag_table_parse (const guint8 *bytes, gsize size, GError **error);
 /* The same from a file, which messages name. */
 MsdagTable *msdag_table_load (const char *path, GError **error);
-/* Fails with MSDAG_ERROR_FILE, and the caller adds the name. A graph is lowered again for each input
- * format, which a pipe would not survive, so only a regular file will do. */
+/* Fails with MSDAG_ERROR_FILE, and the caller adds the name. A graph is lowered again for each
+ * input format, which a pipe would not survive, so only a regular file will do. */
 GMappedFile *msdag_table_map_file (const char *path, GError **error);
 void msdag_table_free (MsdagTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagTable, msdag_table_free)

@@ -33,6 +33,8 @@ msdag_breaks_follow_segment (MsdagFeed *feed, GstEvent *event)
   const GstSegment *segment;
 
   gst_event_parse_segment (event, &segment);
+  if (segment->format == GST_FORMAT_BYTES)
+    msdag_feed_end_packets (feed, segment->start);
   if ((looks_ahead (feed) && !msdag_timing_continues_in (&feed->timing, segment)) ||
       (feed->partial > 0 && segment->format == GST_FORMAT_BYTES))
     msdag_feed_break (feed);
@@ -42,6 +44,7 @@ msdag_breaks_follow_segment (MsdagFeed *feed, GstEvent *event)
 void
 msdag_breaks_follow_segment_done (MsdagFeed *feed)
 {
+  msdag_feed_end_packets (feed, 0);
   if (looks_ahead (feed))
     msdag_feed_break (feed);
 }
@@ -59,6 +62,8 @@ msdag_breaks_follow_gap (MsdagFeed *feed, GstEvent *event)
     if (end > last && is_break (feed, end - last))
       msdag_feed_break (feed);
   }
+  /* The gap stands for the packets that were lost, so no zeros do. */
+  feed->packets.reader.sequence.has_begun = FALSE;
   msdag_timing_skip_gap (&feed->timing, get_input (feed), end);
 }
 

@@ -109,33 +109,66 @@ run_job (MsdagFeed *self, MsdagInput *input, MsdagEntry *entry)
   return flow;
 }
 
+/* As run_job(), for one of several jobs that share `whole`, which the last takes. Returns whether
+ * another should follow. */
+static gboolean
+run_piece (
+    MsdagFeed *self, MsdagInput *piece, MsdagEntry *whole, gboolean more, GstFlowReturn *flow)
+{
+  const MsdagCompiledGraph *compiled = whole->compiled;
+  /* Input that passes through follows its reports, unless other pads might be waiting for it. */
+  gboolean passes_first = compiled->reports != G_MAXUINT64 >> (64 - MAX (compiled->n_outputs, 1));
+  MsdagEntry entry = *whole;
+
+  entry.stamp.pts = entry.stamp.dts = entry.stamp.duration = GST_CLOCK_TIME_NONE;
+  entry.stamp.is_piece = TRUE;
+  entry.buffer = passes_first || !more ? g_steal_pointer (&whole->buffer) : NULL;
+  if (entry.stamp.metas)
+    gst_buffer_ref (entry.stamp.metas);
+  whole->stamp.flags &= ~MSDAG_ONCE_FLAGS;
+  *flow = run_job (self, piece, &entry);
+  /* An unlinked pad may be linked again, so the samples must still be counted. */
+  if (more && (*flow == GST_FLOW_OK || *flow == GST_FLOW_NOT_LINKED))
+    return TRUE;
+  whole->compiled = NULL;
+  msdag_entry_clear (whole);
+  return FALSE;
+}
+
 /* As run_job(), with a job for each piece of `input`. */
 static GstFlowReturn
 run_pieces (MsdagFeed *self, const MsdagInput *input, MsdagEntry *whole)
 {
-  const MsdagCompiledGraph *compiled = whole->compiled;
   g_autoptr (MsdagPieces) pieces = msdag_pieces_new (input);
-  /* Input that passes through follows its reports, unless other pads might be waiting for it. */
-  gboolean passes_first = compiled->reports != G_MAXUINT64 >> (64 - MAX (compiled->n_outputs, 1));
-  GstFlowReturn flow = GST_FLOW_OK;
-  gboolean more = TRUE;
+  GstFlowReturn flow;
+  MsdagInput piece;
+  gboolean more;
 
-  whole->stamp.pts = whole->stamp.dts = whole->stamp.duration = GST_CLOCK_TIME_NONE;
-  whole->stamp.is_piece = TRUE;
-  /* An unlinked pad may be linked again, so the samples must still be counted. */
-  while (more && (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED)) {
-    MsdagEntry entry = *whole;
-    MsdagInput piece;
-
+  do
     more = msdag_pieces_cut (pieces, self->piece_size - self->partial, &piece);
-    entry.buffer = passes_first || !more ? g_steal_pointer (&whole->buffer) : NULL;
-    if (entry.stamp.metas)
-      gst_buffer_ref (entry.stamp.metas);
-    whole->stamp.flags &= ~MSDAG_ONCE_FLAGS;
-    flow = run_job (self, &piece, &entry);
-  }
-  whole->compiled = NULL;
-  msdag_entry_clear (whole);
+  while (run_piece (self, &piece, whole, more, &flow));
+  return flow;
+}
+
+/* The same for the items that the packets have ready. */
+static GstFlowReturn
+run_packets (MsdagFeed *self, MsdagEntry *whole)
+{
+  const MsdagFormat *format = &whole->compiled->input;
+  MsdagInput piece = { .params = self->params.values };
+  MsdagPacketReader *reader = &self->packets.reader;
+  GstFlowReturn flow;
+
+  self->has_input = TRUE;
+  do {
+    if (msdag_packet_input_read (&self->packets, format, self->piece_size, &piece))
+      whole->stamp.flags |= GST_BUFFER_FLAG_DISCONT;
+    msdag_packet_input_report (&self->packets, self->running, self->element);
+  } while (run_piece (self, &piece, whole, msdag_packet_reader_has_items (reader), &flow));
+
+  /* After a failure, the reader must still keep its place, and let go of the buffer. */
+  while (msdag_packet_reader_has_items (reader))
+    msdag_packet_input_read (&self->packets, format, self->piece_size, &piece);
   return flow;
 }
 
@@ -182,17 +215,59 @@ drop_if_late (MsdagFeed *self, const MsdagStamp *stamp)
   return TRUE;
 }
 
+static void
+read_params (MsdagFeed *self, GstClockTime time)
+{
+  const MsdagParamSet *params = &self->running->compiled->parsed->params;
+
+  if (params->count > 0)
+    msdag_param_set_read (params,
+        gst_segment_to_stream_time (&self->timing.segment, GST_FORMAT_TIME, time), &self->params,
+        self->element);
+}
+
+/* Takes `buffer`, and what `entry` holds. */
+static GstFlowReturn
+feed_packets (MsdagFeed *self, GstBuffer *buffer, MsdagEntry *entry)
+{
+  const MsdagCompiledGraph *compiled = entry->compiled;
+  g_autoptr (GstBuffer) owned = buffer;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
+    g_autoptr (GError) error = g_error_new_literal (
+        MSDAG_ERROR, MSDAG_ERROR_FORMAT, "A buffer of packets cannot be mapped for reading.");
+    return msdag_stream_error_post (self->error, error);
+  }
+  msdag_packet_input_give (&self->packets, &map, &compiled->input, &entry->stamp);
+  msdag_timing_stamp (&self->timing, &compiled->input, &entry->stamp, TRUE);
+  read_params (self, msdag_stamp_get_time (&entry->stamp, &compiled->input));
+  entry->stamp.metas = msdag_metas_take (buffer);
+  entry->buffer = compiled->passes_through ? gst_buffer_ref (buffer) : NULL;
+  atomic_fetch_add_explicit (&self->running->buffers, 1, memory_order_relaxed);
+
+  GstFlowReturn flow = run_packets (self, entry);
+  if (compiled->passes_through && compiled->batch_timeout > 0 && has_limited_pool (self, buffer))
+    msdag_engine_close_batch (compiled->engine);
+  gst_buffer_unmap (buffer, &map);
+  return flow;
+}
+
 GstFlowReturn
 msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer)
 {
   MsdagCompiledGraph *compiled = self->running->compiled;
-  const MsdagParamSet *params = &compiled->parsed->params;
   gboolean is_video = compiled->input.spec.media == MSDAG_MEDIA_VIDEO;
   MsdagEntry entry = { .compiled = compiled, .output = -1, .arrived = gst_util_get_timestamp () };
   MsdagInput input = { 0 };
   g_autoptr (GError) error = NULL;
 
-  msdag_timing_stamp (&self->timing, &compiled->input, buffer, &entry.stamp);
+  msdag_stamp_read (&entry.stamp, buffer);
+  msdag_packet_reader_use (&self->packets.reader, &compiled->input.spec.packets);
+  if (compiled->input.spec.packets.size > 0)
+    return feed_packets (self, buffer, &entry);
+
+  msdag_timing_stamp (&self->timing, &compiled->input, &entry.stamp, TRUE);
   if (is_video && self->qos->enabled && drop_if_late (self, &entry.stamp)) {
     self->timing.dropped = TRUE;
     gst_buffer_unref (buffer);
@@ -200,10 +275,7 @@ msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer)
   }
 
   GstClockTime time = msdag_stamp_get_time (&entry.stamp, &compiled->input);
-  if (params->count > 0)
-    msdag_param_set_read (params,
-        gst_segment_to_stream_time (&self->timing.segment, GST_FORMAT_TIME, time), &self->params,
-        self->element);
+  read_params (self, time);
   input.params = self->params.values;
   input.time = is_video ? msdag_timing_get_seconds (&self->timing, time) : 0;
   if (compiled->input.spec.interlacing != MSDAG_PROGRESSIVE) {
@@ -232,6 +304,24 @@ msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer)
   return flow;
 }
 
+void
+msdag_feed_end_packets (MsdagFeed *self, guint64 offset)
+{
+  MsdagPacketReader *reader = &self->packets.reader;
+  MsdagEntry entry = {
+    .compiled = self->running->compiled, .output = -1, .arrived = gst_util_get_timestamp ()
+  };
+
+  if (entry.compiled && msdag_feed_count_missing (self) > 0 && reader->layout.size > 0 &&
+      (self->is_reset || msdag_feed_reset_engine (self) == GST_FLOW_OK)) {
+    msdag_packet_reader_end (reader);
+    msdag_timing_stamp (&self->timing, &entry.compiled->input, &entry.stamp, FALSE);
+    read_params (self, msdag_stamp_get_time (&entry.stamp, &entry.compiled->input));
+    run_packets (self, &entry);
+  }
+  msdag_packet_reader_start (reader, offset);
+}
+
 static void
 forget_stream (MsdagFeed *self)
 {
@@ -252,7 +342,7 @@ msdag_feed_finish (MsdagFeed *self)
 
   if (!self->has_input)
     return GST_FLOW_OK;
-  msdag_timing_stamp (&self->timing, &self->running->compiled->input, NULL, &entry.stamp);
+  msdag_timing_stamp (&self->timing, &self->running->compiled->input, &entry.stamp, FALSE);
   entry.is_last = TRUE;
   GstFlowReturn flow = run_job (self, &nothing, &entry);
   msdag_engine_close_batch (self->running->compiled->engine);
@@ -289,6 +379,7 @@ void
 msdag_feed_flush (MsdagFeed *self)
 {
   forget_stream (self);
+  msdag_packet_reader_start (&self->packets.reader, 0);
   msdag_timing_init (&self->timing, self->timing.start_item);
   if (self->running->compiled)
     msdag_feed_reset_engine (self);
@@ -301,13 +392,26 @@ msdag_feed_drain (MsdagFeed *self)
   return msdag_queues_drain (&self->output_side->queues, NULL);
 }
 
+gsize
+msdag_feed_count_missing (const MsdagFeed *self)
+{
+  const MsdagSpec *spec = &self->running->compiled->input.spec;
+  const MsdagPacketReader *reader = &self->packets.reader;
+
+  if (spec->packets.size > 0 && reader->held > 0 &&
+      memcmp (&spec->packets, &reader->layout, sizeof reader->layout) == 0)
+    return spec->packets.size - reader->held;
+  return self->partial > 0 ? spec->item_size - self->partial : 0;
+}
+
 void
 msdag_feed_complete_sample (MsdagFeed *self, GstBuffer **buffer)
 {
-  gsize missing = self->running->compiled->input.spec.item_size - self->partial;
+  gsize missing = msdag_feed_count_missing (self);
   gsize size = gst_buffer_get_size (*buffer);
 
-  if (size <= missing)
+  /* After a break inside a packet, the engine is not ready for its rest. */
+  if (size <= missing || (!self->is_reset && msdag_feed_reset_engine (self) != GST_FLOW_OK))
     return;
 
   g_autoptr (GstBuffer) whole = *buffer;
@@ -374,5 +478,6 @@ void
 msdag_feed_stop (MsdagFeed *self)
 {
   msdag_feed_forget_graph (self);
+  msdag_packet_input_clear (&self->packets);
   g_clear_pointer (&self->params.values, g_free);
 }

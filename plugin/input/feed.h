@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/messages.h"
+#include "input/packets.h"
 #include "input/qos.h"
 #include "input/timing.h"
 #include "media/orientation.h"
@@ -22,6 +23,7 @@ typedef struct {
   MsdagTiming timing;
   MsdagParamValues params;
   MsdagOrientationTags tags;
+  MsdagPacketInput packets;
   /* Video caps or a tag have come, but no frame since. So the orientation may still change, and the
    * running graph may be for another. */
   gboolean awaits_tag;
@@ -41,8 +43,9 @@ void msdag_feed_stop (MsdagFeed *self);
 
 /* Takes `buffer`. A graph must be running, and its engine must have been reset. */
 GstFlowReturn msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer);
-/* If `*buffer` has more than the rest of the unfinished sample, this submits that rest and replaces
- * `*buffer` with the bytes after it. */
+/* The bytes that an unfinished sample or packet lacks, or 0. */
+gsize msdag_feed_count_missing (const MsdagFeed *self);
+/* If `*buffer` has more than those, this submits them and replaces `*buffer` with the rest. */
 void msdag_feed_complete_sample (MsdagFeed *self, GstBuffer **buffer);
 /* Takes a serialized event, and queues it for the source pads. */
 void msdag_feed_queue_event (MsdagFeed *self, GstEvent *event);
@@ -52,6 +55,9 @@ GstFlowReturn msdag_feed_queue_gap (MsdagFeed *self, GstEvent *gap, GstBuffer *b
 /* Ties each source pad to its output of the running graph, as msdag_route_bind() does. */
 void msdag_feed_bind_outputs (MsdagFeed *self);
 
+/* Submits the samples of a short last packet, and forgets the count of packets. The next byte lies
+ * `offset` bytes after the start of a packet. */
+void msdag_feed_end_packets (MsdagFeed *self, guint64 offset);
 /* Ends the stream, and queues its last results. The next buffer starts from fresh state. */
 GstFlowReturn msdag_feed_finish (MsdagFeed *self);
 /* The same within a stream, before items that must not be mixed with those so far. */

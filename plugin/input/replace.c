@@ -478,10 +478,11 @@ msdag_replacer_prepare (MsdagReplacer *self, GstBuffer **buffer)
     g_autoptr (GstCaps) caps = gst_pad_get_current_caps (feed->pad);
     flow = renegotiate (self, caps);
   }
-  /* A graph takes over only between two samples. Inside one, I and Q would be swapped after it. */
-  if (flow == GST_FLOW_OK && self->attention && feed->partial > 0)
+  /* A graph takes over only between two samples or packets. Inside a sample, I and Q would be
+   * swapped after it. */
+  if (flow == GST_FLOW_OK && self->attention && msdag_feed_count_missing (feed) > 0)
     msdag_feed_complete_sample (feed, buffer);
-  if (flow == GST_FLOW_OK && self->attention && feed->partial == 0)
+  if (flow == GST_FLOW_OK && self->attention && msdag_feed_count_missing (feed) == 0)
     flow = apply_changes (self);
   if (flow == GST_FLOW_OK && !feed->is_reset)
     flow = msdag_feed_reset_engine (feed);

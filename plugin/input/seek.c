@@ -2,6 +2,8 @@
 /* Seeks and durations for raw bytes: time is converted to an offset, and back. */
 #include "input/seek.h"
 
+#include "formats/samples/packets.h"
+
 /* The running graph, if its input is bytes that have a rate. */
 static MsdagCompiledGraph *
 get_unpacking_graph (MsdagRunning *running)
@@ -18,8 +20,8 @@ to_bytes (const MsdagCompiledGraph *compiled, gint64 time)
 {
   if (time == -1)
     return -1;
-  return msdag_scale_ceil (time, compiled->input.period.d, compiled->input.period.n) *
-      (gint64) compiled->input.spec.item_size;
+  return msdag_bytes_find_item (&compiled->input.spec,
+      msdag_scale_ceil (time, compiled->input.period.d, compiled->input.period.n));
 }
 
 static gint64
@@ -28,7 +30,7 @@ to_time (const MsdagCompiledGraph *compiled, gint64 bytes)
   if (bytes < 0)
     return -1;
   return msdag_period_times (
-      compiled->input.period, bytes / (gint64) compiled->input.spec.item_size);
+      compiled->input.period, msdag_bytes_count_items (&compiled->input.spec, bytes));
 }
 
 gboolean

@@ -74,6 +74,7 @@ end_stream (MsdagFeed *feed)
 {
   const MsdagCompiledGraph *compiled = feed->running->compiled;
 
+  msdag_feed_end_packets (feed, 0);
   msdag_feed_finish (feed);
   /* Reports must be on the bus before EOS is, even when no sink waits for `src`. */
   if (compiled && compiled->reports && !gst_pad_is_linked (feed->output_side->src))
@@ -89,6 +90,7 @@ follow_event (MsdagSinkPad *self, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
       if (starts_new_stream (feed, event)) {
+        msdag_feed_end_packets (feed, 0);
         msdag_feed_finish (feed);
         msdag_replacer_set_tags (self->replacer, &(MsdagOrientationTags){ 0 });
       }

@@ -164,16 +164,16 @@ update_origin (MsdagTiming *timing, const MsdagFormat *input, MsdagStamp *stamp)
 
 void
 msdag_timing_stamp (
-    MsdagTiming *timing, const MsdagFormat *input, GstBuffer *buffer, MsdagStamp *stamp)
+    MsdagTiming *timing, const MsdagFormat *input, MsdagStamp *stamp, gboolean is_read)
 {
-  *stamp = (MsdagStamp){ .first = timing->next_item, .epoch = timing->epoch };
-  if (buffer) {
-    msdag_stamp_read (stamp, buffer);
+  stamp->first = timing->next_item;
+  stamp->epoch = timing->epoch;
+  if (is_read) {
     if (timing->dropped)
       stamp->flags |= GST_BUFFER_FLAG_DISCONT;
     timing->dropped = FALSE;
   }
-  if (!buffer || !has_timestamps (timing, input))
+  if (!is_read || !has_timestamps (timing, input))
     stamp->pts = stamp->dts = stamp->duration = GST_CLOCK_TIME_NONE;
   update_origin (timing, input, stamp);
   stamp->origin = timing->origin;

@@ -40,8 +40,9 @@ GstClockTime msdag_timing_measure_jump (
 /* Counts items from the start again. Time carries on after the last item, unless `input`, the
  * format of the items so far, is NULL. */
 void msdag_timing_restart (MsdagTiming *timing, const MsdagFormat *input);
-/* Fills all of `stamp` but `count` and `metas`. `buffer` is NULL for the end of the stream. */
+/* Fills all of `stamp` but `count` and `metas`. It has been read from a buffer, or else is all
+ * zeros, as for the end of the stream. */
 void msdag_timing_stamp (
-    MsdagTiming *timing, const MsdagFormat *input, GstBuffer *buffer, MsdagStamp *stamp);
+    MsdagTiming *timing, const MsdagFormat *input, MsdagStamp *stamp, gboolean is_read);
 /* Seconds from the first valid `time` since the last restart to this one. */
 double msdag_timing_get_seconds (MsdagTiming *timing, GstClockTime time);

@@ -2,6 +2,8 @@
 /* The timestamps, flags and metas of a buffer, apart from its memory. */
 #include "media/stamp.h"
 
+#include "formats/samples/packets.h"
+
 #define MINI_OBJECT_FLAGS (GST_MINI_OBJECT_FLAG_LAST - 1)
 
 void
@@ -56,5 +58,5 @@ msdag_segment_to_time (
   segment->base = base;
   if (given->format == GST_FORMAT_BYTES && input && input->spec.item_size > 0)
     segment->start = segment->time = segment->position =
-        msdag_period_times (input->period, (gint64) (given->start / input->spec.item_size));
+        msdag_period_times (input->period, msdag_bytes_count_items (&input->spec, given->start));
 }

@@ -3,6 +3,7 @@
 #include "output/deliver.h"
 
 #include "common/messages.h"
+#include "formats/samples/packets.h"
 #include "output/buffers.h"
 
 void
@@ -204,7 +205,7 @@ follow_segment_done (const MsdagDelivery *self, const MsdagEntry *entry)
 
   const MsdagFormat *input = &entry->compiled->input;
   GstEvent *event = gst_event_new_segment_done (GST_FORMAT_TIME,
-      msdag_period_times (input->period, position / (gint64) input->spec.item_size));
+      msdag_period_times (input->period, msdag_bytes_count_items (&input->spec, position)));
   gst_event_set_seqnum (event, gst_event_get_seqnum (entry->event));
   return event;
 }

@@ -25,6 +25,7 @@ typedef struct {
   MsdagTotals totals;
 
   _Atomic guint64 buffers, dropped; /* input buffers since the last start; these need no lock */
+  _Atomic guint64 packets_lost, packets_dropped, packet_restarts; /* likewise */
   atomic_bool warned_of_values;
 } MsdagRunning;
 

@@ -18,6 +18,7 @@ static const struct {
   { "timing", add_timing },
   { "breaks", add_breaks },
   { "pieces", add_pieces },
+  { "packets", add_packets },
   { "relinking", add_relinking },
   { "reports", add_reports },
   { "control", add_control },

@@ -7,8 +7,8 @@ element_test_support = static_library('element-support',
   dependencies: element_test_deps)
 
 element_groups = ['duties', 'field-cases', 'formats', 'interlacing', 'orientation', 'regions',
-  'timing', 'breaks', 'pieces', 'relinking', 'reports', 'queries', 'control', 'outputs', 'messages',
-  'races', 'faults', 'limits', 'soak']
+  'timing', 'breaks', 'pieces', 'packets', 'relinking', 'reports', 'queries', 'control', 'outputs',
+  'messages', 'races', 'faults', 'limits', 'soak']
 element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups
   element_sources += group + '.c'

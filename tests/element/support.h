@@ -39,6 +39,7 @@ void add_regions (TCase *tests);
 void add_timing (TCase *tests);
 void add_breaks (TCase *tests);
 void add_pieces (TCase *tests);
+void add_packets (TCase *tests);
 void add_relinking (TCase *tests);
 void add_reports (TCase *tests);
 void add_control (TCase *tests);

@@ -21,7 +21,9 @@ from signals import RATE, check, noise
 
 def by_rows(x, rows, decimate=1, mode="causal"):
     channels = [x[:, i % x.shape[1]] for i in range(len(rows))]
-    return np.stack([ref.fir(*pair, decimate, mode) for pair in zip(channels, rows, strict=True)], 1)
+    return np.stack(
+        [ref.fir(*pair, decimate, mode) for pair in zip(channels, rows, strict=True)], 1
+    )
 
 
 def test_each_kind_of_sample_has_its_full_scale_at_1(tmp_path):
@@ -68,7 +70,9 @@ def test_rows_may_be_complex_or_params_and_filter_frames(tmp_path):
         ("fir(frames(x, 3), [[1, 2], [p, -1]])", np.stack(expected, 1)),
         (f"fir(x, load('{tmp_path}/h.npy'))", by_rows(x, taps)),
     ]
-    outputs = ref.run_many("in; param p = 0.5", ref.packed(cases), audio_caps(channels=2), [x.astype("f4")])
+    outputs = ref.run_many(
+        "in; param p = 0.5", ref.packed(cases), audio_caps(channels=2), [x.astype("f4")]
+    )
     ref.compare(cases, [output.data for output in outputs])
 
 
@@ -100,7 +104,8 @@ def test_a_response_at_another_rate_keeps_its_times_and_its_level(rate, tmp_path
     x, h = tones(np.arange(4000) / RATE)[:, None], f"load('{tmp_path}/h.wav')"
     cases = {
         f"fir(x, {h})": echoes(4000, taps, rate),
-        f"fir(x, [2 * {h}[1], -{h}[0]], mode='same')": echoes(4000, taps, rate, 399)[:, ::-1] * [2, -1],
+        f"fir(x, [2 * {h}[1], -{h}[0]], mode='same')": echoes(4000, taps, rate, 399)[:, ::-1]
+        * [2, -1],
         f"fir(x, load('{tmp_path}/h.wav', rate=rate(x)))": by_rows(x, taps.T),
     }
     check(cases, x, 1e-4, chunk=700)
@@ -114,7 +119,9 @@ def test_the_reverb_plays_out_its_tail(rate, channels, tmp_path):
     launch("reverb.msdag", tmp_path)
 
     room = wavfile.read(PIPELINES / "room.wav")[1] / 32768
-    wet = by_rows(0.3 * tones(np.arange(4400) / RATE)[:, None] * [1, -0.5][:channels], room.T, 1, "full")
+    wet = by_rows(
+        0.3 * tones(np.arange(4400) / RATE)[:, None] * [1, -0.5][:channels], room.T, 1, "full"
+    )
     expected = 0.3 * (wet if rate == RATE else ref.resample(wet, 147, 160))
     expected[:4000] += 0.7 * x
     actual_rate, actual = wavfile.read(tmp_path / "wet.wav")

@@ -5,6 +5,8 @@
 #include "formats/ports.h"
 
 #define MSDAG_MAX_CHANNELS 65536
+#define MSDAG_MIN_RATE 1e-6
+#define MSDAG_MAX_RATE 1e12
 
 typedef enum {
   MSDAG_ENCODING_UNSIGNED,

@@ -32,7 +32,8 @@ lay_out_samples (MsdagSpec *spec, int max_channels, GError **error)
     return FALSE;
   }
   spec->format = encoding.name;
-  return set_item_size (spec, (gsize) spec->channels * (gsize) msdag_encoding_size (&encoding));
+  return set_item_size (spec,
+      (gsize) spec->channels * (gsize) msdag_encoding_size (&encoding) + spec->packets.mark_size);
 }
 
 static gboolean

@@ -2,7 +2,10 @@
 /* Samples from raw bytes and back: unpack, pack and iq. */
 #include "operators/signal/signal.h"
 
-#include "formats/samples/encoding.h"
+#include "formats/samples/sigmf.h"
+#include "operators/signal/packets.h"
+
+#include <string.h>
 
 static MsdagEncoding
 get_type (MsdagCall *call)
@@ -38,6 +41,11 @@ settle_input (MsdagCall *call, const MsdagSpec *spec)
 
   if (!msdag_ir_input (ir, 0)->ports[0])
     msdag_ir_input (ir, 0)->spec = *spec;
+  else if (memcmp (&spec->packets, &msdag_ir_lead (ir)->packets, sizeof spec->packets) != 0)
+    msdag_call_fail (call, NULL,
+        "an earlier unpack reads packets in another way; give both the same packet, header, "
+        "counter "
+        "and rate, and with a counter, types of one size that are both signed or both unsigned");
   else if (spec->item_size != msdag_ir_lead (ir)->item_size)
     msdag_call_fail (call, "type",
         "this unpack takes %zu bytes for each sample, but an earlier one takes %zu; "
@@ -48,28 +56,71 @@ settle_input (MsdagCall *call, const MsdagSpec *spec)
         msdag_signal_text (ir, msdag_ratio_value (msdag_ir_lead (ir)->rate)));
 }
 
+/* What the arguments say, and where they are silent, what `meta` does. */
+static MsdagSigmf
+describe_samples (MsdagCall *call)
+{
+  const char *path = msdag_call_value (call, "meta") ? msdag_call_path (call, "meta") : NULL;
+  MsdagSigmf samples = { .channels = 1 };
+  g_autoptr (GError) error = NULL;
+
+  if (path != NULL && !msdag_sigmf_load (&samples, path, &error))
+    msdag_call_fail_as (call, (MsdagError) error->code, "meta", "%s", error->message);
+  if (msdag_call_value (call, "type"))
+    samples.encoding = get_type (call);
+  if (msdag_call_value (call, "rate"))
+    samples.rate = msdag_call_number (call, "rate", MSDAG_MIN_RATE, MSDAG_MAX_RATE);
+  if (msdag_call_value (call, "channels"))
+    samples.channels = msdag_call_int (call, "channels", 1, MSDAG_MAX_CHANNELS);
+  if (msdag_call_value (call, "zero"))
+    samples.encoding.zero = msdag_call_number (call, "zero", -G_MAXFLOAT, G_MAXFLOAT);
+
+  if (path != NULL && samples.rate == 0)
+    msdag_call_fail (call, "meta",
+        "this file has no \"core:sample_rate\"; give unpack the rate, as in rate=2.4e6");
+  else if (samples.encoding.name == NULL || samples.rate == 0)
+    msdag_call_fail (call, NULL,
+        "'unpack' needs its argument '%s', as in unpack(in, 'cu8', rate=2.4e6), or a SigMF file as "
+        "in unpack(in, meta='x.sigmf-meta')",
+        samples.encoding.name == NULL ? "type" : "rate");
+  return samples;
+}
+
+/* The mark has been decoded as one more channel. */
+static MsdagStage *
+silence_lost_samples (MsdagStage *marked, MsdagStage *port)
+{
+  MsdagStage *stage = msdag_stage_map (marked, "silence_lost",
+      "const float sample = in0 ();\n"
+      "return in1 (c = in1_SIZE_C - 1) != 0 ? sample : 0.0f;");
+
+  msdag_stage_read (stage, port);
+  stage->shape.c--;
+  return stage;
+}
+
 static const MsdagValue *
 lower_unpack (MsdagCall *call)
 {
   check_bytes (call);
-  MsdagEncoding encoding = get_type (call);
-  const double rate = msdag_call_number (call, "rate", 1e-6, 1e12);
-  const int channels = msdag_call_int (call, "channels", 1, MSDAG_MAX_CHANNELS);
-  if (msdag_call_value (call, "zero"))
-    encoding.zero = msdag_call_number (call, "zero", -G_MAXFLOAT, G_MAXFLOAT);
+  const MsdagSigmf samples = describe_samples (call);
   if (call->error)
     return NULL;
 
   MsdagSpec spec = { .media = MSDAG_MEDIA_BYTES,
-    .format = encoding.name,
-    .rate = msdag_ratio_from_double (rate),
-    .channels = channels };
+    .format = samples.encoding.name,
+    .rate = msdag_ratio_from_double (samples.rate),
+    .channels = samples.channels };
   msdag_spec_lay_out (&spec, NULL);
+  msdag_call_get_packets (call, &samples.encoding, &spec);
   settle_input (call, &spec);
   if (call->error)
     return NULL;
+
+  MsdagGraphInput *input = msdag_ir_input (call->ir, 0);
+  MsdagStage *stage = msdag_encoding_decode (input, &samples.encoding, MSDAG_TYPE_F32);
   return msdag_value_stage (
-      msdag_encoding_decode (msdag_ir_input (call->ir, 0), &encoding, MSDAG_TYPE_F32));
+      spec.packets.mark_size > 0 ? silence_lost_samples (stage, input->ports[0]) : stage);
 }
 
 static const MsdagValue *
@@ -130,10 +181,15 @@ lower_complex_signal (MsdagCall *call)
 }
 
 const MsdagOperator msdag_signal_byte_operators[] = {
-  { "unpack", "x, type, rate, channels=1, zero=...",
+  { "unpack",
+      "x, type=..., rate=..., channels=..., zero=..., packet=..., header=..., counter=..., "
+      "meta=...",
       "Reads raw bytes as samples of a SigMF type, such as 'cu8', 'ci16' or 'rf32_be', with full "
-      "scale at 1. A buffer may end inside a sample. `zero` is the stored number that means 0.",
-      "unpack(in, 'cu8', 2.4e6) | abs", lower_unpack },
+      "scale at 1; `zero` is the stored number that means 0. The SigMF file `meta` can give "
+      "`type`, "
+      "`rate` and `channels`, which is otherwise 1. Each `packet` of so many bytes loses its "
+      "`header`, and with a `counter` at [offset, size], lost packets become zeros.",
+      "unpack(in, 'cu8', 2.4e6) | abs", lower_unpack, .file_argument = "meta" },
   { "pack", "x, type", "Sends a signal out as raw bytes of a SigMF type, at any rate.",
       "unpack(in, 'cu8', 2.4e6) | pack('cf32')", lower_pack },
   { "iq", "x", "Takes each pair of channels as the real and the imaginary part of one.",

@@ -197,9 +197,11 @@ lower_resample (MsdagCall *call)
 
 const MsdagOperator msdag_signal_fir_operators[] = {
   { "fir", "x, taps, decimate=1, mode='causal'",
-      "Filters with real or complex taps, or a row of them for each channel, and keeps every `decimate`-th result, from the first. "
+      "Filters with real or complex taps, or a row of them for each channel, and keeps every "
+      "`decimate`-th result, from the first. "
       "`mode` is 'causal', as SciPy's lfilter; 'same', which is centred and so keeps time; or "
-      "'full', which is causal and plays out the tail. Taps from a WAV file are resampled to the signal's rate.",
+      "'full', which is causal and plays out the tail. Taps from a WAV file are resampled to the "
+      "signal's rate.",
       "fir(in, [0.25, 0.5, 0.25], decimate=2)", lower_fir },
   { "lowpass", "x, cutoff, taps=..., decimate=1, mode='same'",
       "Passes what is below `cutoff` Hz: fir with SciPy's firwin and a Hamming window. Without "

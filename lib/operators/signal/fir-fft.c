@@ -97,8 +97,9 @@ tabulate_spectra (const MsdagStage *taps, Split split)
     }
   }
   kiss_fft_free (fft);
-  return msdag_stage_typed_table (
-      taps->ir, (MsdagShape){ .y = taps->shape.y, .c = 2 * split.pieces, .n = POINTS }, MSDAG_TYPE_F32, spectra);
+  return msdag_stage_typed_table (taps->ir,
+      (MsdagShape){ .y = taps->shape.y, .c = 2 * split.pieces, .n = POINTS }, MSDAG_TYPE_F32,
+      spectra);
 }
 
 /* Along c, the two parts for each of the first two steps. Along n, each thread's for each bin. */

@@ -153,8 +153,8 @@ STAGE (fir_fft)
         FFT_EACH_POINT (j, i) {
           const int bin = j * FFT_THREADS + i;
           const FftPoint p = { own[0][j][FFT_OWN (i)], own[1][j][FFT_OWN (i)] };
-          const FftPoint product =
-              fft_times (p, in2 (y = c, c = 2 * piece, n = bin), in2 (y = c, c = 2 * piece + 1, n = bin));
+          const FftPoint product = fft_times (
+              p, in2 (y = c, c = 2 * piece, n = bin), in2 (y = c, c = 2 * piece + 1, n = bin));
 
           sum[0][j][FFT_OWN (i)] += product.re;
           sum[1][j][FFT_OWN (i)] += product.im;

@@ -42,8 +42,8 @@ choose_tiling (MsdagShape shape, int taps, gboolean has_rows, int step)
   const int spare = LINE_FLOATS / (lanes * tiling.phases) - BANKS - LOADS;
   const int warps = MIN ((spare - MIN (all_depth, FAIR_DEPTH)) / WARP_OUTPUTS, WARPS / lanes);
   tiling.tile = warps * WARP_OUTPUTS;
-  tiling.depth =
-      msdag_signal_share (all_depth, MIN (spare - tiling.tile, TAP_FLOATS / (tiling.phases * tiling.tap_rows)));
+  tiling.depth = msdag_signal_share (
+      all_depth, MIN (spare - tiling.tile, TAP_FLOATS / (tiling.phases * tiling.tap_rows)));
   tiling.passes = msdag_divide_up (all_depth, tiling.depth);
 
   /* A warp stores a few rows of every line at once; this stride gives each line its own banks. */
@@ -68,8 +68,8 @@ add_bands (MsdagStage *bands)
 /* The read of a filter with `count` taps at `up` times the rate of `x`, which loads `depth` samples
  * for an output. */
 static MsdagRead *
-read_window (
-    MsdagStage *stage, MsdagStage *x, int count, gint64 depth, int up, int down, MsdagFirWindow window)
+read_window (MsdagStage *stage, MsdagStage *x, int count, gint64 depth, int up, int down,
+    MsdagFirWindow window)
 {
   const int ahead = window.ahead;
   MsdagRead *read = msdag_stage_read_across (

@@ -48,7 +48,8 @@ STAGE (fir)
         const int channel = min_int ((first_column + i / (PHASES * DEPTH)) / SIZE_N, SIZE_C - 1);
         const i64 k = (i64) (deepest - i % DEPTH) * STEP + phase;
         const int tap = phase < STEP && k < TAPS ? (int) k : -1;
-        taps[i / DEPTH][i % DEPTH] = tap < 0 ? 0.0f : in1 (y = channel, x = tap, c = tap, n = tap, z = TAP_PART);
+        taps[i / DEPTH][i % DEPTH] =
+            tap < 0 ? 0.0f : in1 (y = channel, x = tap, c = tap, n = tap, z = TAP_PART);
       }
       /* Rows and columns past the end repeat the last, and feed only sums that are dropped. */
       EACH_THREAD (i, rows_apart * PHASES * COLUMNS) {

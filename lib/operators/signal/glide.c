@@ -63,8 +63,8 @@ build_section (MsdagStage *x, MsdagStage *setting, const char *form, gboolean st
   age->reads[0]->x = MSDAG_ALL;
   age->reads[0]->wide = age->code.tells_time = TRUE;
 
-  MsdagStage *result =
-      msdag_scan_build_varying (&recurrences[steady], x, msdag_precision_widen (x), age, ramp, form);
+  MsdagStage *result = msdag_scan_build_varying (
+      &recurrences[steady], x, msdag_precision_widen (x), age, ramp, form);
   result->about.precision.rounded = TRUE;
   return result;
 }

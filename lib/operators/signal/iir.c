@@ -121,12 +121,12 @@ largest_pole (double a1, double a2)
 static gboolean
 check_poles (MsdagCall *call, const Polynomial *a, gboolean steady)
 {
-  const char *what =
-      a->list.rows > 1 ? msdag_ir_printf (call->ir, "the section in row %d", a->row) : "this filter";
+  const char *what = a->list.rows > 1 ? msdag_ir_printf (call->ir, "the section in row %d", a->row)
+                                      : "this filter";
   const double scale = get_number (a, 0);
   if (scale == 0) {
-    msdag_call_fail (
-        call, a->argument, "in %s, the first coefficient in a must not be 0; it is usually 1", what);
+    msdag_call_fail (call, a->argument,
+        "in %s, the first coefficient in a must not be 0; it is usually 1", what);
     return FALSE;
   }
 
@@ -198,7 +198,8 @@ lower_iir (MsdagCall *call)
 
   if (lists != (has_table ? 0 : 2))
     return msdag_call_fail (call, NULL,
-        "iir needs either both b and a, as in iir(x, [1, -1], [1, -0.995]), or a table of sections, "
+        "iir needs either both b and a, as in iir(x, [1, -1], [1, -0.995]), or a table of "
+        "sections, "
         "as in iir(x, sos=load('sos.npy'))");
   if (has_table)
     return msdag_value_stage (apply_table (call, x, steady));
@@ -220,8 +221,8 @@ get_setting (MsdagCall *call, const char *argument, double lo, double hi)
   if (value->kind == MSDAG_VALUE_STAGE && !msdag_stage_has_time (value->stage) &&
       msdag_shape_elements (value->stage->shape) == 1)
     return value->stage;
-  msdag_call_fail (call, argument, "'%s' of '%s' must be one number or a param, but is %s", argument,
-      call->op->name, msdag_value_describe (call->ir, value));
+  msdag_call_fail (call, argument, "'%s' of '%s' must be one number or a param, but is %s",
+      argument, call->op->name, msdag_value_describe (call->ir, value));
   return NULL;
 }
 

@@ -36,8 +36,8 @@ check_shape (MsdagCall *call, const MsdagStage *x, const MsdagStage *taps)
         "taps must be one list of numbers, such as [0.25, 0.5, 0.25] or load('taps.csv'), or a row "
         "of them for each channel");
   else if (rows > 1 && x->shape.c > 1 && rows != x->shape.c)
-    msdag_call_fail (call, "taps",
-        "the taps are %d rows of %d, but the signal has %d channels; %s", rows, count, x->shape.c,
+    msdag_call_fail (call, "taps", "the taps are %d rows of %d, but the signal has %d channels; %s",
+        rows, count, x->shape.c,
         count == x->shape.c ? "save the table transposed, with a row for each channel"
                             : "give a row for each channel, or take one for all, as in taps[0]");
   return !call->error && msdag_response_check_count (call, count) &&

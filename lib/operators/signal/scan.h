@@ -18,7 +18,8 @@ typedef struct {
 MsdagStage *msdag_scan_build (const MsdagRecurrence *recurrence, MsdagStage *like, MsdagStage *x,
     MsdagStage *other, const double *constants, int n_constants);
 /* The same for a recurrence with no constants. In place of `other`, its functions get what the
- * macro `expand` makes of that and of the array `settings`, which lie along x and hold for a batch. */
+ * macro `expand` makes of that and of the array `settings`, which lie along x and hold for a batch.
+ */
 MsdagStage *msdag_scan_build_varying (const MsdagRecurrence *recurrence, MsdagStage *like,
     MsdagStage *x, MsdagStage *other, MsdagStage *settings, const char *expand);
 

@@ -2,7 +2,7 @@
 /* Checks the tokens of a JSON file before JSON-GLib parses it. Version 1.6 overflows the stack on
  * deep nesting. It also reads 010 as eight, wraps large whole numbers, cuts a string at \u0000 and
  * drops a second document, all in silence. */
-#include "schedule/reader.h"
+#include "base/json.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>
@@ -11,6 +11,8 @@
 #define MAX_NESTING 32
 #define NUMBER_CHARACTERS "0123456789+-.eE"
 #define WORD_CHARACTERS NUMBER_CHARACTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+#define REFUSE(error, ...) (g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FILE, __VA_ARGS__), FALSE)
 
 /* `at` follows a backslash. */
 static gboolean
@@ -35,7 +37,7 @@ decodes (const char *quoted, gsize length)
 /* Each of these returns the length of the token at `at`, or 0 after a failure. */
 
 static gsize
-screen_string (MsdagTaskReader *reader, guint line, const char *at)
+screen_string (const char *at, GError **error)
 {
   gboolean has_escape = FALSE, wrong = FALSE;
   gsize n = 1;
@@ -46,16 +48,16 @@ screen_string (MsdagTaskReader *reader, guint line, const char *at)
       wrong |= !is_escape (at + ++n);
     }
     if (at[n] == '\0' || at[n] == '\n')
-      return msdag_task_reader_fail (reader, line, "a string is not closed");
+      return REFUSE (error, "a string is not closed");
   }
   if (wrong || (has_escape && !decodes (at, n + 1)))
-    return msdag_task_reader_fail (
-        reader, line, "a string has a wrong escape, or \\u0000; write a backslash itself as \\\\");
+    return REFUSE (
+        error, "a string has a wrong escape, or \\u0000; write a backslash itself as \\\\");
   return n + 1;
 }
 
 static gsize
-screen_word (MsdagTaskReader *reader, guint line, char *at)
+screen_word (char *at, GError **error)
 {
   const gsize n = strspn (at, WORD_CHARACTERS), sign = *at == '-';
   g_autofree char *word = g_strndup (at, n);
@@ -65,10 +67,9 @@ screen_word (MsdagTaskReader *reader, guint line, char *at)
     return n;
   const double value = g_ascii_strtod (word, &end);
   if (*end != '\0' || strspn (word, NUMBER_CHARACTERS) != n)
-    return msdag_task_reader_fail (
-        reader, line, "'%s' is neither a number nor a string in double quotes", word);
+    return REFUSE (error, "'%s' is neither a number nor a string in double quotes", word);
   if (strpbrk (word, ".eE") ? !isfinite (value) : fabs (value) >= 0x1p63)
-    return msdag_task_reader_fail (reader, line, "a number must fit in 64 bits, not %s", word);
+    return REFUSE (error, "a number must fit in 64 bits, not %s", word);
 
   gsize zeros = 0;
   while (word[sign + zeros] == '0' && g_ascii_isdigit (word[sign + zeros + 1]))
@@ -80,7 +81,7 @@ screen_word (MsdagTaskReader *reader, guint line, char *at)
 }
 
 static gsize
-refuse_character (MsdagTaskReader *reader, guint line, const char *at)
+refuse_character (const char *at, GError **error)
 {
   const gunichar found = g_utf8_get_char (at);
   const gboolean is_quote = found == '\'' || (found >= 0x2018 && found <= 0x201f);
@@ -89,46 +90,64 @@ refuse_character (MsdagTaskReader *reader, guint line, const char *at)
                                      : "";
 
   if (!g_unichar_isgraph (found) || g_unichar_isspace (found))
-    return msdag_task_reader_fail (reader, line, "unexpected character U+%04X", found);
-  return msdag_task_reader_fail (
-      reader, line, "unexpected '%.*s'%s", (int) (g_utf8_next_char (at) - at), at, hint);
+    return REFUSE (error, "unexpected character U+%04X", found);
+  return REFUSE (error, "unexpected '%.*s'%s", (int) (g_utf8_next_char (at) - at), at, hint);
 }
 
 gboolean
-msdag_task_reader_screen_json (MsdagTaskReader *reader, char *text, guint *unclosed)
+msdag_json_screen (char *text, const char *no_object, guint *line, GError **error)
 {
-  guint line = 1, last_line = 0, depth = 0;
+  guint last_line = 0, depth = 0;
   gsize length;
 
+  *line = 1;
   for (char *at = text; *at != '\0'; at += length) {
     length = 1;
     if (g_ascii_isspace (*at)) {
-      line += *at == '\n';
+      *line += *at == '\n';
       *at = *at == '\n' ? '\n' : ' ';
       continue;
     }
     if (depth == 0 && last_line > 0)
-      return msdag_task_reader_fail (reader, line, "expected the end of the file");
+      return REFUSE (error, "expected the end of the file");
     if (depth == 0 && *at != '{' && *at != '/' && *at != '#')
       break;
-    last_line = line;
+    last_line = *line;
 
     if (*at == '{' || *at == '[')
       depth++;
     else if (*at == '}' || *at == ']')
       depth--;
     else if (*at == '"')
-      length = screen_string (reader, line, at);
+      length = screen_string (at, error);
     else if (strchr (WORD_CHARACTERS, *at))
-      length = screen_word (reader, line, at);
+      length = screen_word (at, error);
     else if (*at != ',' && *at != ':')
-      length = refuse_character (reader, line, at);
+      length = refuse_character (at, error);
     if (length == 0)
       return FALSE;
     if (depth > MAX_NESTING)
-      return msdag_task_reader_fail (reader, line, "brackets nest more than %d deep", MAX_NESTING);
+      return REFUSE (error, "brackets nest more than %d deep", MAX_NESTING);
   }
-  *unclosed = depth > 0 ? last_line : 0;
-  return last_line > 0 ||
-      msdag_task_reader_fail (reader, line, "a task graph must be an object: {\"tasks\": ...}");
+  if (last_line == 0)
+    return REFUSE (error, "%s", no_object);
+  *line = depth > 0 ? last_line : 0;
+  return TRUE;
+}
+
+const char *
+msdag_json_explain (const GError *error)
+{
+  switch (error->code) {
+    case JSON_PARSER_ERROR_TRAILING_COMMA:
+      return "JSON allows no comma before ']' or '}'";
+    case JSON_PARSER_ERROR_MISSING_COMMA:
+      return "expected ',' or the matching bracket after a value";
+    case JSON_PARSER_ERROR_MISSING_COLON:
+      return "expected ':' after a name";
+    case JSON_PARSER_ERROR_INVALID_BAREWORD:
+      return "expected a name in double quotes, or '}' (decimals take a point, not a comma)";
+    default:
+      return "expected a value";
+  }
 }

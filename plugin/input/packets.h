@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Input that comes in packets: its reader, the memory that its samples are gathered in, and its
+ * counts. For the streaming thread. */
+#pragma once
+
+#include "formats/samples/packets.h"
+#include "media/stamp.h"
+#include "program/running.h"
+
+typedef struct {
+  MsdagPacketReader reader;
+  guint8 *items;
+  gsize size;
+  gboolean has_warned;
+} MsdagPacketInput;
+
+void msdag_packet_input_clear (MsdagPacketInput *self);
+/* Gives the reader a buffer's bytes, and makes `stamp`, which is that buffer's, the stamp of the
+ * items that come next. */
+void msdag_packet_input_give (
+    MsdagPacketInput *self, const GstMapInfo *map, const MsdagFormat *format, MsdagStamp *stamp);
+/* Makes the next items, in at most `size` bytes, the data of `input`. They last until the next
+ * call. Returns whether the count of packets started afresh with them. */
+gboolean msdag_packet_input_read (
+    MsdagPacketInput *self, const MsdagFormat *format, gsize size, MsdagInput *input);
+/* Moves the reader's counts to `running`, and posts its warnings. */
+void msdag_packet_input_report (MsdagPacketInput *self, MsdagRunning *running, GstElement *element);
