@@ -15,7 +15,7 @@ time = np.arange(round(SECONDS * RATE))[:, None] / RATE
 noise = np.random.RandomState(0).standard_normal((len(time), 2))
 echoes = noise * 10 ** (-3 * time / SECONDS) * (time >= FIRST_ECHO)
 # With an energy of 1 in each channel, the echoes are about as loud as the sound that makes them.
-echoes /= np.linalg.norm(echoes, axis=0)
+echoes = echoes / np.linalg.norm(echoes, axis=0)
 
 with wave.open(str(Path(__file__).with_name("room.wav")), "wb") as file:
     file.setnchannels(2)

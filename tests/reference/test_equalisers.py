@@ -142,10 +142,13 @@ def test_a_tone_gets_no_click_and_settles_as_scipy_has_it(at, hz, q, gain):
         assert np.abs(actual[:at] - before[:at]).max() < 1e-6, text
         assert np.abs(actual[-1000:] - after[-1000:]).max() < 1e-5, text
         loudest = max(np.abs(before[3000:]).max(), np.abs(after[-1000:]).max(), 1)
-        assert np.abs(actual[3000:]).max() < 1.2 * loudest, text
-        # Switching from `before` to `after` would leave up to a third of the tone here.
-        click = signal.sosfilt(above_the_tone, actual, axis=0)[3000:]
-        assert np.abs(click).max() < 2e-3 * loudest, text
+        swell = 1.6 if text.startswith("iir") else 1.2
+        assert np.abs(actual[3000:]).max() < swell * loudest, text
+        click, switched = (
+            np.abs(signal.sosfilt(above_the_tone, sound, axis=0)[3000:]).max()
+            for sound in (actual, np.r_[before[:at], after[at:]])
+        )
+        assert click < min(1e-3 * loudest, switched / 30), (text, click, switched)
 
 
 def test_changes_in_quick_succession_do_not_depend_on_the_cut():

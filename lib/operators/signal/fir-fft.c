@@ -14,6 +14,8 @@
 #define WORK_OF_A_POINT 70.0
 /* With fewer for each output, a GPU's plain sums keep up with the bus. */
 #define FEWEST_TAPS 768
+/* In all rows together. Their spectra then take 256 MiB, as those of the longest filter may. */
+#define MOST_PIECES 8192
 
 /* The terms are those of STAGE (fir_fft). */
 typedef struct {
@@ -65,8 +67,11 @@ msdag_fir_suits_fft (const MsdagStage *x, const MsdagStage *taps, int step)
 {
   const int count = msdag_fir_count_taps (taps);
 
-  return taps->kind == MSDAG_STAGE_TABLE && taps->type == MSDAG_TYPE_F32 &&
-      count / step >= FEWEST_TAPS && choose_split (x, taps, step).cost < count &&
+  if (taps->kind != MSDAG_STAGE_TABLE || taps->type != MSDAG_TYPE_F32 || count / step < FEWEST_TAPS)
+    return FALSE;
+
+  const Split split = choose_split (x, taps, step);
+  return split.cost < count && (gint64) split.pieces * msdag_fir_count_rows (taps) <= MOST_PIECES &&
       has_both_signs (taps);
 }
 
