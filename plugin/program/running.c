@@ -52,6 +52,7 @@ msdag_running_start (MsdagRunning *running, MsdagOpenBackend *backend)
   running->backend = backend;
   running->totals = (MsdagTotals){ 0 };
   running->buffers = running->dropped = 0;
+  running->packets_lost = running->packets_dropped = running->packet_restarts = 0;
   running->warned_of_values = FALSE;
   name_device (&running->totals, backend);
 }
@@ -140,8 +141,8 @@ msdag_running_check_values (
   if (counts.not_finite > 0 && !atomic_exchange (&running->warned_of_values, TRUE))
     msdag_post_warning (element,
         "A NaN or an infinity, from the input or from a step such as 0 / 0, has reached an "
-        "operator "
-        "with state. There ema holds its value, and the others read 0. not-finite in stats counts "
+        "operator with state, or params have made an iir unstable. There ema holds its value, a "
+        "filter keeps its last good setting, and the others read 0. not-finite in stats counts "
         "such values.");
 }
 
