@@ -214,6 +214,10 @@ check_arguments (Checker *checker, MsdagStep *step)
       return FALSE;
   for (guint i = 0; i < routine->n_given; i++) {
     const MsdagFormal *formal = msdag_routine_formal (routine, i);
+    if (given[i] && routine->op && !checker->program->allow_code &&
+        g_strcmp0 (formal->name, routine->op->file_argument) == 0)
+      return fail (checker, step->offset,
+          "'%s' of '%s' reads a file, which allow-code=false refuses", formal->name, routine->name);
     if (!given[i] && !formal->optional && !msdag_code_exists (formal->fallback))
       return reject_arguments (checker, step->offset, routine,
           g_strdup_printf ("'%s' needs its argument '%s'", routine->name, formal->name));

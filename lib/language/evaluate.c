@@ -49,6 +49,16 @@ place_in (const Frame *frame, guint offset)
   return frame->program->is_library ? frame->call : msdag_program_place (frame->program, offset);
 }
 
+/* What is made from a recording keeps its rate. */
+static const MsdagValue *
+follow_recordings (MsdagIr *ir, const MsdagValue *result, const MsdagOperand *operands, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    if (operands[i].value != NULL)
+      result = msdag_value_add_recording (ir, result, operands[i].value->recorded_at);
+  return result;
+}
+
 static const MsdagValue *
 run_operator (MsdagEvaluator *evaluator, Site *site)
 {
@@ -86,6 +96,7 @@ run_operator (MsdagEvaluator *evaluator, Site *site)
     result = msdag_value_stage (msdag_stage_copy (result->stage, "copy"));
     result->stage->about.input = NULL;
   }
+  result = follow_recordings (evaluator->ir, result, site->operands, site->n_operands);
   return msdag_evaluator_admit (evaluator, call.op, result, site->place) ? result : NULL;
 }
 
@@ -163,7 +174,8 @@ run_list (MsdagEvaluator *evaluator, Site site, const MsdagOperand *members, gui
       return site.routine ? run_call (evaluator, site, members, NULL, count) : NULL;
     }
   }
-  return msdag_evaluator_join (evaluator, members, count, site.place);
+  return follow_recordings (
+      evaluator->ir, msdag_evaluator_join (evaluator, members, count, site.place), members, count);
 }
 
 /* A def that is expanded many times shares its strings, which may be long. */
