@@ -27,6 +27,7 @@ msdag_picture_deinterlace (MsdagStage *image)
   stage->cost = 14;
   stage->as.map.moves = TRUE;
   stage->as.map.period = 2;
+  stage->code.tells_time = TRUE; /* the first frame counts as moving */
   msdag_stage_define (stage, "LAST", LAST_ITEM);
   msdag_stage_define (stage, "LAST_ROWS",
       "{ in0 (t = LAST, y = y - 1), in0 (t = LAST), in0 (t = LAST, y = y + 1) }");
