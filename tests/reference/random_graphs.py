@@ -327,6 +327,7 @@ class Builder:
         k, taps = k or self.pick([1, 1, 2, 3, 7]), f"taps={2 * self.pick([1, 8, 50, 170]) + 1}"
         texts = [
             f"fir(@, {self.weights(self.between(1, 12))}",
+            f"fir(@, {self.weights(v.c, self.between(2, 12))}",
             f"lowpass(@, {self.hertz(v)}, {taps}",
             f"highpass(@, {self.hertz(v)}, {taps}",
             f"bandpass(@, {self.hertz(v, high=0.2)}, {self.hertz(v, low=0.3)}, {taps}",
@@ -342,7 +343,9 @@ class Builder:
     def recursive(self, v):
         kind, start = self.pick(["low", "high"]), self.pick(["zeros", "steady"])
         butter = f"butter(@, {self.hertz(v)}, {self.between(1, 4)}, '{kind}', '{start}')"
-        return self.node(v, self.one_of(butter, "iir(@, [0.4, 0.2], [1, -0.6, 0.2])"), exact=False)
+        others = f"""iir(@, [0.4, 0.2], [1, -0.6, 0.2]); iir(@, sos=[[0.4, 0.2, 0, 1, -gain, 0.2]]);
+            biquad(@, 'peak', {self.hertz(v)}, 2, 4); biquad(@, 'notch', gain * {self.hertz(v)})"""
+        return self.node(v, self.one_of(butter, butter, others), exact=False)
 
     def sample_by_sample(self, v):
         if not v.complex and self.chance(0.5):
