@@ -159,6 +159,7 @@ typedef struct {
    * it needs its place in the frame, it adds ORIGIN_Y or ORIGIN_X, and no access depends on that.
    */
   int period;
+  int folding_cost; /* how much of its `cost` then goes into constants, such as weights */
 } MsdagMapDetails;
 
 typedef enum {

@@ -78,16 +78,22 @@ find_memory_work (const MsdagPatch *patch, const MsdagPart *part)
 }
 
 static double
+find_cost (const MsdagStage *stage)
+{
+  return stage->cost - stage->as.map.folding_cost;
+}
+
+static double
 find_work (const MsdagPlan *plan, const MsdagPatch *patch, const MsdagPart *part)
 {
   const double moves = count_old (patch, part);
 
   if (part->is_stored)
-    return count_new (patch, part) * part->stage->cost + find_memory_work (patch, part);
+    return count_new (patch, part) * find_cost (part->stage) + find_memory_work (patch, part);
   if (part->kind == MSDAG_PART_LOADED)
     return moves + find_memory_work (patch, part);
   if (part->kind == MSDAG_PART_COMPUTED)
-    return moves + count_new (patch, part) * part->stage->cost;
+    return moves + count_new (patch, part) * find_cost (part->stage);
   /* In a wider strip, the loads of neighbouring threads lie further apart. */
   return moves +
       count_new (patch, part) * MSDAG_CALL_FACTOR * fmax (plan->info[part->stage->id].work, 1) *

@@ -94,7 +94,7 @@ resample_layers (
   if (has_lobes)
     msdag_stage_read (result.colours, resample (image.colours, fill.colours, data));
   result.colours->shape.c = image.colours->shape.c;
-  result.colours->cost = 6;
+  result.colours->cost = has_lobes ? 8 : 4;
   result.alpha->shape.c = 1;
   msdag_describe_alpha (result.alpha);
   return result;

@@ -15,9 +15,10 @@ STAGE (premultiply)
   return c < SIZE_C - 1 ? in0 () * weight : weight;
 }
 
+/* The channels share one division. */
 STAGE (unpremultiply)
 {
-  return in0 () / in0 (c = in0_SIZE_C - 1);
+  return in0 () * (1 / in0 (c = in0_SIZE_C - 1));
 }
 
 /* Where all pixels were transparent, the weight is only that small one. */
@@ -31,7 +32,7 @@ STAGE (alpha_from_weight)
  * unweighted result, which stands in for it and bounds it. */
 STAGE (unpremultiply_lobes)
 {
-  const float weight = in0 (c = in0_SIZE_C - 1), plain = in1 (), value = in0 () / weight;
+  const float weight = in0 (c = in0_SIZE_C - 1), plain = in1 (), value = in0 () * (1 / weight);
   const float low = plain < 0 ? plain : 0, high = plain > 1 ? plain : 1;
   return weight > 0 ? (value < low ? low : value > high ? high : value) : plain;
 }

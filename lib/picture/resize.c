@@ -100,6 +100,7 @@ resize_along (MsdagStage *image, MsdagResizeMethod method, MsdagAxis axis, int s
 
   const int taps = scale_axis (stage, method, axis, "");
   stage->reads[0]->runs = taps;
+  stage->as.map.folding_cost = 2 * taps;
   msdag_stage_define_int (stage, "ALONG_X", along_x);
   msdag_stage_define_int (stage, "TAPS", taps);
   msdag_stage_define (stage, "UNROLLING", taps <= MOST_UNROLLED_TAPS ? "UNROLL" : "");
@@ -118,8 +119,11 @@ resize (MsdagStage *image, MsdagStage *no_fill, gconstpointer data)
     scale_axis (stage, to->method, MSDAG_AXIS_Y, "_Y");
     return stage;
   }
-  /* One axis at a time, in the order that leaves less between the two. */
-  if ((gint64) to->width * image->shape.y < (gint64) to->height * image->shape.x)
+  /* One axis at a time, in the order that leaves less between the two. If that is the same, the
+   * pass along x takes the fewer rows. */
+  const gint64 x_first = (gint64) to->width * image->shape.y;
+  const gint64 y_first = (gint64) to->height * image->shape.x;
+  if (x_first < y_first || (x_first == y_first && to->height > image->shape.y))
     image = resize_along (image, to->method, MSDAG_AXIS_X, to->width);
   image = resize_along (image, to->method, MSDAG_AXIS_Y, to->height);
   return resize_along (image, to->method, MSDAG_AXIS_X, to->width);
