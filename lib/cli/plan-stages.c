@@ -3,7 +3,7 @@
 #include "cli/print.h"
 #include "cli/views.h"
 #include "ir/code.h"
-#include "passes/patch.h"
+#include "passes/tile.h"
 
 static const char *const kind_names[] = {
   [MSDAG_STAGE_MAP] = "map",
@@ -71,6 +71,8 @@ add_decisions (GString *rows, const MsdagPlan *plan, const MsdagStage *stage)
     g_string_append_printf (rows, "a%u %s", array->id, msdag_view_array_kind (array));
   else if (info->storage == MSDAG_IN_A_WINDOW)
     g_string_append_printf (rows, "window of %d", info->window.rows);
+  else if (info->storage == MSDAG_IN_A_TILE)
+    g_string_append_printf (rows, "tile of %dx%d", info->tile->x.count, info->tile->y.count);
   else if (info->storage == MSDAG_IN_REGISTERS)
     g_string_append (rows, "in registers");
   else if (info->storage != MSDAG_UNDECIDED)

@@ -77,7 +77,8 @@ msdag_append_element (
 {
   const MsdagStageInfo *info = &plan->info[stage->id];
 
-  if (info->array != NULL || info->storage == MSDAG_IN_A_WINDOW) {
+  if (info->array != NULL || info->storage == MSDAG_IN_A_WINDOW ||
+      info->storage == MSDAG_IN_A_TILE) {
     g_string_append (text, "(*");
     append_call (text, info->array != NULL ? info->array->stage : stage, "_at", indices);
     g_string_append_c (text, ')');
@@ -130,7 +131,7 @@ append_slot_address (GString *text, const MsdagPlan *plan, const MsdagArray *arr
   if (array->items > 1 && !scattered)
     g_string_append_printf (text, " + (t - FIRST) * %" G_GSIZE_FORMAT, spec->item_size);
   if (by_rows && array->stage->shape.y > 1)
-    g_string_append_printf (text, " + y * %s.stride", plane);
+    g_string_append_printf (text, " + ROW_OFFSET (y, %s.stride)", plane);
   g_string_append_c (text, ')');
   append_dense_offset (text, array->stage,
       by_rows                    ? "xcnz"

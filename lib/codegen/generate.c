@@ -37,7 +37,7 @@ static int
 count_threads (const MsdagPlan *plan, const MsdagStage *stage)
 {
   if (plan->info[stage->id].patch != NULL)
-    return THREADS_WITH_PATCHES;
+    return plan->info[stage->id].tile != NULL ? MSDAG_TILE_THREADS : THREADS_WITH_PATCHES;
   if (msdag_plan_get_loop (plan, stage) != NULL)
     return plan->info[stage->id].cycle->by_groups ? THREADS_WITH_A_WIDE_LOOP : THREADS_WITH_A_LOOP;
   return stage->kind == MSDAG_STAGE_GROUP ? stage->as.group.threads : MSDAG_DEFAULT_THREADS;
@@ -53,12 +53,16 @@ msdag_generate_extent (const MsdagPlan *plan, guint kernel, gint64 *groups, guin
   double places = (double) row_length (stage) * MAX (stage->shape.y, 1);
   gboolean is_group = stage->kind == MSDAG_STAGE_GROUP;
   const MsdagPatch *patch = plan->info[stage->id].patch;
+  const MsdagTile *tile = plan->info[stage->id].tile;
   const MsdagCycle *loop = msdag_plan_get_loop (plan, stage);
 
   if (patch != NULL)
     places = msdag_patch_lanes (patch) *
         fmax (msdag_patch_runs (patch, (gint64) items), msdag_patch_runs (patch, 1) / items);
   *threads = count_threads (plan, stage);
+  if (tile != NULL)
+    places = (double) msdag_tile_count (tile, MSDAG_AXIS_Y) *
+        msdag_tile_count (tile, MSDAG_AXIS_X) * *threads;
   if (loop != NULL)
     places = (double) msdag_shape_elements (loop->lanes) * (loop->by_groups ? *threads : 1);
   *groups =
@@ -148,6 +152,8 @@ write_kernel (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interi
     g_string_append_c (writer->text, '\n');
   } else if (msdag_plan_get_loop (writer->plan, stage) != NULL) {
     msdag_write_loop_kernel (writer, writer->plan->info[stage->id].cycle);
+  } else if (writer->plan->info[stage->id].tile != NULL) {
+    msdag_write_tiles (writer, writer->plan->info[stage->id].tile);
   } else if (writer->patch != NULL) {
     msdag_write_runs (writer);
   } else if (msdag_find_line_kernel (writer->plan, stage) != NULL) {
@@ -260,6 +266,8 @@ write_stage (MsdagWriter *writer, const MsdagStage *stage, MsdagInterior interio
     msdag_write_accessor (writer, info->array);
   if (info->storage == MSDAG_IN_A_WINDOW)
     msdag_write_window_accessor (writer, stage, line_kernel->strips);
+  if (info->storage == MSDAG_IN_A_TILE)
+    msdag_write_tile_accessor (writer, info->tile);
   if (called && stage->kind != MSDAG_STAGE_GROUP) {
     msdag_write_function (
         writer, stage, &(MsdagFunctionForm){ msdag_type_name (stage->type), "", "", "", "", "" });

@@ -51,6 +51,8 @@ typedef struct {
   int inner; /* no read along x leaves its frame, so none is clamped */
   int pair;  /* which two neighbours a CPU loop is at */
   u32 not_finite;
+  void *tile; /* in shared memory, from this row and column on */
+  int tile_y, tile_x;
 #ifdef MOST_WINDOWS
   Window windows[MOST_WINDOWS];
 #endif
@@ -88,6 +90,8 @@ typedef struct {
 #ifdef __CUDACC__
 
 #define HALVED(i, times) ((i) >> (times))
+/* Rows in device memory run downwards, so this takes one instruction. */
+#define ROW_OFFSET(y, stride) ((u64) (u32) (y) * (u32) (stride))
 
 #define KERNEL(name, threads)                                                                      \
   extern "C" __global__ void __launch_bounds__ (threads)                                           \
@@ -113,6 +117,7 @@ typedef struct {
 
 #define KERNEL(name, threads) void name (char *arena_, const Header *header_, int part_, int parts_)
 
+#define ROW_OFFSET(y, stride) ((y) * (stride))
 #define EACH_LANE EACH_GROUP
 
 #ifdef __clang__

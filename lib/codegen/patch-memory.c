@@ -7,6 +7,7 @@
 /* As Layout in patches.cu. A line is what lies together of a row: one channel, or all. */
 typedef struct {
   int element, parts, chunk;
+  gboolean in_tile;
   int lines, chunks, words;
 } Layout;
 
@@ -21,16 +22,20 @@ static Layout
 lay_out (const MsdagWriter *writer, const MsdagPart *part)
 {
   const MsdagArray *array = writer->plan->info[part->array_stage->id].array;
-  const gboolean in_slot = array->kind == MSDAG_ARRAY_INPUT || array->kind == MSDAG_ARRAY_OUTPUT;
+  const gboolean in_tile = array == NULL;
+  const gboolean in_slot =
+      !in_tile && (array->kind == MSDAG_ARRAY_INPUT || array->kind == MSDAG_ARRAY_OUTPUT);
   const MsdagSpec *spec = in_slot ? msdag_plan_get_port_spec (writer->plan, array) : NULL;
-  const gboolean planar = array->planar_rows || (in_slot && spec->channels_first);
+  const gboolean planar = in_tile || array->planar_rows || (in_slot && spec->channels_first);
   const int channels = msdag_patch_channels (writer->patch, part);
-  Layout layout = { (int) msdag_type_size (part->stage->type), planar ? 1 : channels };
+  Layout layout = { (int) msdag_type_size (part->stage->type), planar ? 1 : channels,
+    .in_tile = in_tile };
   const int pixel = layout.element * layout.parts;
   const gsize starts = in_slot && spec->media == MSDAG_MEDIA_VIDEO
       ? spec->planes[array->plane].stride | spec->planes[array->plane].offset |
           (array->items > 1 ? spec->item_size : 0)
-      : (gsize) pixel * part->stage->shape.x;
+      : in_tile ? 0
+                : (gsize) pixel * part->stage->shape.x;
 
   layout.chunk =
       MAX ((int) lowest_bit (starts | pixel * part->x.step | WIDEST_CHUNK), layout.element);
@@ -68,8 +73,10 @@ msdag_write_layouts (MsdagWriter *writer)
 
     const Layout layout = lay_out (writer, part);
     const guint id = part->stage->id;
-    g_string_append_printf (text, "    const Layout layout_%u = { %d, %d, %d };\n", id,
-        layout.element, layout.parts, layout.chunk);
+    g_string_append_printf (text, "    const Layout layout_%u = { %d, %d, %d, %d };\n", id,
+        layout.element, layout.parts, layout.chunk, layout.in_tile);
+    if (layout.in_tile)
+      continue;
     g_string_append_printf (
         text, "    %s_aligned &= is_aligned (", part->is_stored ? "stores" : "loads");
     append_row (writer, part, "0", "0");
@@ -131,7 +138,7 @@ append_place (MsdagWriter *writer, const MsdagPart *part)
   const guint id = part->stage->id;
 
   g_string_append_printf (writer->text,
-      "words_%u[j - old_rows (y_%u)][%s], find_element (layout_%u, x_%u, i, %s)", id, id,
+      "words_%u[j - y_%u.old][%s], find_element (layout_%u, x_%u, i, %s)", id, id,
       interleaved ? "0" : "k", id, id, interleaved ? "k" : "0");
 }
 

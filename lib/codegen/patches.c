@@ -107,8 +107,8 @@ msdag_write_parts (MsdagWriter *writer)
 }
 
 /* A step may pass the end of a slice. The rows below are not there yet, so none of them is read. */
-static void
-write_last_rows (MsdagWriter *writer)
+void
+msdag_write_last_rows (MsdagWriter *writer)
 {
   const MsdagPatch *patch = writer->patch;
   const gboolean sliced = writer->plan->options.slices > 1;
@@ -136,11 +136,11 @@ write_last_rows (MsdagWriter *writer)
 }
 
 static void
-write_extent (GString *text, MsdagAxis axis, const MsdagStage *stage, MsdagExtent extent)
+write_extent (GString *text, MsdagAxis axis, const MsdagStage *stage, MsdagExtent extent, int old)
 {
-  g_string_append_printf (text, "  const Extent %c_%u = { %d, %d, %d, %d };\n",
+  g_string_append_printf (text, "  const Extent %c_%u = { %d, %d, %d, %d, %d };\n",
       MSDAG_AXIS_NAMES[axis], stage->id, extent.step, extent.lo, msdag_extent_count (extent),
-      stage->shape.size[axis]);
+      stage->shape.size[axis], old);
 }
 
 static void
@@ -154,7 +154,7 @@ write_advance (MsdagWriter *writer, const MsdagPart *part)
   g_autofree char *x = g_strdup_printf ("i + %d", STAND_IN * part->x.step + part->x.lo);
   const char *c = writer->patch->size.by_channel ? "run.channel" : "k";
 
-  if (msdag_extent_count (part->y) > part->y.step)
+  if (msdag_extent_count (part->y) > msdag_part_new_rows (part))
     g_string_append_printf (text, "      SLIDE (msdag_patch->window_%u, %s);\n", id, size);
   g_string_append_printf (
       text, "      EACH_NEW (%s)\n        msdag_patch->window_%u[j][k][i] = ", size, id);
@@ -163,6 +163,11 @@ write_advance (MsdagWriter *writer, const MsdagPart *part)
   else
     append_value (writer, part, (const char *[]){ NULL, y, x, c, "0", "0" }, text);
   g_string_append (text, ";\n");
+  /* Whole words are all in registers already, so nothing is lost by a branch that skips the copies.
+   */
+  if (part->x.repeats_edge && part->kind == MSDAG_PART_LOADED &&
+      msdag_type_size (part->stage->type) >= 4)
+    g_string_append_printf (text, "      if (PASSES_EDGE (run.strip, x_%u))\n", id);
   if (part->x.repeats_edge)
     g_string_append_printf (text,
         "      REPEAT_COLUMNS (msdag_patch->window_%u, run.strip, last_strip, %s);\n", id, size);
@@ -194,29 +199,45 @@ write_step (MsdagWriter *writer)
 }
 
 void
+msdag_write_extents (MsdagWriter *writer)
+{
+  const MsdagPatch *patch = writer->patch;
+
+  for (const MsdagPart *part = patch->parts; part < patch->parts + patch->n_parts; part++) {
+    if (part->has_window) {
+      write_extent (writer->text, MSDAG_AXIS_Y, part->stage, part->y,
+          msdag_extent_count (part->y) - msdag_part_new_rows (part));
+      write_extent (writer->text, MSDAG_AXIS_X, part->stage, part->x, 0);
+    }
+  }
+  g_string_append_printf (
+      writer->text, "  const int last_strip = %d;\n", msdag_patch_strips (patch) - 1);
+}
+
+void
+msdag_write_run (MsdagWriter *writer)
+{
+  g_string_append_printf (writer->text,
+      "    Patch%u own_patch = { run.strip }, *const msdag_patch = &own_patch;\n"
+      "    const i64 t = run.t;\n",
+      kernel_id (writer));
+  msdag_write_last_rows (writer);
+  msdag_write_layouts (writer);
+  g_string_append_printf (writer->text,
+      "\n    EACH_STEP (step, run, %d) {\n      msdag_patch->step_ = step;\n",
+      msdag_patch_lead (writer->patch));
+  write_step (writer);
+  g_string_append (writer->text, "    }\n  }\n");
+}
+
+void
 msdag_write_runs (MsdagWriter *writer)
 {
   const MsdagPatch *patch = writer->patch;
   const int strips = msdag_patch_strips (patch);
-  GString *text = writer->text;
 
-  for (const MsdagPart *part = patch->parts; part < patch->parts + patch->n_parts; part++) {
-    if (part->has_window) {
-      write_extent (text, MSDAG_AXIS_Y, part->stage, part->y);
-      write_extent (text, MSDAG_AXIS_X, part->stage, part->x);
-    }
-  }
-  g_string_append_printf (text,
-      "  const int last_strip = %d;\n\n  EACH_RUN (run, %d, %d, %d, %d) {\n"
-      "    Patch%u own_patch = { run.strip }, *const msdag_patch = &own_patch;\n"
-      "    const i64 t = run.t;\n",
-      strips - 1, strips, msdag_patch_lanes (patch) / strips, patch->parts[0].y.step,
-      msdag_patch_runs (patch, 1), kernel_id (writer));
-  write_last_rows (writer);
-  msdag_write_layouts (writer);
-  g_string_append_printf (text,
-      "\n    EACH_STEP (step, run, %d) {\n      msdag_patch->step_ = step;\n",
-      msdag_patch_lead (patch));
-  write_step (writer);
-  g_string_append (text, "    }\n  }\n");
+  msdag_write_extents (writer);
+  g_string_append_printf (writer->text, "\n  EACH_RUN (run, %d, %d, %d, %d) {\n", strips,
+      msdag_patch_lanes (patch) / strips, patch->parts[0].y.step, msdag_patch_runs (patch, 1));
+  msdag_write_run (writer);
 }

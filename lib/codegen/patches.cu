@@ -2,9 +2,10 @@
 /* The parts of a kernel whose threads make patches. passes/patch.h explains them. Once the loops
  * are unrolled, every index into a window is a constant. */
 
-/* As MsdagExtent. The window has `count` indices from `lo` on, and the stage has `size`. */
+/* As MsdagExtent. The window has `count` indices from `lo` on, and the stage has `size`. The first
+ * `old` are kept from the step before. */
 typedef struct {
-  int step, lo, count, size;
+  int step, lo, count, size, old;
 } Extent;
 
 /* One thread's steps, from `begin` up to `end`. */
@@ -17,7 +18,7 @@ typedef struct {
  * is more than one if channels are interleaved. A chunk has `chunk` bytes, and is aligned to that.
  */
 typedef struct {
-  int element, parts, chunk;
+  int element, parts, chunk, in_tile;
 } Layout;
 
 #ifdef __CUDACC__
@@ -69,6 +70,47 @@ find_run (const Batch *batch_, u32 index, u32 strips, u32 channels, u32 runs, in
   return run;
 }
 
+typedef struct {
+  i64 t;
+  int down, across;
+} Tile;
+
+/* A frame is `across` tiles wide, and each makes that many `rows` of the kernel's own stage. */
+DEVICE u32
+count_tiles_down (const Batch *batch_, u32 rows)
+{
+  return (ROW_END - 1) / rows - ROW_BEGIN / rows + 1;
+}
+
+DEVICE Tile
+find_tile (const Batch *batch_, u32 index, u32 across, u32 rows)
+{
+  const u32 down = count_tiles_down (batch_, rows);
+  const Tile tile = { FIRST + index / across / down,
+    (int) (ROW_BEGIN / rows + index / across % down), (int) (index % across) };
+  return tile;
+}
+
+#define EACH_TILE(index, across, rows)                                                             \
+  EACH_GROUP (index, (int) (COUNT * (across) *count_tiles_down (batch_, rows)))
+
+/* A run of one step, which is empty if it lies outside the frame or the slice. */
+DEVICE Run
+find_patch (const Batch *batch_, i64 t, int strip, int last_strip, int step, int rows)
+{
+  const int is_due = (strip >= 0) & (strip <= last_strip) & ((step + 1) * rows > ROW_BEGIN) &
+      (step * rows < ROW_END);
+  const Run run = { t, strip, 0, step, step + is_due };
+  return run;
+}
+
+/* The group's threads share out that many `strips` and `steps`. */
+#define EACH_PATCH(run, t, first_strip, strips, first_step, steps, rows)                           \
+  EACH_THREAD (patch_, (strips) * (steps))                                                         \
+    for (Run run = find_patch (batch_, t, (first_strip) + (int) ((u32) patch_ % (strips)),         \
+             last_strip, (first_step) + (int) ((u32) patch_ / (strips)), rows);                    \
+         run.begin < run.end; run.begin = run.end)
+
 #define EACH_STEP(step, run, lead)                                                                 \
   _Pragma ("unroll 1") for (int step = (run).begin - (lead); step < (run).end; step++)
 
@@ -82,17 +124,10 @@ find_run (const Batch *batch_, u32 index, u32 strips, u32 channels, u32 runs, in
 /* Raises the `last` row that is read of a stage to `row`, within its `height`. */
 #define NEED_ROW(last, row, height) last = min_int (max_int (last, row), (height) -1)
 
-/* The rows that a window keeps from the step before. */
-DEVICE int
-old_rows (Extent y)
-{
-  return max_int (y.count - y.step, 0);
-}
-
 /* A window's indices are j for the row, k for the channel and i for the column. */
 #define EACH_NEW(y, x, channels)                                                                   \
   EACH (k, 0, channels)                                                                            \
-    EACH (j, old_rows (y), (y).count)                                                              \
+    EACH (j, (y).old, (y).count)                                                                   \
       EACH (i, 0, (x).count)
 
 #define COPY_ROW(window, to, from, x, channels)                                                    \
@@ -101,7 +136,7 @@ old_rows (Extent y)
   window[to][k][i] = window[from][k][i]
 
 #define SLIDE(window, y, x, channels)                                                              \
-  EACH (j, 0, old_rows (y))                                                                        \
+  EACH (j, 0, (y).old)                                                                             \
   COPY_ROW (window, j, j + (y).step, x, channels)
 
 /* The first strip or step at which index i of a window lies at `place` of the frame, or past it. */
@@ -113,10 +148,12 @@ first_to_reach (Extent extent, int i, int place)
 
 #define IS_BEFORE(at, extent, i) ((at) < first_to_reach (extent, i, 0))
 #define IS_PAST(at, extent, i) ((at) >= first_to_reach (extent, i, (extent).size))
+#define PASSES_EDGE(at, extent)                                                                    \
+  (IS_BEFORE (at, extent, 0) || IS_PAST (at, extent, (extent).count - 1))
 
 #define REPEAT_ROWS(window, step, y, x, channels)                                                  \
-  if (IS_BEFORE (step, y, 0) || IS_PAST (step, y, (y).count - 1)) {                                \
-    EACH (j, max_int (old_rows (y), 1), (y).count)                                                 \
+  if (PASSES_EDGE (step, y)) {                                                                     \
+    EACH (j, max_int ((y).old, 1), (y).count)                                                      \
       if (IS_PAST (step, y, j))                                                                    \
         COPY_ROW (window, j, j - 1, x, channels);                                                  \
     EACH (up, 2, (y).count + 1)                                                                    \
@@ -127,7 +164,7 @@ first_to_reach (Extent extent, int i, int place)
 /* The tests of strips 0 and `last` are constants, which leave only columns that can lie outside. */
 #define REPEAT_COLUMNS(window, strip, last, y, x, channels)                                        \
   EACH (k, 0, channels)                                                                            \
-    EACH (j, old_rows (y), (y).count) {                                                            \
+    EACH (j, (y).old, (y).count) {                                                                 \
       EACH (i, 1, (x).count)                                                                       \
         if (IS_PAST (last, x, i) && IS_PAST (strip, x, i))                                         \
           window[j][k][i] = window[j][k][i - 1];                                                   \
@@ -205,9 +242,10 @@ put_u64 (u32 *words, int place, int size, u64 bits)
 }
 
 DEVICE void
-load_bytes (u32 *words, int place, const char *from, int bytes)
+load_bytes (u32 *words, int place, const char *from, int bytes, Layout layout)
 {
-  IS_GLOBAL (from);
+  if (!layout.in_tile)
+    IS_GLOBAL (from);
   if (bytes == 16) {
     const uint4 four = *(const uint4 *) from;
     words[place / 4] = four.x, words[place / 4 + 1] = four.y;
@@ -224,11 +262,12 @@ load_bytes (u32 *words, int place, const char *from, int bytes)
 }
 
 DEVICE void
-store_bytes (const u32 *words, int place, char *to, int bytes)
+store_bytes (const u32 *words, int place, char *to, int bytes, Layout layout)
 {
   const u32 *from = words + place / 4;
 
-  IS_GLOBAL (to);
+  if (!layout.in_tile)
+    IS_GLOBAL (to);
   if (bytes == 16) {
     const uint4 four = { from[0], from[1], from[2], from[3] };
     *(uint4 *) to = four;
@@ -272,7 +311,8 @@ load_row (u32 *words, int chunks, const void *row, int strip, int last_strip, La
       const char *from = (const char *) row + (u32) at;
 
       from += passes_end && at == last ? 0 : i * piece;
-      load_bytes (words, place_in_words (layout, k * layout.chunk + i * piece), from, piece);
+      load_bytes (
+          words, place_in_words (layout, k * layout.chunk + i * piece), from, piece, layout);
     }
   }
 }
@@ -287,12 +327,12 @@ store_row (
 
   if (aligned && (in_last == bytes || strip < last_strip)) {
     EACH (k, 0, bytes / layout.chunk)
-      store_bytes (
-          words, place_in_words (layout, k * layout.chunk), to + k * layout.chunk, layout.chunk);
+      store_bytes (words, place_in_words (layout, k * layout.chunk), to + k * layout.chunk,
+          layout.chunk, layout);
     return;
   }
   EACH (i, 0, bytes / layout.element)
     if (i * layout.element < in_last || strip < last_strip)
       store_bytes (words, place_in_words (layout, i * layout.element), to + i * layout.element,
-          layout.element);
+          layout.element, layout);
 }

@@ -143,6 +143,20 @@ to_unit (float value)
 #endif
 }
 
+/* sqrtf for a `value` that is 0, or 4e-31 at the least. On a GPU that saves the
+ * branch for tiny values, which would keep neighbouring pixels from overlapping. */
+DEVICE float
+sqrt_of_normal (float value)
+{
+#ifdef __CUDACC__
+  const float inverse = rsqrtf (value), root = value * inverse;
+  const float better = fmaf (fmaf (-root, root, value), 0.5f * inverse, root);
+  return better == better ? better : value;
+#else
+  return sqrtf (value);
+#endif
+}
+
 /* How every integer is stored: ties go to even, the rest saturates, and NaN is 0. The constants
  * `lo` and `hi` lie within 2^22 of zero. */
 DEVICE int

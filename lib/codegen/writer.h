@@ -4,7 +4,7 @@
 
 #include "codegen/generate.h"
 #include "ir/code.h"
-#include "passes/patch.h"
+#include "passes/tile.h"
 
 typedef struct {
   const MsdagPlan *plan;
@@ -86,11 +86,22 @@ void msdag_write_loop_kernel (MsdagWriter *writer, const MsdagCycle *loop);
 
 /* The struct of its windows, and a function for each computed part. */
 void msdag_write_parts (MsdagWriter *writer);
-/* The body of its kernel. */
+/* The body of its kernel, unless that has a tile. */
 void msdag_write_runs (MsdagWriter *writer);
+/* The pieces of a body: the constants that a run needs; the last row that is read of each part; and
+ * all that a thread does for the variable `run`, with the brace that ends its loop. */
+void msdag_write_extents (MsdagWriter *writer);
+void msdag_write_last_rows (MsdagWriter *writer);
+void msdag_write_run (MsdagWriter *writer);
 /* An element of one of its parts, as the code of another reads it. */
 void msdag_append_part (
     const MsdagWriter *writer, const MsdagStage *stage, const char *const *indices, GString *text);
+
+/* tiles.c */
+
+void msdag_write_tile_accessor (MsdagWriter *writer, const MsdagTile *tile);
+/* The body of a kernel with a tile. */
+void msdag_write_tiles (MsdagWriter *writer, const MsdagTile *tile);
 
 /* patch-memory.c, likewise */
 

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Algorithms for a Gaussian blur. Each makes a pass along rows, and then one along columns. */
+/* Algorithms for a Gaussian blur. Each makes a pass along rows and one along columns. */
 #include "filters/algorithms.h"
 
 #include <math.h>
+
+/* With these radii, the rows that a colour picture's pass along columns needs would crowd a GPU's
+ * registers. That pass then comes first, so that a tile between the two needs no extra rows. */
+#define SMALLEST_IN_A_TILE 4
+#define LARGEST_IN_A_TILE 18
 
 /* They add up to `total`. */
 static double *
@@ -64,8 +69,11 @@ msdag_gaussian_in_taps (const MsdagStage *filter)
 {
   MsdagStage *source = filter->reads[0]->source;
   const gboolean scales = msdag_narrow_levels_at_hand (source) > 0;
-  MsdagStage *rows = add_pass (
-      filter, scales ? msdag_narrow (source) : (MsdagNarrow){ source }, MSDAG_AXIS_X, FALSE);
+  const int radius = filter->as.filter.radius;
+  const gboolean for_a_tile =
+      filter->shape.c >= 3 && radius >= SMALLEST_IN_A_TILE && radius <= LARGEST_IN_A_TILE;
+  MsdagStage *first = add_pass (filter, scales ? msdag_narrow (source) : (MsdagNarrow){ source },
+      for_a_tile ? MSDAG_AXIS_Y : MSDAG_AXIS_X, FALSE);
 
-  return add_pass (filter, (MsdagNarrow){ rows }, MSDAG_AXIS_Y, FALSE);
+  return add_pass (filter, (MsdagNarrow){ first }, for_a_tile ? MSDAG_AXIS_X : MSDAG_AXIS_Y, FALSE);
 }

@@ -116,28 +116,40 @@ msdag_patch_runs (const MsdagPatch *patch, gint64 frames)
 }
 
 double
+msdag_patch_step_work (const MsdagPlan *plan, const MsdagPatch *patch)
+{
+  double work = WORK_OF_A_STEP;
+
+  for (guint i = 0; i < patch->n_parts; i++)
+    work += find_work (plan, patch, &patch->parts[i]);
+  return count_registers (patch) > MOST_REGISTERS || work > MOST_WORK_IN_A_STEP ? INFINITY : work;
+}
+
+double
+msdag_patch_crowding (const MsdagPatch *patch)
+{
+  return 1 + fmax (count_registers (patch) - FREE_REGISTERS, 0) / (2 * MOST_REGISTERS);
+}
+
+double
+msdag_thread_time (double work, double waits)
+{
+  return work / THREAD_WORK_PER_MICROSECOND + waits * LOAD_LATENCY;
+}
+
+double
 msdag_patch_time (const MsdagPlan *plan, const MsdagPatch *patch, gint64 frames)
 {
-  const double registers = count_registers (patch), runs = msdag_patch_runs (patch, frames);
-  const double steps = ceil (count_steps (patch) / runs);
-  double step = WORK_OF_A_STEP, lead_in = 0;
+  const double runs = msdag_patch_runs (patch, frames), steps = ceil (count_steps (patch) / runs);
+  double of_run = steps * msdag_patch_step_work (plan, patch);
 
-  for (guint i = 0; i < patch->n_parts; i++) {
-    const double work = find_work (plan, patch, &patch->parts[i]);
+  for (guint i = 0; i < patch->n_parts; i++)
+    of_run += find_work (plan, patch, &patch->parts[i]) * patch->parts[i].lead;
 
-    step += work;
-    lead_in += work * patch->parts[i].lead;
-  }
-  if (registers > MOST_REGISTERS || step > MOST_WORK_IN_A_STEP)
-    return INFINITY;
-
-  const double of_run = steps * step + lead_in;
   const double of_all = of_run * runs * (double) frames * msdag_patch_lanes (patch) /
-      MSDAG_WORK_PER_MICROSECOND *
-      (1 + fmax (registers - FREE_REGISTERS, 0) / (2 * MOST_REGISTERS));
-  const double of_one =
-      of_run / THREAD_WORK_PER_MICROSECOND + (steps + msdag_patch_lead (patch)) * LOAD_LATENCY;
-  return MSDAG_LAUNCH_TIME + hypot (of_all, of_one);
+      MSDAG_WORK_PER_MICROSECOND * msdag_patch_crowding (patch);
+  return MSDAG_LAUNCH_TIME +
+      hypot (of_all, msdag_thread_time (of_run, steps + msdag_patch_lead (patch)));
 }
 
 double
@@ -148,7 +160,7 @@ msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage)
 
   return MSDAG_LAUNCH_TIME +
       hypot (pixel * stage->shape.y * stage->shape.x / MSDAG_WORK_PER_MICROSECOND,
-          pixel / THREAD_WORK_PER_MICROSECOND + LOAD_LATENCY);
+          msdag_thread_time (pixel, 1));
 }
 
 double

@@ -241,6 +241,7 @@ add_part (Layout *self, const MsdagStage *stage, Demand *demand, MsdagPatch *pat
   MsdagPart *part = &demand->part;
 
   part->stage = stage;
+  part->slides = !self->size.is_fresh;
   settle (self->plan, demand);
   patch->parts[patch->n_parts++] = *part;
   if (self->size.by_channel && !suits_channels (self->plan, part, patch->parts[0].stage->shape.c))

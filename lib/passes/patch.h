@@ -31,6 +31,7 @@ typedef struct {
   const char *item;
   MsdagExtent y, x;
   gboolean is_stored;  /* by this kernel */
+  gboolean slides;     /* its window keeps rows from the step before */
   gboolean has_window; /* otherwise it is worked out at each access */
   int lead;            /* how many steps ahead of its first patch a thread starts on it */
   int old_columns;     /* how many columns of the oldest row are still read */
@@ -40,6 +41,7 @@ typedef struct {
 typedef struct {
   int rows, columns;
   gboolean by_channel; /* a thread makes one channel, and not all */
+  gboolean is_fresh;   /* nothing slides: each step makes all the rows that it needs */
 } MsdagPatchSize;
 
 typedef struct MsdagPatch {
@@ -64,7 +66,13 @@ int msdag_patch_lead (const MsdagPatch *patch);
 
 /* patch-time.c: estimates, in microseconds. */
 
-/* Infinite if the patch needs too many registers or too much code. */
+/* One thread's instructions for a step. Infinite if it needs too many registers or too much code.
+ */
+double msdag_patch_step_work (const MsdagPlan *plan, const MsdagPatch *patch);
+/* By what factor its registers slow it down. */
+double msdag_patch_crowding (const MsdagPatch *patch);
+/* For a thread by itself, which waits for memory so many times. */
+double msdag_thread_time (double work, double waits);
 double msdag_patch_time (const MsdagPlan *plan, const MsdagPatch *patch, gint64 frames);
 /* For one frame, of a kernel in which each thread makes one pixel. */
 double msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage);
@@ -94,7 +102,8 @@ msdag_extent_count (MsdagExtent extent)
 static inline int
 msdag_part_new_rows (const MsdagPart *part)
 {
-  return MIN (msdag_extent_count (part->y), MAX (part->y.step, 1));
+  const int rows = msdag_extent_count (part->y);
+  return part->slides ? MIN (rows, MAX (part->y.step, 1)) : rows;
 }
 
 static inline int

@@ -74,7 +74,8 @@ typedef enum {
   MSDAG_IN_A_WINDOW,
   /* Computed once by each thread that needs it, in a patch (patch.h) or in a cycle's loop. */
   MSDAG_IN_REGISTERS,
-  MSDAG_STORED, /* computed into an array by a kernel */
+  MSDAG_IN_A_TILE, /* computed once by each group of GPU threads that needs it: see tile.h */
+  MSDAG_STORED,    /* computed into an array by a kernel */
 } MsdagStorage;
 
 /* Each footprint leads from the pixels that a kernel stores to those of the stage in the window. */
@@ -108,6 +109,7 @@ typedef struct {
   MsdagCycle *cycle;        /* or NULL */
   MsdagWindow window;
   const struct MsdagPatch *patch; /* how its kernel's threads work; NULL if each makes one place */
+  const struct MsdagTile *tile;   /* the one that it is in, or that its kernel has; or NULL */
   MsdagArray *array;              /* NULL when it is inlined, in a window, or a number */
   int kernel;                     /* the one that makes its array, or -1 */
   int uniform;                    /* its place among the header's numbers, or -1 */

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Chooses each picture kernel's patch. Wherever that is estimated to be faster, it gives the planes
- * of an output one kernel, and moves a stored stage into the registers of those that read it. */
+ * of an output one kernel, and moves a stored stage into the registers of those that read it, or
+ * into a tile. */
 #include "passes/passes.h"
-#include "passes/patch.h"
 #include "passes/strips.h"
+#include "passes/tile.h"
 
 #include <math.h>
 
 #define WIDEST_PATCH 16
 #define TALLEST_PATCH 8
+#define TALLEST_FRESH_PATCH 16
 /* These keep the pass linear. So many stages would make a step too long in any case. */
 #define MOST_STAGES 96
 #define MOST_READING_KERNELS 4
@@ -21,6 +23,7 @@ typedef struct {
 typedef struct {
   GPtrArray *stores; /* MsdagStage */
   Choice choice, trial;
+  gboolean has_tile; /* it reads one, or fills one and so is no kernel after all */
 } Kernel;
 
 typedef struct {
@@ -62,42 +65,57 @@ has_windows (const MsdagPatch *patch)
   return FALSE;
 }
 
-static void
-keep_faster (const MsdagPlan *plan, MsdagPatch *patch, Choice *best)
-{
-  const double time =
-      patch != NULL && has_windows (patch) ? msdag_patch_time (plan, patch, 1) : INFINITY;
-
-  if (time < best->time) {
-    g_free (best->patch);
-    *best = (Choice){ patch, time };
-  } else {
-    g_free (patch);
-  }
-}
-
-/* The fastest patch that takes less than `time`, if there is one. */
-static Choice
-find_patch (const MsdagPlan *plan, const GPtrArray *stores, double time)
+/* Each patch that could make `stores`. */
+static GPtrArray *
+list_patches (const MsdagPlan *plan, const GPtrArray *stores, gboolean fresh)
 {
   const MsdagShape shape = ((const MsdagStage *) g_ptr_array_index (stores, 0))->shape;
+  const int tallest = MIN (fresh ? TALLEST_FRESH_PATCH : TALLEST_PATCH, shape.y);
+  GPtrArray *patches = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) stages = g_ptr_array_new ();
-  Choice best = { NULL, time };
 
   for (guint i = 0; i < stores->len; i++)
     collect (plan, g_ptr_array_index (stores, i), stages);
   if (stages->len > MOST_STAGES)
-    return best;
+    return patches;
   g_ptr_array_sort (stages, compare_falling);
-  for (int by_channel = 0; by_channel <= (shape.c > 1); by_channel++) {
+  for (int by_channel = 0; by_channel <= (shape.c > 1 && !fresh); by_channel++) {
     for (int columns = 1; columns <= MIN (WIDEST_PATCH, shape.x); columns *= 2) {
-      for (int rows = 1; rows <= MIN (TALLEST_PATCH, shape.y); rows *= 2) {
-        const MsdagPatchSize size = { rows, columns, by_channel };
-        keep_faster (plan, msdag_patch_new (plan, stores, stages, size), &best);
+      for (int rows = 1; rows <= tallest; rows *= 2) {
+        const MsdagPatchSize size = { rows, columns, by_channel, fresh };
+        g_autofree MsdagPatch *patch = msdag_patch_new (plan, stores, stages, size);
+
+        if (patch != NULL && has_windows (patch) && msdag_patch_step_work (plan, patch) < INFINITY)
+          g_ptr_array_add (patches, g_steal_pointer (&patch));
       }
     }
   }
+  return patches;
+}
+
+/* Takes the fastest of `patches`, if it takes less than `time`, and frees the rest. */
+static Choice
+take_fastest (const MsdagPlan *plan, GPtrArray *patches, double time)
+{
+  guint fastest = G_MAXUINT;
+
+  for (guint i = 0; i < patches->len; i++) {
+    const double own = msdag_patch_time (plan, g_ptr_array_index (patches, i), 1);
+
+    fastest = own < time ? i : fastest;
+    time = fmin (time, own);
+  }
+
+  const Choice best = { fastest < patches->len ? g_ptr_array_steal_index (patches, fastest) : NULL,
+    time };
+  g_ptr_array_unref (patches);
   return best;
+}
+
+static Choice
+find_patch (const MsdagPlan *plan, const GPtrArray *stores, double time)
+{
+  return take_fastest (plan, list_patches (plan, stores, FALSE), time);
 }
 
 static void
@@ -128,6 +146,10 @@ choose_alone (Search *self, MsdagStage *stage)
 
   kernel->choice =
       find_patch (self->plan, kernel->stores, msdag_pixel_kernel_time (self->plan, stage));
+  /* A window that is too tall to keep can still be streamed through. */
+  if (kernel->choice.patch == NULL && stage->as.map.steps > 0)
+    kernel->choice = take_fastest (
+        self->plan, list_patches (self->plan, kernel->stores, TRUE), kernel->choice.time);
 }
 
 static void
@@ -204,22 +226,40 @@ try_kernels (const Search *self, const GPtrArray *kernels, double spare)
   return spare > 0;
 }
 
-static void
-try_registers (Search *self, const MsdagStage *stage)
+/* Marks the stages from place `first` on as existing only in patches. Returns those that did not.
+ */
+static GPtrArray *
+confine (const Search *self, const GPtrArray *stages, guint first)
 {
-  g_autoptr (GPtrArray) between = g_ptr_array_new (), kernels = g_ptr_array_new ();
-  g_autoptr (GPtrArray) marked = g_ptr_array_new ();
-  MsdagStageInfo *info = self->plan->info;
+  GPtrArray *marked = g_ptr_array_new ();
 
-  if (!find_readers (self, stage, between, kernels))
-    return;
-  for (guint i = 0; i < between->len; i++) {
-    MsdagStageInfo *own = &info[((const MsdagStage *) g_ptr_array_index (between, i))->id];
+  for (guint i = first; i < stages->len; i++) {
+    MsdagStageInfo *own = &self->plan->info[((const MsdagStage *) stages->pdata[i])->id];
 
     if (!own->only_in_patches)
       g_ptr_array_add (marked, own);
     own->only_in_patches = TRUE;
   }
+  return marked;
+}
+
+static void
+release (const GPtrArray *marked)
+{
+  for (guint i = 0; i < marked->len; i++)
+    ((MsdagStageInfo *) g_ptr_array_index (marked, i))->only_in_patches = FALSE;
+}
+
+static void
+try_registers (Search *self, const MsdagStage *stage)
+{
+  g_autoptr (GPtrArray) between = g_ptr_array_new (), kernels = g_ptr_array_new ();
+  MsdagStageInfo *info = self->plan->info;
+
+  if (!find_readers (self, stage, between, kernels))
+    return;
+
+  g_autoptr (GPtrArray) marked = confine (self, between, 0);
   info[stage->id].storage = MSDAG_IN_REGISTERS;
   if (try_kernels (self, kernels,
           self->kernel_of[stage->id]->choice.time +
@@ -228,8 +268,67 @@ try_registers (Search *self, const MsdagStage *stage)
     return;
   }
   info[stage->id].storage = MSDAG_STORED;
-  for (guint i = 0; i < marked->len; i++)
-    ((MsdagStageInfo *) g_ptr_array_index (marked, i))->only_in_patches = FALSE;
+  release (marked);
+}
+
+/* The fastest pair of patches, if it takes less than `time`; otherwise one with no patches. */
+static MsdagTile
+find_tile (const MsdagPlan *plan, GPtrArray *fillings, GPtrArray *readings, double time)
+{
+  MsdagTile best = { NULL };
+
+  for (guint i = 0; i < fillings->len * readings->len; i++) {
+    MsdagTile tile = { fillings->pdata[i % fillings->len], readings->pdata[i / fillings->len] };
+    const MsdagPart *read = msdag_patch_find (tile.reading, msdag_tile_get_stage (&tile));
+
+    if (read != NULL && read->kind == MSDAG_PART_LOADED && msdag_tile_lay_out (plan, &tile) &&
+        msdag_tile_time (plan, &tile, 1) < time) {
+      time = msdag_tile_time (plan, &tile, 1);
+      best = tile;
+    }
+  }
+  return best;
+}
+
+/* Gives the kernel that patch, which is one of `patches`. */
+static void
+take_for_a_tile (Kernel *kernel, const MsdagPatch *patch, GPtrArray *patches)
+{
+  guint place = 0;
+
+  g_ptr_array_find (patches, patch, &place);
+  g_free (kernel->choice.patch);
+  kernel->choice.patch = g_ptr_array_steal_index (patches, place);
+  kernel->has_tile = TRUE;
+}
+
+static void
+try_tile (Search *self, const MsdagStage *stage)
+{
+  g_autoptr (GPtrArray) between = g_ptr_array_new (), kernels = g_ptr_array_new ();
+  MsdagPlan *plan = self->plan;
+  Kernel *own = self->kernel_of[stage->id];
+
+  if (own->has_tile || !find_readers (self, stage, between, kernels) || kernels->len != 1 ||
+      ((Kernel *) kernels->pdata[0])->has_tile)
+    return;
+
+  Kernel *reader = g_ptr_array_index (kernels, 0);
+  g_autoptr (GPtrArray) marked = confine (self, between, 1);
+  g_autoptr (GPtrArray) fillings = list_patches (plan, own->stores, TRUE);
+  g_autoptr (GPtrArray) readings = list_patches (plan, reader->stores, TRUE);
+  const MsdagTile tile = find_tile (plan, fillings, readings,
+      hypot (own->choice.time, msdag_array_time (stage)) +
+          hypot (reader->choice.time, msdag_array_time (stage)));
+
+  if (tile.filling == NULL) {
+    release (marked);
+    return;
+  }
+  take_for_a_tile (own, tile.filling, fillings);
+  take_for_a_tile (reader, tile.reading, readings);
+  plan->info[stage->id].tile = plan->info[tile.reading->parts[0].stage->id].tile =
+      msdag_ir_own (plan->ir, g_memdup2 (&tile, sizeof tile), g_free);
 }
 
 static void
@@ -248,6 +347,9 @@ search (Search *self)
   for (guint id = count; id-- > 0;)
     if (self->kernel_of[id] != NULL && !plan->info[id].needs_array)
       try_registers (self, msdag_plan_stage (plan, id));
+  for (guint id = 0; id < count; id++)
+    if (self->kernel_of[id] != NULL && !plan->info[id].needs_array)
+      try_tile (self, msdag_plan_stage (plan, id));
 }
 
 gboolean
@@ -272,7 +374,12 @@ msdag_pass_choose_patches (MsdagPlan *plan, GError **error)
   search (&(Search){ plan, kernels, kernel_of, (GPtrArray **) readers->pdata });
   for (guint i = 0; i < kernels->len; i++)
     msdag_ir_own (plan->ir, ((Kernel *) g_ptr_array_index (kernels, i))->choice.patch, g_free);
-  for (guint id = 0; id < count; id++)
-    plan->info[id].patch = kernel_of[id] != NULL ? kernel_of[id]->choice.patch : NULL;
+  for (guint id = 0; id < count; id++) {
+    MsdagStageInfo *info = &plan->info[id];
+
+    info->patch = kernel_of[id] != NULL ? kernel_of[id]->choice.patch : NULL;
+    if (info->tile != NULL && info->tile->filling == info->patch)
+      info->storage = MSDAG_IN_A_TILE;
+  }
   return TRUE;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Hands the kernels to the scheduler, and the result to the verifier. */
 #include "passes/passes.h"
-#include "passes/patch.h"
 #include "passes/speeds.h"
+#include "passes/tile.h"
 #include "schedule/verify.h"
 
 #include <math.h>
@@ -58,9 +58,11 @@ estimate_time (const MsdagPlan *plan, const MsdagKernel *kernel)
   const double items = (double) msdag_plan_get_clock (plan, kernel->stage)->capacity;
   const double bytes =
       bytes_in_a_batch (plan, kernel->reads) + bytes_in_a_batch (plan, kernel->writes);
-  const double computing = patch != NULL
-      ? msdag_patch_time (plan, patch, (gint64) items) - MSDAG_LAUNCH_TIME
-      : estimate_computing (plan, kernel->stage);
+  const MsdagTile *tile = plan->info[kernel->stage->id].tile;
+  const double computing = tile != NULL
+      ? msdag_tile_time (plan, tile, (gint64) items) - MSDAG_LAUNCH_TIME
+      : patch != NULL ? msdag_patch_time (plan, patch, (gint64) items) - MSDAG_LAUNCH_TIME
+                      : estimate_computing (plan, kernel->stage);
 
   return MSDAG_LAUNCH_TIME + hypot (computing, bytes / MSDAG_BYTES_PER_MICROSECOND);
 }

@@ -6,7 +6,16 @@ import random
 import image_reference as reference
 import numpy as np
 import pytest
-from harness import ElementError, assert_close, random_images, run, run_images, usually
+from harness import (
+    SECOND,
+    ElementError,
+    assert_close,
+    random_images,
+    run,
+    run_images,
+    shell,
+    usually,
+)
 from stencil_chains import CHAINS, SMALL, random_chain
 from video_reference import Video
 
@@ -49,6 +58,40 @@ def test_the_planes_of_one_kernel_end_together_in_each_slice(format):
     for slices in (1, 11):
         output = run("gaussian(in, 0.6)", source.caps, [source.pack(levels)], slices=slices).out
         source.assert_holds(output.data, expected)
+
+
+TILED = {
+    "gaussian(in, 2)": lambda image: reference.gaussian(image, 2),
+    "in - dilate(gaussian(in, 1.4), 1)": lambda image: (
+        image - reference.dilate(reference.gaussian(image, 1.4), 1)
+    ),
+    "box(in, 9)": lambda image: reference.box(image, 9),
+}
+TILED_CASES = [
+    ("NV12", 523, 45, "gaussian(in, 2)"),
+    ("RGBA", 1283, 403, "gaussian(in, 2)"),
+    ("NV12", 523, 45, "box(in, 9)"),
+    *[("RGB", 37, 3, graph) for graph in TILED],
+]
+
+
+@pytest.mark.parametrize(
+    ("format", "width", "height", "graph"), usually(TILED_CASES, TILED_CASES[:1])
+)
+def test_tiles_meet_at_their_edges_and_in_slices(format, width, height, graph):
+    assert " tile of " in shell(
+        f"msdag plan '{graph}' --input {format}:{width}x{height} --after fit"
+    )
+    source = Video(format, width, height)
+    levels = [source.random_levels(seed) for seed in range(2)]
+    frames = [source.pack(each) for each in levels]
+    whole = run(graph, source.caps, frames, slices=1, batch_size=2, batch_timeout=60 * SECOND).out
+
+    image = source.to_image(levels[1])
+    source.assert_holds(
+        whole.buffers[1].data, np.dstack([TILED[graph](image[..., :3]), image[..., 3:]])
+    )
+    assert run(graph, source.caps, frames, slices=7).out.data == whole.data
 
 
 @pytest.mark.parametrize("format", usually(["NV12", "YUY2", "v210", "RGBA"], ["NV12"]))

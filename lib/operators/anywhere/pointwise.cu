@@ -12,7 +12,7 @@ pointwise_hypot (float a, float b)
 
   a *= scale;
   b *= scale;
-  return sqrtf (a * a + b * b) * back;
+  return sqrt_of_normal (a * a + b * b) * back;
 }
 
 #define MAGNITUDE(a, b) (sizeof (a) == sizeof (double) ? hypot (a, b) : pointwise_hypot (a, b))

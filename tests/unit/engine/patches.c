@@ -2,7 +2,7 @@
 /* What a GPU's patches save, counted for each pixel, so that a lost optimisation fails. */
 #include "common.h"
 
-#include "passes/patch.h"
+#include "passes/tile.h"
 
 #define SIZE ":3840x2160"
 #define PIXELS (3840.0 * 2160)
@@ -100,6 +100,35 @@ test_a_tall_window_loads_each_row_once (void)
 }
 
 static void
+test_a_colour_blur_passes_through_a_tile (void)
+{
+  g_autoptr (MsdagPlan) plan =
+      make_plan ("gaussian(rgba(in), 2)", "RGBA" SIZE, (MsdagPlanOptions){ .fuse = TRUE });
+  const MsdagTile *tile = plan->info[msdag_plan_get_kernel (plan, 0)->stage->id].tile;
+
+  g_assert_cmpuint (plan->kernels->len, ==, 1);
+  g_assert_nonnull (tile);
+
+  const MsdagPart *pixels = &tile->filling->parts[tile->filling->n_parts - 1];
+  const double computed = (double) tile->y.count * tile->x.count *
+      msdag_tile_count (tile, MSDAG_AXIS_Y) * msdag_tile_count (tile, MSDAG_AXIS_X) / PIXELS;
+  g_assert_cmpint (pixels->kind, ==, MSDAG_PART_LOADED);
+  g_assert_cmpfloat (computed, <=, 1.15);
+  g_assert_cmpfloat (
+      computed * msdag_part_new_rows (pixels) / pixels->y.step, <=, 3); /* of 13 taps */
+}
+
+static void
+test_enlarging_with_alpha_is_one_kernel (void)
+{
+  const Counts counts =
+      count ("resize(rgba(in), 3840, 2160, method='cubic')", "RGBA:1920x1080", NULL);
+
+  g_assert_cmpuint (counts.kernels, ==, 1);
+  g_assert_cmpfloat (counts.stored, ==, 4);
+}
+
+static void
 test_a_loop_that_the_data_decides_is_left_alone (void)
 {
   const char *graph = "kernel k(s) { float v = s; while (v > 0.1f) v -= 0.1f; return v; }; k(in)";
@@ -146,6 +175,8 @@ main (int argc, char **argv)
   g_test_add_func ("/patches/planes", test_the_planes_of_an_output_share_their_work);
   g_test_add_func ("/patches/median", test_a_column_is_sorted_once_for_its_neighbours);
   g_test_add_func ("/patches/tall", test_a_tall_window_loads_each_row_once);
+  g_test_add_func ("/patches/tile", test_a_colour_blur_passes_through_a_tile);
+  g_test_add_func ("/patches/enlarging", test_enlarging_with_alpha_is_one_kernel);
   g_test_add_func ("/patches/loops", test_a_loop_that_the_data_decides_is_left_alone);
   g_test_add_func ("/patches/channels", test_a_thread_for_each_channel_stays_within_its_arrays);
   return g_test_run ();
