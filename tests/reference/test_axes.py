@@ -176,6 +176,18 @@ def test_filters_along_frames_and_maps():
     check_frames(cases, x, 2e-6, header="m = rename(x, 'c', 'y')")
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize(("channels", "size"), [(2, 1 << 18), (8, 600_000)])
+def test_very_long_frames(channels, size):
+    x = np.rint(random_frames(2, channels, size) * 512) / 512
+    cases = {
+        "box(x, 20)": box(x, 20, "n"),
+        "median(x, 2)": median(x, 2, "n"),
+        "cumsum(rename(x, 'cn', 'nc'), over='c')": x.swapaxes(N, C).cumsum(C),
+    }
+    check_frames(cases, x)
+
+
 def test_cumsum_and_topk_of_images(check_images):
     images = random_images(3, 150, 37, 3)
     x = images[..., None]

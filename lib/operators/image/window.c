@@ -5,6 +5,9 @@
 #include "operators/anywhere/anywhere.h"
 #include "picture/fields.h"
 
+/* Longer rows would overflow the arithmetic of strips. */
+#define LONGEST_ROW (1 << 18)
+
 static MsdagAxisList
 get_axes (MsdagCall *call, const MsdagStage *x)
 {
@@ -47,11 +50,17 @@ msdag_filter_window_get (MsdagCall *call, MsdagFilterWindow *window)
     }
   }
   /* Frames of many channels keep their order in memory if each channel is a row. */
-  if (named.mask == 1U << MSDAG_AXIS_N && x->shape.y == 0)
+  if (named.mask == 1U << MSDAG_AXIS_N && x->shape.y == 0 && x->shape.n <= LONGEST_ROW)
     add_swap (window, MSDAG_AXIS_C, MSDAG_AXIS_Y);
   window->across = places[named.axes[named.count - 1]];
   window->down = window->across == MSDAG_AXIS_X ? MSDAG_AXIS_Y : MSDAG_AXIS_X;
-  return TRUE;
+
+  const MsdagShape renamed = msdag_stage_rename (x, &window->from, &window->to)->shape;
+  if (renamed.y > 1 && renamed.x > LONGEST_ROW)
+    msdag_call_fail_as (call, MSDAG_ERROR_LIMIT, "x",
+        "this value is %s, but a map that '%s' filters is limited to rows of %d; slice it first",
+        msdag_stage_shape_text (x), call->op->name, LONGEST_ROW);
+  return call->error == NULL;
 }
 
 static MsdagFootprint
