@@ -239,7 +239,10 @@ feed_packets (MsdagFeed *self, GstBuffer *buffer, MsdagEntry *entry)
         MSDAG_ERROR, MSDAG_ERROR_FORMAT, "A buffer of packets cannot be mapped for reading.");
     return msdag_stream_error_post (self->error, error);
   }
-  msdag_packet_input_give (&self->packets, &map, &compiled->input, &entry->stamp);
+  if (msdag_packet_input_screen (&self->packets, buffer, self->running, self->element))
+    msdag_packet_input_give (&self->packets, &map, &compiled->input, &entry->stamp);
+  else
+    entry->stamp.pts = GST_CLOCK_TIME_NONE;
   msdag_timing_stamp (&self->timing, &compiled->input, &entry->stamp, TRUE);
   read_params (self, msdag_stamp_get_time (&entry->stamp, &compiled->input));
   entry->stamp.metas = msdag_metas_take (buffer);

@@ -12,6 +12,34 @@ msdag_packet_input_clear (MsdagPacketInput *self)
   *self = (MsdagPacketInput){ 0 };
 }
 
+/* A source such as udpsrc puts the sender's address on each datagram. The type is looked up by its
+ * name, so that the plugin need not load the network library. */
+static gboolean
+is_datagram (GstBuffer *buffer)
+{
+  const GType address = g_type_from_name ("GstNetAddressMetaAPI");
+
+  return address != 0 && gst_buffer_get_meta (buffer, address) != NULL;
+}
+
+gboolean
+msdag_packet_input_screen (
+    MsdagPacketInput *self, GstBuffer *buffer, MsdagRunning *running, GstElement *element)
+{
+  const gsize size = gst_buffer_get_size (buffer), packet = self->reader.layout.size;
+
+  if ((size > 0 && size % packet == 0) || !is_datagram (buffer))
+    return TRUE;
+  running->packets_dropped++;
+  if (!self->has_warned_of_size)
+    msdag_post_warning (element,
+        "A datagram of %zu bytes was dropped, since a packet has %zu; stats counts such "
+        "datagrams. If all have that size, correct packet in unpack: it counts the header too.",
+        size, packet);
+  self->has_warned_of_size = TRUE;
+  return FALSE;
+}
+
 void
 msdag_packet_input_give (
     MsdagPacketInput *self, const GstMapInfo *map, const MsdagFormat *format, MsdagStamp *stamp)

@@ -11,10 +11,14 @@ typedef struct {
   MsdagPacketReader reader;
   guint8 *items;
   gsize size;
-  gboolean has_warned;
+  gboolean has_warned, has_warned_of_size;
 } MsdagPacketInput;
 
 void msdag_packet_input_clear (MsdagPacketInput *self);
+/* Returns FALSE for a datagram that is no whole number of packets, which would put all that follows
+ * out of step. It is counted as dropped. Other buffers may cut packets anywhere. */
+gboolean msdag_packet_input_screen (
+    MsdagPacketInput *self, GstBuffer *buffer, MsdagRunning *running, GstElement *element);
 /* Gives the reader a buffer's bytes, and makes `stamp`, which is that buffer's, the stamp of the
  * items that come next. */
 void msdag_packet_input_give (

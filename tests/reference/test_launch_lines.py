@@ -6,7 +6,7 @@ import socket
 import sys
 
 import numpy as np
-from harness import BACKEND, assert_close, shell
+from harness import BACKEND, assert_close, chunks, shell
 from scipy import signal
 
 SAMPLES = np.random.default_rng(0).integers(-30000, 30000, 2000).astype("<i2")
@@ -26,26 +26,47 @@ def test_samples_from_a_pipe(tmp_path):
     assert_filtered(tmp_path / "out")
 
 
-def test_samples_from_datagrams(tmp_path):
-    SAMPLES.tofile(tmp_path / "in")
+def receive(datagrams, elements, folder):
+    """Sends datagrams to `udpsrc ! elements` on loopback, and returns what that prints."""
+    (folder / "in").write_text("\n".join(datagram.hex() for datagram in datagrams))
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     send = (
-        "import socket; data = open('in', 'rb'); out = socket.socket(type=socket.SOCK_DGRAM);"
-        f" [out.sendto(data.read(1000), ('127.0.0.1', {port})) for _ in range(4)]"
+        "import socket; out = socket.socket(type=socket.SOCK_DGRAM);"
+        f" [out.sendto(bytes.fromhex(line), ('127.0.0.1', {port})) for line in open('in')]"
     )
-    shell(
+    source = f"udpsrc address=127.0.0.1 port={port} num-buffers={len(datagrams)}"
+    return shell(
         f"""
-        gst-launch-1.0 -q udpsrc address=127.0.0.1 port={port} num-buffers=4 ! {FILTER} &
+        gst-launch-1.0 {source} ! {elements} 2>&1 &
         trap 'kill $! 2>/dev/null || true' EXIT
         until grep -q '0100007F:{port:04X} ' /proc/net/udp; do kill -0 $!; sleep 0.05; done
         '{sys.executable}' -c "{send}"
         wait $!
         """,
+        folder,
+    )
+
+
+def test_samples_from_datagrams(tmp_path):
+    receive(chunks(SAMPLES.tobytes(), 1001), FILTER, tmp_path)
+    assert_filtered(tmp_path / "out")
+
+
+def test_a_datagram_of_another_size_costs_only_its_own_packet(tmp_path):
+    levels = SAMPLES[:160].reshape(8, 20).copy()
+    p = [i.to_bytes(4, "big") + row.tobytes() for i, row in enumerate(levels)]
+    printed = receive(
+        [b"hello", p[0], p[1][:30], p[2], b"", p[3] + p[4], p[5] + b"!", p[6], p[7]],
+        f"msdagbin backend={BACKEND} dag=\"unpack(in, 'ri16', 8000, packet=44, header=4,"
+        " counter=[2, 2]) | pack('ri16')\" ! filesink location=out",
         tmp_path,
     )
-    assert_filtered(tmp_path / "out")
+    levels[[1, 5]] = 0
+    assert (tmp_path / "out").read_bytes() == levels.tobytes()
+    assert "datagram of 5 bytes was dropped, since a packet has 44" in printed
+    assert "datagram of 30 bytes" not in printed
 
 
 def test_the_log_explains_each_choice():
