@@ -276,7 +276,8 @@ msdag_call_signal (MsdagCall *call, const char *argument)
   if (stage == NULL || (!is_video && stage->shape.y == 0 && stage->shape.x == 0))
     return stage;
   reject (call, is_video ? MSDAG_ERROR_MEDIA : MSDAG_ERROR_GRAPH, position_of (call, argument),
-      "a signal, from audio or from unpacked bytes");
+      is_video ? "a signal, from audio or from unpacked bytes"
+               : "a signal without y and x (rename moves an axis to n or c)");
   return NULL;
 }
 

@@ -24,7 +24,7 @@ msdag_call_check_rates (MsdagCall *call, const MsdagStage *stream, const MsdagSt
     return TRUE;
   msdag_call_fail (call, NULL,
       "the operands have different rates, %s and %s; "
-      "bring them to one with decimate, average or resample",
+      "bring them to one with decimate, average, resample or hold",
       describe_rate (stream), describe_rate (other));
   return FALSE;
 }
@@ -136,12 +136,21 @@ describe_bins (MsdagStage *stage, MsdagStage *const *operands, guint n_operands)
   }
 }
 
-/* The way back to a signal is that of the first operand to know one, whichever side a mask is on.
- */
+/* Spectra count before a mask, which is real and may come from other frames or another signal. */
+static int
+rank_way_back (const MsdagStage *operand)
+{
+  const MsdagFraming framing = operand->about.framing;
+
+  return framing.signal == NULL ? 0 : framing.window == NULL ? 1 : operand->shape.z ? 3 : 2;
+}
+
+/* The way back to a signal is that of the first operand of the highest rank. */
 static void
 describe_way_back (MsdagStage *stage, MsdagStage *const *operands, guint n_operands)
 {
   MsdagDescription *about = &stage->about;
+  int best = 0;
 
   about->framing = (MsdagFraming){ 0 };
   about->real_size = 0;
@@ -152,8 +161,10 @@ describe_way_back (MsdagStage *stage, MsdagStage *const *operands, guint n_opera
       continue;
     if (about->real_size == 0)
       about->real_size = other->real_size;
-    if (about->framing.signal == NULL || (!about->framing.window && other->framing.window))
+    if (rank_way_back (operands[i]) > best) {
+      best = rank_way_back (operands[i]);
       about->framing = other->framing;
+    }
   }
 }
 

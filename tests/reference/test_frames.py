@@ -124,6 +124,8 @@ def test_istft_follows_a_signal_through_other_rates_and_tails():
         "resample(x, 2, 3) | stft(64, 16) | istft": slow,
         "fir(x, [1, 2, 3], mode='full') | stft(64, 16) | istft": ref.fir(x, [1, 2, 3], 1, "full"),
         "stft(x, 16, 16, 'boxcar') | fir([1, 0, 1], mode='full') | istft": echo,
+        "istft((abs(stft(x, 64, 16, 'boxcar')) >= 0) * stft(x, 64, 16))": x,
+        "istft(hold(abs(stft(x, 64, 32)) >= 0, stft(x, 64, 16)) * stft(x, 64, 16))": x,
         "x - istft(0.25 * stft(x, 64, 16)) | stft(20, 7) | istft": 0.75 * x,
     }
     check(cases, x, chunk=50, batch_size=64)
@@ -180,6 +182,7 @@ def test_unframe_adds_frames_up(chunk, batch_size):
         "frames(iq(x), 70, 10) | unframe(2)": overlap_add(ref.frames(z, 70, 10), 2),
         "frames(x, 64, 32, 'zeros') | window | unframe(32)": x,
         "frames(x, 32, 16, 'zeros') | slice(8, 24) | unframe": x,
+        "frames(x, 16, pad='zeros') | rfft(33) | irfft | unframe(16)": x,
         "frames(x, 8, 4, 'zeros') | unframe(6)": overlap_add(padded(x, 8, 4), 6)[4:1504],
         f"rfft(frames(x, 40), 64) * {as_text(response.real)} | irfft | unframe(40)": overlap_add(
             filtered, 40
@@ -310,6 +313,9 @@ def test_a_bad_sample_spoils_only_what_is_made_from_it():
         ("stft(in, 512, 500) | istft", "cannot be inverted"),
         ("stft(in, 16, 17, 'boxcar') | istft", "cannot be inverted.*such as 8"),
         ("in | frames(8, pad='zeros') | rfft | istft", "result of stft.*irfft and unframe"),
+        ("istft(in)", r"put stft\(size, hop\) before it"),
+        ("in * rms(frames(in, 8))", "different rates.*hold"),
+        ("frames(in, 8, axis='y') | unframe", "without y and x.*rename"),
         ("stft(in, 16, 4) | slice(0, 5) | istft", "all 9 bins.*multiply them by 0"),
         ("stft(in, 16, 4) | average(2) | istft", "rate has changed.*hold"),
         ("hold(in, decimate(in, 4))", "4 times as fast.*swap"),

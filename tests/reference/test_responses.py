@@ -131,6 +131,13 @@ def test_the_reverb_plays_out_its_tail(rate, channels, tmp_path):
     assert_close(actual[: length - 100], expected[: length - 100], 1e-4)
 
 
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_response_in_columns_is_not_taken_for_many_channels(columns, tmp_path):
+    np.save(tmp_path / "h.npy", noise(31, columns))
+    with pytest.raises(ElementError, match=rf"(?s)31 rows of {columns}.*transposed.*\^"):
+        run_signal(f"fir(in, load('{tmp_path}/h.npy'))", noise(1))
+
+
 @pytest.mark.parametrize(
     ("graph", "words"),
     [

@@ -136,11 +136,9 @@ const MsdagOperator msdag_lookup_operators[] = {
       "in | luma | colormap('iron')", lower_colormap },
   { "load", "file, axis='c', rate=...",
       "A constant list or table, real or complex, from a .npy file, a WAV file, CSV, a printed "
-      "list or a GNU "
-      "Radio filter file. One row or column of CSV, or one channel of WAV, is a list, which lies "
-      "along `axis`; a table "
-      "lies along y and x, and then c. `rate` tells fir the rate that the numbers were sampled at, "
-      "in place of a WAV file's own.",
+      "list or a GNU Radio filter file. One row or column of CSV, or one channel of WAV, is a "
+      "list, which lies along `axis`; a table lies along y and x, and then c. `rate` tells fir the "
+      "rate that the numbers were sampled at, in place of a WAV file's own.",
       "fir(in, load('taps.csv'))", lower_load, NULL, TRUE },
   { NULL },
 };

@@ -22,6 +22,16 @@ count_samples (MsdagStage *frames, MsdagRatio pace)
   return streams[0];
 }
 
+/* The place in a centred frame that lies at its own time. Frames that have grown but keep their hop
+ * were padded at the end, as by rfft with a size, which leaves that place where it was. */
+static int
+find_middle (const MsdagStage *frames, int hop)
+{
+  const MsdagFraming framing = frames->about.framing;
+
+  return (hop == framing.hop ? MIN (frames->shape.n, framing.size) : frames->shape.n) / 2;
+}
+
 /* Centred frames have their middles `hop` apart from sample 0, and end with their signal. Others
  * have their starts there, and end with the last frame. `energy` is a table or NULL. */
 static MsdagStage *
@@ -29,7 +39,7 @@ overlap_add (MsdagStage *frames, int hop, MsdagStage *energy)
 {
   const MsdagStage *signal = frames->about.framing.signal;
   const int size = frames->shape.n, depth = msdag_divide_up (size, hop);
-  const int lead = signal != NULL ? size / 2 : 0;
+  const int lead = signal != NULL ? find_middle (frames, hop) : 0;
   MsdagStage *stage = msdag_stage_new (frames->ir, MSDAG_STAGE_MAP, "overlap_add", frames);
   MsdagRead *read = msdag_stage_read_across (
       stage, frames, MSDAG_SCALED (1, hop, 1 - depth, msdag_divide_up (lead, hop)));
@@ -113,10 +123,10 @@ static void
 check_invertible (MsdagCall *call, const MsdagStage *spectra)
 {
   const MsdagFraming framing = spectra->about.framing;
-  if (framing.window == NULL) {
+  if (framing.window == NULL || spectra->shape.n == 0) {
     msdag_call_fail (call, "s",
-        "istft takes the result of stft, or arithmetic on it, and these frames come from "
-        "elsewhere; use stft, or go back with irfft and unframe");
+        "istft takes the result of stft, or arithmetic on it, and this is neither; put "
+        "stft(size, hop) before it, or go back with irfft and unframe");
     return;
   }
 
@@ -147,7 +157,7 @@ check_invertible (MsdagCall *call, const MsdagStage *spectra)
 static const MsdagValue *
 lower_istft (MsdagCall *call)
 {
-  MsdagStage *spectra = msdag_signal_get_frames (call, "s");
+  MsdagStage *spectra = msdag_call_signal (call, "s");
   if (!call->error)
     check_invertible (call, spectra);
   if (call->error)

@@ -44,8 +44,8 @@ settle_input (MsdagCall *call, const MsdagSpec *spec)
   else if (memcmp (&spec->packets, &msdag_ir_lead (ir)->packets, sizeof spec->packets) != 0)
     msdag_call_fail (call, NULL,
         "an earlier unpack reads packets in another way; give both the same packet, header, "
-        "counter "
-        "and rate, and with a counter, types of one size that are both signed or both unsigned");
+        "counter and rate, and with a counter, types of one size that are both signed or both "
+        "unsigned");
   else if (spec->item_size != msdag_ir_lead (ir)->item_size)
     msdag_call_fail (call, "type",
         "this unpack takes %zu bytes for each sample, but an earlier one takes %zu; "
@@ -186,9 +186,8 @@ const MsdagOperator msdag_signal_byte_operators[] = {
       "meta=...",
       "Reads raw bytes as samples of a SigMF type, such as 'cu8', 'ci16' or 'rf32_be', with full "
       "scale at 1; `zero` is the stored number that means 0. The SigMF file `meta` can give "
-      "`type`, "
-      "`rate` and `channels`, which is otherwise 1. Each `packet` of so many bytes loses its "
-      "`header`, and with a `counter` at [offset, size], lost packets become zeros.",
+      "`type`, `rate` and `channels`, which is otherwise 1. Each `packet` of so many bytes loses "
+      "its `header`, and with a `counter` at [offset, size], lost packets become zeros.",
       "unpack(in, 'cu8', 2.4e6) | abs", lower_unpack, .file_argument = "meta" },
   { "pack", "x, type", "Sends a signal out as raw bytes of a SigMF type, at any rate.",
       "unpack(in, 'cu8', 2.4e6) | pack('cf32')", lower_pack },

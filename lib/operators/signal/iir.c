@@ -199,8 +199,7 @@ lower_iir (MsdagCall *call)
   if (lists != (has_table ? 0 : 2))
     return msdag_call_fail (call, NULL,
         "iir needs either both b and a, as in iir(x, [1, -1], [1, -0.995]), or a table of "
-        "sections, "
-        "as in iir(x, sos=load('sos.npy'))");
+        "sections, as in iir(x, sos=load('sos.npy'))");
   if (has_table)
     return msdag_value_stage (apply_table (call, x, steady));
 

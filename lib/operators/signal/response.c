@@ -9,6 +9,8 @@
 
 #define MAX_TAPS (1 << 24)
 #define MAX_RESAMPLED_NUMBERS (1 << 26)
+/* More rows than this, of one or two taps each, are a mono or stereo response saved in columns. */
+#define MOST_SHORT_ROWS 8
 /* The filter is tabulated at this many places for each sample of the lower rate. Straight lines
  * between them are good to 1e-6. */
 #define FINENESS 1024
@@ -40,6 +42,11 @@ check_shape (MsdagCall *call, const MsdagStage *x, const MsdagStage *taps)
         rows, count, x->shape.c,
         count == x->shape.c ? "save the table transposed, with a row for each channel"
                             : "give a row for each channel, or take one for all, as in taps[0]");
+  else if (count <= 2 && rows > MOST_SHORT_ROWS && x->shape.c <= 1)
+    msdag_call_fail (call, "taps",
+        "the taps are %d rows of %d, which would make %d channels; save the table transposed, with "
+        "a row for each channel",
+        rows, count, rows);
   return !call->error && msdag_response_check_count (call, count) &&
       msdag_signal_check_size (call, "taps", msdag_fir_get_shape (x, taps));
 }
