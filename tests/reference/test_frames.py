@@ -83,6 +83,7 @@ def test_streams_of_every_length_keep_their_ends(chunk, batch_size):
     def make_cases(x):
         count = len(x)
         levels = rms(ref.frames(x, 10)) if count >= 10 else np.zeros((1, 2))
+        floored = np.maximum([rms(part.T) for part in chunks(x, 10)], 0.01)
         return {
             "frames(x, 16, 4, pad='zeros')": padded(x, 16, 4),
             "frames(x, 16, 5, pad='reflect')": padded(x, 16, 5, "reflect"),
@@ -92,6 +93,7 @@ def test_streams_of_every_length_keep_their_ends(chunk, batch_size):
             "stft(x, 15, 4, 'blackman', 'reflect') | istft": x,
             "stft(x, 8, 8, 'boxcar') | istft": x,
             "hold(rms(frames(x, 10)), x)": held(levels, count, 10),
+            "x / max(hold(sqrt(average(x * x, 10)), x), 0.01)": x / held(floored, count, 10),
         }
 
     check_streams(make_cases, [*range(1, 50), 1000], chunk, batch_size=batch_size)

@@ -76,6 +76,6 @@ const MsdagOperator msdag_hold_operators[] = {
   { "hold", "slow, like",
       "Repeats each item of `slow` over the items of `like` that it was made from, and so waits "
       "for them. The result is as long as `like`: past the end of `slow`, its last item stays.",
-      "in / hold(max(rms(frames(in, 480)), 0.01), in) * 0.1", lower_hold },
+      "0.1 * in / max(hold(sqrt(average(in * in, 480)), in), 0.01)", lower_hold },
   { NULL },
 };
