@@ -83,6 +83,7 @@ def test_streams_of_every_length_keep_their_ends(chunk, batch_size):
     def make_cases(x):
         count = len(x)
         levels = rms(ref.frames(x, 10)) if count >= 10 else np.zeros((1, 2))
+        floored = np.maximum([rms(part.T) for part in chunks(x, 10)], 0.01)
         return {
             "frames(x, 16, 4, pad='zeros')": padded(x, 16, 4),
             "frames(x, 16, 5, pad='reflect')": padded(x, 16, 5, "reflect"),
@@ -92,6 +93,7 @@ def test_streams_of_every_length_keep_their_ends(chunk, batch_size):
             "stft(x, 15, 4, 'blackman', 'reflect') | istft": x,
             "stft(x, 8, 8, 'boxcar') | istft": x,
             "hold(rms(frames(x, 10)), x)": held(levels, count, 10),
+            "x / max(hold(sqrt(average(x * x, 10)), x), 0.01)": x / held(floored, count, 10),
         }
 
     check_streams(make_cases, [*range(1, 50), 1000], chunk, batch_size=batch_size)
@@ -124,6 +126,8 @@ def test_istft_follows_a_signal_through_other_rates_and_tails():
         "resample(x, 2, 3) | stft(64, 16) | istft": slow,
         "fir(x, [1, 2, 3], mode='full') | stft(64, 16) | istft": ref.fir(x, [1, 2, 3], 1, "full"),
         "stft(x, 16, 16, 'boxcar') | fir([1, 0, 1], mode='full') | istft": echo,
+        "istft((abs(stft(x, 64, 16, 'boxcar')) >= 0) * stft(x, 64, 16))": x,
+        "istft(hold(abs(stft(x, 64, 32)) >= 0, stft(x, 64, 16)) * stft(x, 64, 16))": x,
         "x - istft(0.25 * stft(x, 64, 16)) | stft(20, 7) | istft": 0.75 * x,
     }
     check(cases, x, chunk=50, batch_size=64)
@@ -180,6 +184,7 @@ def test_unframe_adds_frames_up(chunk, batch_size):
         "frames(iq(x), 70, 10) | unframe(2)": overlap_add(ref.frames(z, 70, 10), 2),
         "frames(x, 64, 32, 'zeros') | window | unframe(32)": x,
         "frames(x, 32, 16, 'zeros') | slice(8, 24) | unframe": x,
+        "frames(x, 16, pad='zeros') | rfft(33) | irfft | unframe(16)": x,
         "frames(x, 8, 4, 'zeros') | unframe(6)": overlap_add(padded(x, 8, 4), 6)[4:1504],
         f"rfft(frames(x, 40), 64) * {as_text(response.real)} | irfft | unframe(40)": overlap_add(
             filtered, 40
@@ -310,6 +315,9 @@ def test_a_bad_sample_spoils_only_what_is_made_from_it():
         ("stft(in, 512, 500) | istft", "cannot be inverted"),
         ("stft(in, 16, 17, 'boxcar') | istft", "cannot be inverted.*such as 8"),
         ("in | frames(8, pad='zeros') | rfft | istft", "result of stft.*irfft and unframe"),
+        ("istft(in)", r"put stft\(size, hop\) before it"),
+        ("in * rms(frames(in, 8))", "different rates.*hold"),
+        ("frames(in, 8, axis='y') | unframe", "without y and x.*rename"),
         ("stft(in, 16, 4) | slice(0, 5) | istft", "all 9 bins.*multiply them by 0"),
         ("stft(in, 16, 4) | average(2) | istft", "rate has changed.*hold"),
         ("hold(in, decimate(in, 4))", "4 times as fast.*swap"),
