@@ -154,6 +154,19 @@ assign_clock (MsdagPlan *plan, GHashTable *known, guint first)
   return end;
 }
 
+/* The planes of a frame leave together, though its alpha may be ready before its colours. No stage
+ * reads them, so no other clock changes. */
+static void
+join_planes (MsdagPlan *plan, GHashTable *known, const MsdagOutput *output)
+{
+  guint clock = plan->info[output->planes[0]->id].clock;
+
+  for (int plane = 1; plane < output->spec.n_planes; plane++)
+    clock = slower_clock (plan, known, clock, plan->info[output->planes[plane]->id].clock);
+  for (int plane = 0; plane < output->spec.n_planes; plane++)
+    plan->info[output->planes[plane]->id].clock = clock;
+}
+
 gboolean
 msdag_pass_assign_clocks (MsdagPlan *plan, GError **error)
 {
@@ -167,6 +180,8 @@ msdag_pass_assign_clocks (MsdagPlan *plan, GError **error)
   g_array_append_vals (plan->clocks, fixed, G_N_ELEMENTS (fixed));
   for (guint id = 0; id < plan->ir->stages->len;)
     id = assign_clock (plan, known, id);
+  for (guint i = 0; i < plan->ir->outputs->len; i++)
+    join_planes (plan, known, msdag_plan_get_output (plan, i));
   return TRUE;
 }
 

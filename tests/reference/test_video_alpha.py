@@ -132,3 +132,17 @@ def test_shrinking_agrees_with_pil(run_outputs):
     difference = small.array()[0] - expected
     assert np.abs(difference[..., 3]).max() <= 1
     assert np.abs(difference[..., :3] * expected[..., 3:] / 255).max() <= 2.5
+
+
+def test_an_alpha_plane_waits_for_colours_that_are_ready_later(run_outputs):
+    source = Video("A420", 8, 6)
+    levels = [source.random_levels(seed) for seed in range(5)]
+    cases = {
+        "averaged": ("average(in, 3)", [0, 3]),
+        "held": ("in - hold(average(mean(in), 3), in)", range(5)),
+    }
+    graphs = {name: (text, "video/x-raw,format=A420") for name, (text, _) in cases.items()}
+    outputs = run_outputs(source.caps, [source.pack(each) for each in levels], graphs)
+    for name, (_, frames) in cases.items():
+        alphas = [source.unpack(buffer.data)[3] for buffer in outputs[name].buffers]
+        np.testing.assert_array_equal(alphas, [levels[i][3] for i in frames])
