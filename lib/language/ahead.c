@@ -48,7 +48,7 @@ gboolean
 msdag_ahead_mark (const MsdagProgram *program, GHashTable *nodes, MsdagStatement *statement,
     MsdagCode code, guint undefined, GError **error)
 {
-  g_autoptr (GPtrArray) stack = g_ptr_array_new (); /* the step that made each value */
+  g_autoptr (GPtrArray) stack = g_ptr_array_sized_new (16); /* the step that made each value */
 
   for (guint i = code.begin; i < code.end; i++) {
     MsdagStep *step = msdag_program_step (program, i);

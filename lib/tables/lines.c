@@ -71,6 +71,15 @@ starts_comment (const char *text, char before, gboolean first)
   return g_str_has_prefix (text, "//") || (*text == '%' && first);
 }
 
+/* NULL after the last. */
+static const char *
+find_next_line (const char *at)
+{
+  const char *end = strchr (at, '\n');
+
+  return end != NULL ? end + 1 : NULL;
+}
+
 /* Finds the comments that might be rows. A run of # is part of a banner if comments in words lie
  * between it and another, or if it is long and next to one. */
 static GArray *
@@ -80,7 +89,7 @@ find_hashes (const char *text)
   guint line = 1, before_block = 0; /* how many were found above this block of comments */
   gboolean has_words = FALSE, has_rule = FALSE, is_banner = FALSE;
 
-  for (const char *at = text; at != NULL; at = strchr (at, '\n'), at += at != NULL, line++) {
+  for (const char *at = text; at != NULL; at = find_next_line (at), line++) {
     const char *start = at + strspn (at, MSDAG_BLANKS);
     const gsize run = strspn (start, "#");
     const MsdagHashes hashes = { line, run > 0 ? count_hashes_and_numbers (start) : 0 };
