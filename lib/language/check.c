@@ -13,7 +13,6 @@ typedef struct {
   GHashTable *names; /* to 1 + the newest slot of each */
   guint n_slots;
   MsdagEffects effects;
-  GHashTable *nodes; /* from msdag_ahead_list_nodes() */
 } Scope;
 
 typedef struct {
@@ -99,6 +98,24 @@ find_definition (const GArray *statements, const char *name)
   return NULL;
 }
 
+/* `later` defines the name, but not before `step` uses it. */
+static gboolean
+reject_early_use (Checker *checker, const MsdagStep *step, const MsdagStatement *later)
+{
+  const char *name = step->text;
+  const guint line = line_of (checker, later->offset);
+
+  if (checker->routine != NULL && find_definition (checker->routine->body, name) == NULL)
+    return fail (checker, step->offset,
+        "'%s' is used before it is defined, on line %u; a def sees only the nodes above it, so "
+        "pass %s as an argument, or in a cycle pass previous(%s)",
+        name, line, name, name);
+  return fail (checker, step->offset,
+      "'%s' is used before it is defined, on line %u; define it first, or in a cycle write "
+      "previous(%s), around the name alone, for its value one item earlier",
+      name, line, name);
+}
+
 static gboolean
 reject_name (Checker *checker, const MsdagStep *step)
 {
@@ -110,10 +127,7 @@ reject_name (Checker *checker, const MsdagStep *step)
   later = later ? later : find_definition (checker->program->statements, name);
   if (later != NULL && later->value.begin < later->value.end &&
       later->value.end_offset > step->offset)
-    return fail (checker, step->offset,
-        "'%s' is used before it is defined, on line %u; define it first, or in a cycle write "
-        "previous(%s) for its value one item earlier",
-        name, line_of (checker, later->offset), name);
+    return reject_early_use (checker, step, later);
   if (find_routine (checker, name) != NULL)
     return fail (checker, step->offset, "'%s' is an operator; call it, as in %s(in) or in | %s",
         name, name, name);
@@ -302,10 +316,8 @@ check_code (Checker *checker, MsdagCode code)
 
 /* For statement i of the scope. Its condition comes after its own definition. */
 static gboolean
-mark_ahead (Checker *checker, MsdagStatement *statement, guint i)
+mark_ahead (Checker *checker, GHashTable *nodes, MsdagStatement *statement, guint i)
 {
-  GHashTable *nodes = checker->scope->nodes;
-
   return statement->kind == MSDAG_STATEMENT_PARAM ||
       g_hash_table_contains (checker->routines, "previous") ||
       (msdag_ahead_mark (
@@ -326,10 +338,10 @@ check_routine (Checker *checker, MsdagRoutine *routine)
     check_code (checker, msdag_routine_formal (routine, i)->fallback);
     bind_name (&scope, msdag_routine_formal (routine, i)->name);
   }
-  g_autoptr (GHashTable) nodes = scope.nodes = msdag_ahead_list_nodes (routine->body, names);
+  g_autoptr (GHashTable) nodes = msdag_ahead_list_nodes (routine->body, names);
   for (guint i = 0; i < routine->body->len && checker->error == NULL; i++) {
     MsdagStatement *statement = msdag_statement_at (routine->body, i);
-    if (mark_ahead (checker, statement, i))
+    if (mark_ahead (checker, nodes, statement, i))
       check_code (checker, statement->value);
     statement->slot = bind_name (&scope, statement->name);
   }
@@ -423,12 +435,11 @@ check_statements (Checker *checker)
 {
   GArray *statements = checker->program->statements;
   gboolean has_out = mark_out (statements);
-  g_autoptr (GHashTable) nodes = checker->top.nodes =
-      msdag_ahead_list_nodes (statements, checker->top.names);
+  g_autoptr (GHashTable) nodes = msdag_ahead_list_nodes (statements, checker->top.names);
 
   for (guint i = 0; i < statements->len; i++) {
     MsdagStatement *statement = msdag_statement_at (statements, i);
-    if (!mark_ahead (checker, statement, i) || !check_statement (checker, statement))
+    if (!mark_ahead (checker, nodes, statement, i) || !check_statement (checker, statement))
       return;
   }
   if (statements->len == 0)

@@ -20,12 +20,16 @@ find_objection (const MsdagStage *stage, const guint *cycles)
       return "waits for later items, which a cycle has not made yet; move it before the cycle or "
              "after it, or write it with previous and delay";
   }
-  if ((stage->kind == MSDAG_STAGE_GROUP || stage->kind == MSDAG_STAGE_OPAQUE) &&
-      msdag_ir_lead (stage->ir)->media != MSDAG_MEDIA_VIDEO &&
-      msdag_ratio_value (stage->pace) * SHORTEST_LONE_ITEM > 1)
-    return "works on many samples at once, and a cycle makes them one by one; move it before the "
-           "cycle or after it, or write it with previous and delay";
-  return NULL;
+  if ((stage->kind != MSDAG_STAGE_GROUP && stage->kind != MSDAG_STAGE_OPAQUE) ||
+      msdag_ir_lead (stage->ir)->media == MSDAG_MEDIA_VIDEO ||
+      msdag_ratio_value (stage->pace) * SHORTEST_LONE_ITEM <= 1)
+    return NULL;
+  if (stage->about.framed)
+    return "needs a kernel of its own for each frame, and these frames are too close together; "
+           "move it before the cycle or after it, or use a hop of at least " G_STRINGIFY (
+               SHORTEST_LONE_ITEM) " input samples";
+  return "works on many samples at once, and a cycle makes them one by one; move it before the "
+         "cycle or after it, or write it with previous, delay and arithmetic";
 }
 
 gboolean

@@ -254,11 +254,27 @@ connect_calls (MsdagRounds *self)
   }
 }
 
+/* The operator that refuses what `previous` gave it knows nothing of the cycle. */
+static void
+explain_refusal (MsdagRounds *self)
+{
+  GError *error = self->evaluator->error;
+  const char *name =
+      get_statement (self, &g_array_index (self->calls, Call, self->calls->len - 1))->name;
+
+  self->evaluator->error = g_error_new (error->domain, error->code,
+      "%s\nprevious(%s) has the shape and the rate of '%s', so a cycle must come back to both",
+      error->message, name, name);
+  g_error_free (error);
+}
+
 static gboolean
 check_round (MsdagRounds *self)
 {
   MsdagEvaluator *evaluator = self->evaluator;
 
+  if (evaluator->error != NULL && !self->is_trial && self->calls->len > 0)
+    explain_refusal (self);
   if (evaluator->error != NULL || self->calls->len == 0)
     return FALSE;
 

@@ -149,8 +149,9 @@ choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GE
   if (!cycle->is_loop && !one_by_one) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
         "The cycle through '%s' must take its items one by one, but several can reach it at once, "
-        "as they do after hold, or at the end of a centred filter or of padded frames. Use those "
-        "after the cycle, or move its transforms and recursive filters out of it.",
+        "as they do after hold, or at the end of stft, padded frames or a centred "
+        "filter. Use those after the cycle, or move its transforms, recursive filters, cumsum, "
+        "topk, histogram and cuda kernels out of it.",
         last->name != NULL ? last->name : "previous");
     return FALSE;
   }

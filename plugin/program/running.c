@@ -141,9 +141,9 @@ msdag_running_check_values (
   if (counts.not_finite > 0 && !atomic_exchange (&running->warned_of_values, TRUE))
     msdag_post_warning (element,
         "A NaN or an infinity, from the input or from a step such as 0 / 0, has reached an "
-        "operator with state, or params have made an iir unstable. There ema holds its value, a "
-        "filter keeps its last good setting, and the others read 0. not-finite in stats counts "
-        "such values.");
+        "operator with state, or params have made an iir unstable. There ema and previous hold "
+        "their values, a filter keeps its last good setting, and the others read 0. not-finite in "
+        "stats counts such values.");
 }
 
 void

@@ -146,6 +146,17 @@ def test_a_held_value_inside_a_cycle():
     check_graphs({graph: signal.lfilter([1], [1, -0.5], x + held, axis=0)}, x)
 
 
+def test_a_start_that_ends_sooner_does_not_cut_the_tail():
+    x = ref.noise(100)
+    filtered = ref.fir(x, [0.5, 0.2, 0.1], mode="full")
+    source = "f = fir(x, [0.5, 0.2, 0.1], mode='full')"
+    cases = {
+        f"{source}; y = f + 0.5 * previous(y, x)": recur(lambda y, v: v + y / 2, filtered, x[0]),
+        f"{source}; y = previous(f, x)": delayed(filtered, x[0]),
+    }
+    check_graphs(cases, x)
+
+
 def test_a_cycle_inside_a_def_inside_a_cycle():
     graph = """def smooth(x) = { y = mix(previous(y), x, 0.25); y }
         f = frames(in, 4)
@@ -222,6 +233,22 @@ def test_agc_and_limiter():
         assert_close(abs(levelled[start : start + 500]).max(0), [0.5, 0.5], 1e-3)
     assert abs(limited).max() == pytest.approx(0.8)
     assert_close(limited[9000:], x[9000:], 1e-12)
+
+
+def test_the_limiter_is_exact_on_both_sides_of_its_level():
+    x = (ref.noise(2000, 2) * np.repeat([0.9, 40], 1000)[:, None]).astype("<f4")
+    x[1500] = np.nan, 1000
+    out = run("limiter(in, 0.9)", audio_caps(channels=2), [x]).out.array()
+    np.testing.assert_array_equal(out[:1000], x[:1000])
+    assert np.nanmax(abs(out)) == np.float32(0.9)
+
+
+def test_a_pll_runs_on_through_a_dropout_and_bad_samples():
+    tone = np.exp(2j * np.pi * 5030 * np.arange(12000)[:, None] / RATE + 2j)
+    x = tone.copy()
+    x[8000:9000], x[[10000, 10500], 0] = 0, [np.nan, np.inf]
+    [data] = ref.evaluate(["pll(x, 5000, 100) | pack('cf32')"], x)
+    assert_close(np.frombuffer(data, "<c8")[7000:], tone[7000:, 0], 1e-3)
 
 
 def test_a_pll_follows_a_plain_loop_and_locks():

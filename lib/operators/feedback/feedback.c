@@ -77,8 +77,12 @@ lower_previous (MsdagCall *call)
 {
   MsdagStage *operands[] = { msdag_picture_steady_fields (msdag_call_stage (call, "y")),
     msdag_picture_steady_fields (msdag_call_stage (call, "start")) };
-  MsdagStage *stage = msdag_call_combine (call, "previous", operands, G_N_ELEMENTS (operands));
 
+  /* Only the first item of `start` counts, so its end must not cut the tail off y. */
+  if (call->error == NULL && operands[1]->about.tail < operands[0]->about.tail)
+    msdag_streams_extend_to_longest (operands, G_N_ELEMENTS (operands));
+
+  MsdagStage *stage = msdag_call_combine (call, "previous", operands, G_N_ELEMENTS (operands));
   if (stage == NULL || (!msdag_stage_has_time (stage) && msdag_call_stream (call, "y") == NULL))
     return NULL;
 
@@ -119,6 +123,22 @@ lower_one_sided (MsdagCall *call)
       msdag_value_number (ir, (hz + half) * rate), NULL);
 }
 
+/* What a param or a stream will hold is not known here. */
+static const MsdagValue *
+lower_checked (MsdagCall *call)
+{
+  const MsdagValue *holds = msdag_call_value (call, "holds");
+
+  if (holds->kind == MSDAG_VALUE_NUMBER || holds->kind == MSDAG_VALUE_LIST) {
+    const MsdagList *list = msdag_call_list (call, "holds", 3);
+
+    for (gsize i = 0; i < msdag_list_length (list); i++)
+      if (list->numbers[i] == 0)
+        return msdag_call_fail (call, "x", "%s", msdag_call_string (call, "rule"));
+  }
+  return msdag_call_value (call, "x");
+}
+
 static const MsdagOperator operators[] = {
   { "previous", "y, start=0",
       "The node y one item earlier, and `start` at the first item. y may be defined in this "
@@ -127,6 +147,8 @@ static const MsdagOperator operators[] = {
       "y = max(abs(in), 0.99 * previous(y)); y", lower_previous },
   { "_one_sided", "x, hz", "A complex signal as it is, or the band around hz of a real one.",
       "in | pll(1000, 20) | real", lower_one_sided },
+  { "_checked", "x, holds, rule", "x, or an error that states the rule if a constant breaks it.",
+      "agc(in, 0.5)", lower_checked },
   { NULL },
 };
 

@@ -178,7 +178,8 @@ assert_sound (gpointer name, gpointer routine, gpointer unused)
 static void
 test_reference (void)
 {
-  guint count, defs = 0;
+  guint count, defs = 0, public_defs = 0;
+  const GPtrArray *standard = msdag_library_standard ()->routines;
   const MsdagReferenceEntry *entries = msdag_reference_entries (&count);
 
   g_hash_table_foreach (msdag_library_routines (), assert_sound, NULL);
@@ -196,7 +197,9 @@ test_reference (void)
       g_assert_cmpstr (entry->summary, ==, "x held within lo and hi.");
     }
   }
-  g_assert_cmpuint (defs, ==, msdag_library_standard ()->routines->len);
+  for (guint i = 0; i < standard->len; i++)
+    public_defs += *((const MsdagRoutine *) standard->pdata[i])->name != '_';
+  g_assert_cmpuint (defs, ==, public_defs);
 }
 
 int
