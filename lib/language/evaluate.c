@@ -412,7 +412,8 @@ msdag_program_evaluate_number (
   msdag_ir_add_input (ir, "in", &(MsdagSpec){ .media = MSDAG_MEDIA_BYTES });
 
   MsdagEvaluator evaluator = start_evaluator (ir, MSDAG_N_PREDEFINED);
-  MsdagOperand result = run_code (&evaluator, &(Frame){ program, evaluator.globals }, code);
+  const Frame top = { program, evaluator.globals, .statements = program->statements };
+  MsdagOperand result = run_code (&evaluator, &top, code);
 
   if (result.value &&
       (result.value->kind != MSDAG_VALUE_NUMBER || !isfinite (result.value->number)))
