@@ -309,8 +309,8 @@ try_tile (Search *self, const MsdagStage *stage)
   MsdagPlan *plan = self->plan;
   Kernel *own = self->kernel_of[stage->id];
 
-  if (own->has_tile || !find_readers (self, stage, between, kernels) || kernels->len != 1 ||
-      ((Kernel *) kernels->pdata[0])->has_tile)
+  if (own == NULL || own->has_tile || !find_readers (self, stage, between, kernels) ||
+      kernels->len != 1 || ((Kernel *) kernels->pdata[0])->has_tile)
     return;
 
   Kernel *reader = g_ptr_array_index (kernels, 0);
@@ -348,7 +348,7 @@ search (Search *self)
     if (self->kernel_of[id] != NULL && !plan->info[id].needs_array)
       try_registers (self, msdag_plan_stage (plan, id));
   for (guint id = 0; id < count; id++)
-    if (self->kernel_of[id] != NULL && !plan->info[id].needs_array)
+    if (!plan->info[id].needs_array)
       try_tile (self, msdag_plan_stage (plan, id));
 }
 
