@@ -201,7 +201,8 @@ match_argument (Checker *checker, MsdagStep *step, guint i, guint8 *given)
   MsdagLabel by_position = { .offset = step->offset };
   MsdagLabel *label = step->labels ? &step->labels[i] : &by_position;
 
-  label->formal = label->name ? (guint) msdag_routine_find_formal (routine, label->name) : i;
+  label->formal = label->name ? (guint) msdag_routine_find_formal (routine, label->name)
+                              : msdag_routine_find_slot (routine, i);
   if (label->formal >= routine->n_given) {
     if (label->name != NULL)
       return reject_label (checker, routine, label);

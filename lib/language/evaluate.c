@@ -142,12 +142,16 @@ static const MsdagValue *
 run_call (MsdagEvaluator *evaluator, Site site, const MsdagOperand *arguments,
     const MsdagLabel *labels, guint count)
 {
-  g_autofree MsdagOperand *slots = g_new0 (MsdagOperand, MAX (site.routine->n_slots, count) + 1);
+  g_autofree MsdagOperand *slots = g_new0 (MsdagOperand, site.routine->n_slots + count + 1);
 
   site.operands = slots;
-  site.n_operands = MAX (site.routine->formals->len, count);
-  for (guint i = 0; i < count; i++)
-    slots[labels ? labels[i].formal : i] = arguments[i];
+  site.n_operands = site.routine->formals->len;
+  for (guint i = 0; i < count; i++) {
+    const guint slot = labels ? labels[i].formal : msdag_routine_find_slot (site.routine, i);
+
+    slots[slot] = arguments[i];
+    site.n_operands = MAX (site.n_operands, slot + 1);
+  }
   return run_routine (evaluator, &site);
 }
 

@@ -112,6 +112,8 @@ msdag_routine_describe_formals (const MsdagRoutine *routine)
     const MsdagFormal *formal = msdag_routine_formal (routine, i);
     MsdagCode code = formal->fallback;
 
+    if (i + routine->n_by_name == routine->n_given)
+      g_string_append (text, ", ...");
     g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", formal->name);
     if (formal->optional)
       g_string_append (text, "=...");
@@ -119,7 +121,7 @@ msdag_routine_describe_formals (const MsdagRoutine *routine)
       g_string_append_printf (text, "=%.*s", (int) (code.end_offset - code.offset),
           routine->program->source.text + code.offset);
   }
-  if (routine->variadic)
+  if (routine->variadic && routine->n_by_name == 0)
     g_string_append (text, text->len > 0 ? ", ..." : "...");
   return g_string_free (text, FALSE);
 }

@@ -100,12 +100,21 @@ struct MsdagRoutine {
   GArray *formals; /* MsdagFormal. Formal i has slot i. */
   guint n_given;   /* a call gives these; the rest are always worked out from them */
   gboolean variadic;
+  guint n_by_name; /* the last formals, which follow `...` and so are given only by name */
   const MsdagOperator *op;
   GArray *body; /* MsdagStatement; the last one's value is the result */
   guint n_slots;
   MsdagEffects effects;
   GError *fault; /* why a routine of the library cannot be used */
 };
+
+/* The slot of the argument at that position of a call. Those of `...` follow all the formals. */
+static inline guint
+msdag_routine_find_slot (const MsdagRoutine *routine, guint position)
+{
+  return position + routine->n_by_name < routine->n_given ? position
+                                                          : position + routine->n_by_name;
+}
 
 /* The top level's first slots. */
 enum {

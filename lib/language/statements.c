@@ -15,7 +15,7 @@ msdag_parser_add_formal (MsdagParser *parser, MsdagRoutine *routine, MsdagFormal
 }
 
 /* formals = (formal ("," formal)* ","?)?
- * formal = NAME ("=" expression)?, and for a built-in also NAME "=" "..." and a last "..." */
+ * formal = NAME ("=" expression)?, and for a built-in also NAME "=" "..." and one "..." */
 static void
 parse_formals (MsdagParser *parser, MsdagRoutine *routine)
 {
@@ -24,9 +24,12 @@ parse_formals (MsdagParser *parser, MsdagRoutine *routine)
   while (parser->token.kind != MSDAG_TOKEN_END && !msdag_token_is (&parser->token, ")")) {
     MsdagFormal formal = { .offset = parser->token.offset };
 
-    routine->variadic = built_in && msdag_parser_accept (parser, "...");
-    if (routine->variadic)
-      break;
+    if (built_in && msdag_parser_accept (parser, "...")) {
+      routine->variadic = TRUE;
+      msdag_parser_accept (parser, ",");
+      continue;
+    }
+    routine->n_by_name += routine->variadic;
     formal.name = msdag_parser_take (parser, MSDAG_TOKEN_NAME, "an argument's name");
     if (msdag_parser_accept (parser, "=")) {
       formal.optional = built_in && msdag_parser_accept (parser, "...");

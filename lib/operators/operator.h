@@ -62,7 +62,7 @@ typedef struct MsdagCall MsdagCall;
 typedef struct {
   const char *name;
   /* As in a `def`: "x, sigma, radius=ceil(3*sigma)". `taps=...` may be left out and has no default.
-   * A last `...` takes any more arguments by position. */
+   * `...` takes any more arguments by position, and those that follow it are given by name. */
   const char *arguments;
   const char *summary; /* for the reference page: one to three sentences */
   const char *example; /* a whole graph */
@@ -103,7 +103,7 @@ const MsdagValue *msdag_call_fail_as (MsdagCall *call, MsdagError code, const ch
 
 /* NULL, and no error, for an argument that was left out. */
 const MsdagValue *msdag_call_value (MsdagCall *call, const char *argument);
-/* All arguments by position, those of `...` included. */
+/* All arguments by position: the formal ones, and then those of `...`. */
 guint msdag_call_count (MsdagCall *call);
 const MsdagValue *msdag_call_nth (MsdagCall *call, guint n);
 
