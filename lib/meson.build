@@ -6,7 +6,7 @@ lib_deps = glib_deps
 lib_args = []
 
 foreach folder : ['base', 'language', 'ir', 'picture', 'tables', 'operators', 'formats', 'filters', 'passes',
-    'schedule', 'codegen', 'runtime', 'device', 'cpu', 'cuda', 'backends']
+    'schedule', 'codegen', 'runtime', 'device', 'cpu', 'cuda', 'backends', 'models']
   subdir(folder)
 endforeach
 

@@ -6,6 +6,7 @@
 #include "cpu/cpu.h"
 #include "cuda/tools.h"
 #include "device/host.h"
+#include "models/session.h"
 
 #define COPY_BYTES ((gsize) 16 << 20)
 #define ROUNDS 8
@@ -17,9 +18,9 @@ typedef struct {
 } Bus;
 
 static const MsdagUsage usage = { NULL, "Check what the back ends need, and measure the bus.",
-  "Tries the NVIDIA driver, NVRTC, cuFFT, each GPU, the C compiler and the cache, and gives the\n"
-  "remedy for whatever is missing. The status is 1 when no back end works, "
-  "or not the one asked for." };
+  "Tries the NVIDIA driver, NVRTC, cuFFT, each GPU, the C compiler, ONNX Runtime and the cache,\n"
+  "and gives the remedy for whatever is missing. The status is 1 when no back end works, or not\n"
+  "the one asked for." };
 
 /* Adds a line with `found`, or else with the error, and frees both. Returns whether found. */
 static gboolean
@@ -195,6 +196,22 @@ check_cpu (GString *text)
       report (text, "CPU", try_cpu (&error), &error);
 }
 
+/* Only `infer` needs it, so it has no say in the status. */
+static void
+check_onnx (GString *text, gboolean has_gpu)
+{
+  GError *error = NULL;
+  char *found = msdag_onnx_load (&error)
+      ? g_strdup_printf ("ONNX Runtime %s, %s", msdag_ort.version, msdag_ort.path)
+      : NULL;
+
+  if (error != NULL)
+    g_prefix_error (&error, "Only infer needs this. ");
+  if (report (text, "Models", found, &error) && has_gpu)
+    report (text, "GPU models",
+        msdag_session_check_cuda (&error) ? g_strdup ("its CUDA provider loads") : NULL, &error);
+}
+
 int
 msdag_command_doctor (int argc, char **argv)
 {
@@ -219,6 +236,7 @@ msdag_command_doctor (int argc, char **argv)
     return msdag_command_fail (error);
 
   const gboolean cuda = asked != CPU && check_cuda (text), cpu = asked != CUDA && check_cpu (text);
+  check_onnx (text, cuda);
   report (text, "Cache", try_cache (&error), &error);
   g_string_append_printf (text, "\n%s\n",
       cuda && cpu         ? "Both back ends work."

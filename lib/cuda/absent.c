@@ -43,3 +43,26 @@ msdag_cuda_describe_cufft (int id, GError **error)
 {
   return refuse (error);
 }
+
+gpointer
+msdag_cuda_get_stream (MsdagStream *stream)
+{
+  return NULL;
+}
+
+MsdagRecording *
+msdag_recording_new (MsdagStream *stream, MsdagQueueFunction queue, gpointer data, GError **error)
+{
+  return refuse (error);
+}
+
+void
+msdag_recording_free (MsdagRecording *recording)
+{
+}
+
+gboolean
+msdag_recording_play (MsdagRecording *recording, GError **error)
+{
+  return refuse (error) != NULL;
+}

@@ -27,7 +27,9 @@
   F (cuModuleLoadData) F (cuModuleUnload) F (cuModuleGetFunction) \
   F (cuFuncGetAttribute) F (cuFuncSetAttribute) F (cuLaunchKernel) \
   F (cuGraphCreate) F (cuGraphDestroy) F (cuGraphAddKernelNode) F (cuGraphInstantiateWithFlags) \
-  F (cuGraphUpload) F (cuGraphLaunch) F (cuGraphExecDestroy)
+  F (cuGraphUpload) F (cuGraphLaunch) F (cuGraphExecDestroy) \
+  F (cuStreamBeginCapture) F (cuStreamEndCapture) F (cuGraphGetNodes) F (cuGraphNodeGetType) \
+  F (cuGraphMemcpyNodeGetParams) F (cuGraphMemcpyNodeSetParams) F (cuPointerGetAttribute)
 /* clang-format on */
 
 typedef struct {

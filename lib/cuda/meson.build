@@ -26,7 +26,7 @@ get_option('cuda').require(cuda_found,
 
 if cuda_found
   lib_sources += files('compiler.c', 'device.c', 'driver.c', 'fft.c', 'headers.c', 'launch.c',
-    'library.c', 'stream.c')
+    'library.c', 'recording.c', 'stream.c')
   lib_args += cuda_include_args
   foreach macro, header : {'HAVE_CUFFT': 'cufft.h', 'HAVE_NVTX': 'nvtx3/nvToolsExt.h'}
     if cc.check_header(header, args: cuda_include_args)

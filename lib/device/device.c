@@ -38,6 +38,7 @@ msdag_device_new (const MsdagBackendTable *table, const MsdagDeviceOptions *opti
   device->references = 1;
   device->table = table;
   device->info.backend = options->backend;
+  device->info.id = options->backend == MSDAG_BACKEND_CUDA ? MAX (options->device_id, 0) : 0;
   device->context_owner = options->context_owner;
   device->release_context = options->release_context;
   choose_threads (device, options->threads);

@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
   MsdagBackend backend;
+  int id; /* of a GPU */
   const char *name;
   guint multiprocessors; /* or CPU threads */
   guint64 memory;
@@ -84,6 +85,7 @@ gboolean msdag_stream_finish (MsdagStream *stream, GError **error);
 MsdagEvent *msdag_event_new (MsdagDevice *device, gboolean for_host, GError **error);
 void msdag_event_free (MsdagEvent *event);
 gboolean msdag_stream_record (MsdagStream *stream, MsdagEvent *event, GError **error);
+/* On CUDA, the event may be of another device, in any context. */
 gboolean msdag_stream_wait (MsdagStream *stream, MsdagEvent *event, GError **error);
 /* Waits for what is now queued on someone else's CUstream, of the same context. */
 gboolean msdag_stream_wait_foreign (MsdagStream *stream, gpointer foreign, GError **error);

@@ -71,7 +71,10 @@ msdag_stream_wait (MsdagStream *stream, MsdagEvent *event, GError **error)
 {
   MsdagDevice *device = stream->device;
 
-  if (!msdag_device_require (event->device == device, "an event is of another device", error))
+  if (!msdag_device_require (event->device == device ||
+              (device->info.backend == MSDAG_BACKEND_CUDA &&
+                  event->device->info.backend == MSDAG_BACKEND_CUDA),
+          "an event is of another device", error))
     return FALSE;
   msdag_device_enter (device);
   return msdag_device_end (device, device->table->wait (stream->handle, event->handle, error));

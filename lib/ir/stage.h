@@ -118,11 +118,18 @@ typedef struct {
 } MsdagOpaqueRun;
 
 typedef struct {
+  MsdagDevice *device;
+  gint64 capacity;
+  gboolean as_graphs; /* CUDA graphs are allowed */
+} MsdagOpaqueSetup;
+
+typedef struct {
   /* Everything slow happens here. Returns a handle, or NULL with `error` set. */
-  gpointer (*prepare) (
-      const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error);
+  gpointer (*prepare) (const MsdagStage *stage, const MsdagOpaqueSetup *setup, GError **error);
   gboolean (*run) (gpointer handle, const MsdagOpaqueRun *run, GError **error);
   void (*free) (gpointer handle);
+  /* On a GPU, a run costs far more than a launch, and is padded to a power of two. */
+  gboolean wants_batches;
 } MsdagOpaque;
 
 /* The code of a map, a scan or a group. */

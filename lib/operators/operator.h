@@ -81,6 +81,7 @@ typedef struct {
 
 extern const MsdagOperatorGroup msdag_anywhere_operators, msdag_image_operators,
     msdag_signal_operators, msdag_frames_operators, msdag_feedback_operators;
+extern const MsdagOperatorGroup msdag_model_operators;
 /* All of them, with NULL at the end. */
 extern const MsdagOperatorGroup *const msdag_operator_groups[];
 

@@ -8,5 +8,6 @@ const MsdagOperatorGroup *const msdag_operator_groups[] = {
   &msdag_signal_operators,
   &msdag_frames_operators,
   &msdag_feedback_operators,
+  &msdag_model_operators,
   NULL,
 };

@@ -22,6 +22,8 @@
 #define MOST_BANDS 8
 #define MOST_SLICED_KERNELS 16
 #define STREAMS 8
+/* Video frames that share a run of a model, where the bus alone would be content with fewer. */
+#define LEAST_MODEL_FRAMES 4
 
 /* For each input item. */
 typedef struct {
@@ -104,6 +106,18 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
   }
 }
 
+static gboolean
+wants_batches (const MsdagPlan *plan)
+{
+  for (guint id = 0; id < plan->ir->stages->len; id++) {
+    const MsdagStage *stage = msdag_plan_stage (plan, id);
+    if (stage->kind == MSDAG_STAGE_OPAQUE && stage->as.opaque.calls->wants_batches)
+      return plan->options.backend == MSDAG_BACKEND_CUDA &&
+          msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO;
+  }
+  return FALSE;
+}
+
 static void
 choose_batch_size (MsdagPlan *plan, Traffic traffic)
 {
@@ -116,6 +130,8 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
   double by_length = input->media == MSDAG_MEDIA_VIDEO
       ? (on_device ? MOST_DEVICE_FRAMES : MOST_FRAMES)
       : fmax (MOST_SECONDS * msdag_ratio_value (input->rate), ENOUGH_SAMPLES);
+  if (wants_batches (plan))
+    by_bus = (double) msdag_power_of_two ((gint64) fmax (by_bus, LEAST_MODEL_FRAMES));
   double items = plan->always_slice ? 1 : fmin (by_bus, fmin (by_arena, by_length));
 
   plan->options.batch_size = (guint) fmax (items, 1);

@@ -30,10 +30,11 @@ address_of (const MsdagCompute *lane, const MsdagStage *stage)
 }
 
 static gboolean
-prepare_opaque (MsdagCompute *lane, MsdagKernelLaunch *step, GError **error)
+prepare_opaque (MsdagCompute *lane, MsdagKernelLaunch *step, gboolean as_graphs, GError **error)
 {
   const MsdagStage *stage = step->stage;
-  gint64 capacity = msdag_power_of_two (msdag_plan_get_clock (lane->plan, stage)->capacity);
+  const MsdagOpaqueSetup setup = { lane->device,
+    msdag_power_of_two (msdag_plan_get_clock (lane->plan, stage)->capacity), as_graphs };
 
   /* Its own array follows those that it reads. */
   step->arrays = g_new (gpointer, stage->n_reads + 1);
@@ -41,12 +42,12 @@ prepare_opaque (MsdagCompute *lane, MsdagKernelLaunch *step, GError **error)
   for (guint k = 0; k < stage->n_reads; k++)
     step->arrays[k] = address_of (lane, stage->reads[k]->source);
   step->arrays[stage->n_reads] = address_of (lane, stage);
-  step->opaque = stage->as.opaque.calls->prepare (stage, lane->device, capacity, error);
+  step->opaque = stage->as.opaque.calls->prepare (stage, &setup, error);
   return step->opaque != NULL;
 }
 
 static gboolean
-prepare_step (MsdagCompute *lane, guint index, GError **error)
+prepare_step (MsdagCompute *lane, guint index, gboolean as_graphs, GError **error)
 {
   const MsdagKernel *kernel = msdag_plan_get_kernel (lane->plan, index);
   MsdagKernelLaunch *step = &lane->steps[index];
@@ -54,7 +55,7 @@ prepare_step (MsdagCompute *lane, guint index, GError **error)
 
   step->stage = kernel->stage;
   if (step->stage->kind == MSDAG_STAGE_OPAQUE)
-    return prepare_opaque (lane, step, error);
+    return prepare_opaque (lane, step, as_graphs, error);
 
   g_autofree char *name = msdag_generate_kernel_name (lane->plan, index);
   step->launch = (MsdagLaunch){
@@ -106,7 +107,7 @@ set_up (MsdagCompute *lane, MsdagBlockPool *blocks, gboolean as_graph, GError **
       !fill_arena (lane, error))
     return FALSE;
   for (guint i = 0; i < plan->kernels->len; i++)
-    if (!prepare_step (lane, i, error))
+    if (!prepare_step (lane, i, as_graph, error))
       return FALSE;
   return msdag_compute_prepare_dispatch (
       lane, as_graph && !msdag_device_get_info (device)->traced, error);

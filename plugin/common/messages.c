@@ -3,10 +3,23 @@
 #include "common/messages.h"
 
 #include "base/error.h"
+#include "models/onnx.h"
 
 GST_DEBUG_CATEGORY (msdag_debug);
 GST_DEBUG_CATEGORY (msdag_plan_debug);
 GST_DEBUG_CATEGORY (msdag_memory_debug);
+GST_DEBUG_CATEGORY_STATIC (onnx_debug);
+
+static void
+log_models (MsdagLogLevel level, const char *text)
+{
+  /* The runtime's errors are also returned, and those that matter go on the bus. */
+  GST_CAT_LEVEL_LOG (onnx_debug,
+      level == MSDAG_LOG_VERBOSE    ? GST_LEVEL_DEBUG
+          : level == MSDAG_LOG_INFO ? GST_LEVEL_INFO
+                                    : GST_LEVEL_WARNING,
+      NULL, "%s", text);
+}
 
 void
 msdag_debug_init (void)
@@ -14,6 +27,8 @@ msdag_debug_init (void)
   GST_DEBUG_CATEGORY_INIT (msdag_debug, "msdagbin", 0, "Back end, caps, graph changes and flow");
   GST_DEBUG_CATEGORY_INIT (msdag_plan_debug, "msdagplan", 0, "The reasons for a plan's choices");
   GST_DEBUG_CATEGORY_INIT (msdag_memory_debug, "msdagmemory", 0, "Pools, and why input is staged");
+  GST_DEBUG_CATEGORY_INIT (onnx_debug, "msdagonnx", 0, "Models, and ONNX Runtime's own log");
+  msdag_onnx_set_log (log_models, gst_debug_category_get_threshold (onnx_debug) >= GST_LEVEL_DEBUG);
 }
 
 typedef struct {

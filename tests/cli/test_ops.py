@@ -1,7 +1,13 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """msdag ops, and the reference page that it writes."""
 
+import sys
+
 from command import REFUSED, ROOT, as_json, complaint, output, run
+
+sys.path.append(str(ROOT / "tests/reference"))
+
+from models import HAS_ONNX, node, save_model  # noqa: E402
 
 INPUTS = ["NV12:1280x720", "S16LE:2:48000", "bytes", "rggb:1280x720", "GRAY16_LE:1280x720"]
 
@@ -14,6 +20,9 @@ def test_reference_page_is_current():
 
 def test_every_example_uses_its_operator_and_plans_for_some_input(tmp_path):
     (tmp_path / "taps.csv").write_text("0.25\n0.5\n0.25\n")
+    ports = {"x": ["N", 3, 224, 224]}, {"y": ["N", 3]}
+    mean = node("ReduceMean", ["x"], "y", axes=[2, 3], keepdims=0)
+    save_model(tmp_path / "classifier.onnx", [mean], *ports)
     operators = as_json("ops")
     assert len({operator["name"] for operator in operators}) == len(operators) > 80
     failures = {}
@@ -22,7 +31,7 @@ def test_every_example_uses_its_operator_and_plans_for_some_input(tmp_path):
         assert operator["summary"] and name in example, name
         for spec in INPUTS:
             done = run("plan", "--input", spec, "--", example, cwd=tmp_path)
-            if done.returncode == 0:
+            if done.returncode == 0 or (not HAS_ONNX and "ONNX Runtime" in done.stderr):
                 failures.pop(name, None)
                 break
             failures.setdefault(name, []).append(done.stderr)

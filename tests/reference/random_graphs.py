@@ -172,7 +172,7 @@ class Builder(Steps):
 
 
 def make_case(seed):
-    """The graph may load gains.csv, of three numbers."""
+    """The graph may load gains.csv, of three numbers, and run pictures.onnx and frames.onnx."""
     builder = Builder(seed)
     (builder.start_signal if builder.chance(0.45) else builder.start_video)()
     for _ in range(builder.between(2, 9)):

@@ -114,6 +114,12 @@ class Steps:
         text, c = self.pick(choices)
         return self.node(v, text, c=c)
 
+    def model(self, v):
+        v = self.real(v)
+        if v.axes == "yx":
+            return self.node(v, "infer(@, 'pictures.onnx')", exact=False)
+        return self.node(v, "infer(@, 'frames.onnx', axes='cn')", exact=False)
+
     def history(self, v):
         if self.chance(0.3):
             return self.node(v, "ema(@, gain / 3)", exact=v.exact and v.axes == "yx")
@@ -353,4 +359,6 @@ class Steps:
             steps += [self.resample] * (v.pace <= 2)
         if v.axes == "n" and v.framed:
             steps += [self.along_frame, self.reduce, *[self.transform] * 2]
+        if v.axes in ("yx", "n") and self.chance(0.3):
+            steps += [self.model]
         self.pick(steps)(v)

@@ -12,6 +12,7 @@ import re
 import numpy as np
 import pytest
 from harness import MSDAG, SECOND, NewStream, Orientation, run, shell
+from models import HAS_ONNX, NO_ONNX, save_tanh
 from random_graphs import make_case
 
 FIRST_SEED = int(os.environ.get("MSDAG_RANDOM_SEED", 0))
@@ -79,7 +80,11 @@ def test_random_graph_keeps_the_invariant(seed, tmp_path, monkeypatch):
     case, rng = make_case(seed), random.Random(seed)
     print(f"{case.caps}, {case.orientation}, {case.items} items\n{case.graph}")
     (tmp_path / "gains.csv").write_text("0.5, 1, -0.25\n")
+    save_tanh(tmp_path / "pictures.onnx", ["N", "c", "y", "x"])
+    save_tanh(tmp_path / "frames.onnx", ["N", "c", "n"])
     monkeypatch.chdir(tmp_path)
+    if "infer(" in case.graph and not HAS_ONNX:
+        pytest.skip(NO_ONNX)
 
     # All in one batch on one stream: no ring wraps, and nothing can race.
     whole = {"batch_size": case.items, "batch_timeout": 60 * SECOND, "slices": 1, "depth": 1}
@@ -104,6 +109,6 @@ def test_random_graph_keeps_the_invariant(seed, tmp_path, monkeypatch):
 
 def test_generator_uses_every_operator():
     operators = set(re.findall(r"^### (\w+)", shell(f"{MSDAG} ops --format markdown"), re.M))
-    used = set(re.findall(r"(\w+)\(", "\n".join(make_case(seed).graph for seed in range(1000))))
+    used = set(re.findall(r"(\w+)\(", "\n".join(make_case(seed).graph for seed in range(3000))))
     assert len(operators) > 90
     assert operators - used == set()

@@ -22,14 +22,14 @@ static const MsdagFftKind kinds[] = {
 };
 
 static gpointer
-prepare_fft (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error)
+prepare_fft (const MsdagStage *stage, const MsdagOpaqueSetup *setup, GError **error)
 {
   const MsdagShape input = stage->reads[0]->source->shape;
   const MsdagShape others = { .y = input.y, .x = input.x, .c = input.c };
   const MsdagFftKind *kind = stage->as.opaque.data;
 
   return msdag_fft_new (
-      device, *kind, input.n, (int) msdag_shape_elements (others), capacity, error);
+      setup->device, *kind, input.n, (int) msdag_shape_elements (others), setup->capacity, error);
 }
 
 static gboolean

@@ -156,8 +156,9 @@ check_limits (const Prepared *self, GError **error)
 }
 
 static gpointer
-prepare (const MsdagStage *stage, MsdagDevice *device, gint64 capacity, GError **error)
+prepare (const MsdagStage *stage, const MsdagOpaqueSetup *setup, GError **error)
 {
+  MsdagDevice *device = setup->device;
   const MsdagCudaCall *call = stage->as.opaque.data;
   const MsdagCudaKernel *kernel = call->kernel;
   g_autofree char *text = make_source (call);

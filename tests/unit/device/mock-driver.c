@@ -140,4 +140,11 @@ MOCK (cuGraphInstantiateWithFlags, (CUgraphExec *e, CUgraph g, unsigned long lon
 MOCK (cuGraphUpload, (CUgraphExec graph, CUstream stream), in_context ())
 MOCK (cuGraphLaunch, (CUgraphExec graph, CUstream stream), in_context ())
 MOCK (cuGraphExecDestroy, (CUgraphExec graph), destroy ())
+MOCK (cuStreamBeginCapture, (CUstream stream, CUstreamCaptureMode mode), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuStreamEndCapture, (CUstream stream, CUgraph *graph), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuGraphGetNodes, (CUgraph graph, CUgraphNode *nodes, size_t *n), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuGraphNodeGetType, (CUgraphNode node, CUgraphNodeType *type), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuGraphMemcpyNodeGetParams, (CUgraphNode n, CUDA_MEMCPY3D *c), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuGraphMemcpyNodeSetParams, (CUgraphNode n, const CUDA_MEMCPY3D *c), CUDA_ERROR_NOT_SUPPORTED)
+MOCK (cuPointerGetAttribute, (void *v, CUpointer_attribute a, CUdeviceptr p), CUDA_ERROR_NOT_SUPPORTED)
 /* clang-format on */
