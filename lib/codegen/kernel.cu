@@ -78,7 +78,9 @@ typedef struct {
   if (COUNT == 0 || ROW_BEGIN == ROW_END)                                                          \
   return
 
-/* Each thread counts for itself, and adds its count to the start of the arena when it ends. */
+/* The arena starts with a MsdagCounts. Each thread counts values for itself, and adds its count
+ * when it ends. */
+#define COUNT_OVERFLOW() GLOBAL_ADD (((u64 *) batch_->arena)[1], 1ull)
 #define COUNT_NOT_FINITE(k) (((Batch *) batch_)->not_finite += (k))
 #define ADD_COUNTS()                                                                               \
   if (batch_->not_finite != 0)                                                                     \

@@ -49,7 +49,9 @@ enum {
 #define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
 #define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
 #define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
+#define SHARED_TAKE(counter) atomicAdd (&(counter), 1u)
 #define GLOBAL_ADD(counter, amount) atomicAdd (&(counter), (amount))
+#define LOWEST_BIT(word) (__ffs (word) - 1)
 #define INFINITY __int_as_float (0x7f800000)
 #define NAN __int_as_float (0x7fffffff)
 #define M_PI 3.14159265358979323846
@@ -77,6 +79,8 @@ enum {
   for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
 #define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
 #define SHARED_ADD(counter, amount) ((counter) += (amount))
+#define SHARED_TAKE(counter) ((counter)++)
+#define LOWEST_BIT(word) __builtin_ctz (word)
 #define GLOBAL_ADD(counter, amount) __atomic_fetch_add (&(counter), (amount), __ATOMIC_RELAXED)
 #define REINTERPRET(from, to, value)                                                               \
   ((union {                                                                                        \

@@ -26,6 +26,9 @@ typedef struct {
   gboolean has_map;
   MsdagAffine to_input; /* from this picture to the input's frame as it is stored */
   MsdagRectangle shown; /* the part of that frame which no move has cut off; it may be empty */
+  /* The last warp, or NULL. Pictures with the same one still lie as their `to_input` says, relative
+   * to each other. */
+  const MsdagStage *warp;
   MsdagRatio pixel_aspect;
   gint64 delay; /* its pixels are those of the input frame that came this many before */
 

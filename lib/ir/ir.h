@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "ir/stage.h"
+#include "ir/regions.h"
 
 struct MsdagGraphInput {
   MsdagIr *ir;
@@ -14,10 +14,12 @@ struct MsdagGraphInput {
   MsdagStage *value; /* what its name stands for; NULL for bytes */
 };
 
-/* `out`, an `output` or a `report`. */
+/* `out`, an `output`, a `report` or a `meta`. */
 typedef struct {
-  const char *name; /* "out" for the src pad */
-  gboolean is_report;
+  const char *name;            /* "out" for the src pad */
+  gboolean is_report;          /* or a meta: it has no pad, and its items are doubles */
+  gboolean is_meta;            /* it has an item for each that leaves on src */
+  const MsdagRegions *regions; /* if that is what `value` holds */
   MsdagStage *value;
   MsdagStage *condition; /* a report's `when`, or NULL */
   /* The default, from msdag_output_describe(). Before planning, the host may change it within its

@@ -40,7 +40,9 @@ msdag_stage_repeat_moves (
 static gboolean
 can_be_cloned (const MsdagStage *stage, guint k)
 {
-  return msdag_stage_has_code (stage) || stage->kind == MSDAG_STAGE_FILTER;
+  return stage->kind == MSDAG_STAGE_GROUP
+      ? !stage->as.group.runs_once
+      : msdag_stage_has_code (stage) || stage->kind == MSDAG_STAGE_FILTER;
 }
 
 static gboolean

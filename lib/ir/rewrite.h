@@ -26,5 +26,5 @@ void msdag_stage_mark_sources (const MsdagStage *value, MsdagReadTest *follows, 
 gboolean msdag_stage_is_pointwise_of (const MsdagStage *value, const MsdagStage *source);
 
 /* `value` as it would be with `to` in place of `from`, which has the same shape and pace. An opaque
- * stage is never repeated, so it goes on reading `from`. */
+ * stage, and a group that `runs_once`, is never repeated, so it goes on reading `from`. */
 MsdagStage *msdag_stage_substitute (MsdagStage *value, const MsdagStage *from, MsdagStage *to);

@@ -188,6 +188,17 @@ msdag_stage_at_pace (MsdagStage *source, MsdagRatio pace)
   return stage;
 }
 
+MsdagStage *
+msdag_stage_ticks (MsdagStage *stream)
+{
+  MsdagStage *ticks = msdag_stage_new (stream->ir, MSDAG_STAGE_MAP, "tick", stream);
+
+  ticks->type = MSDAG_TYPE_U8;
+  ticks->shape = (MsdagShape){ 0 };
+  ticks->code.text = "return 0;";
+  return ticks;
+}
+
 MsdagRead *
 msdag_stage_read (MsdagStage *stage, MsdagStage *source)
 {

@@ -25,6 +25,7 @@
  *   NAME                    whatever msdag_stage_define() gave that name
  *   COUNT_NOT_FINITE (k)    adds k to the plan's count of values that state has refused; the stage
  *                           must set `code.counts`, and be stored
+ *   COUNT_OVERFLOW ()       likewise, counts an item that has more regions than there is room for
  *   VERBATIM                the stage's `verbatim` text, which is not rewritten
  *
  * A float64 stage read by a stage of another type arrives as float, unless the read is `wide`.
@@ -137,7 +138,7 @@ typedef struct {
   const char *text; /* static, or from msdag_ir_printf() */
   const char *file; /* set by msdag_stage_use() */
   const char *verbatim;
-  gboolean counts;                /* it uses COUNT_NOT_FINITE */
+  gboolean counts;                /* it uses COUNT_NOT_FINITE or COUNT_OVERFLOW */
   gboolean tells_time;            /* its result depends on t itself */
   GPtrArray *defines;             /* name, text, name, text ... */
   struct MsdagParsedCode *parsed; /* set by msdag_code_parse() */
@@ -189,9 +190,10 @@ typedef struct {
 } MsdagFilterDetails;
 
 typedef struct {
-  double groups;    /* groups that can work at once, for each item of a batch; 1 by default */
-  int threads;      /* threads in a group, 256 by default */
-  gboolean by_rows; /* it heeds ROW_BEGIN and ROW_END; else it waits for whole frames */
+  double groups;      /* groups that can work at once, for each item of a batch; 1 by default */
+  int threads;        /* threads in a group, 256 by default */
+  gboolean by_rows;   /* it heeds ROW_BEGIN and ROW_END; else it waits for whole frames */
+  gboolean runs_once; /* no output gets a copy of its own, made from other chroma */
   /* Its array has one item for each `chunk` items of the batch, so that any t from FIRST + j chunk
    * to FIRST + (j + 1) chunk - 1 names item j. Read it at the reader's own pace, with no t
    * footprint. 1 by default. */
@@ -277,6 +279,8 @@ MsdagStage *msdag_stage_port (
 MsdagStage *msdag_stage_frame_fact (MsdagIr *ir, MsdagFrameFact fact, MsdagRatio pace);
 /* `source` at a slower `pace`: item t is the first item of `source` that it covers. */
 MsdagStage *msdag_stage_at_pace (MsdagStage *source, MsdagRatio pace);
+/* A byte for each item of `stream`, which does not depend on its elements. */
+MsdagStage *msdag_stage_ticks (MsdagStage *stream);
 
 /* Adds the next read: in0, in1 ... A stage without t takes its first timed source's pace. */
 MsdagRead *msdag_stage_read (MsdagStage *stage, MsdagStage *source);

@@ -24,8 +24,7 @@ msdag_ahead_list_nodes (const GArray *statements, GHashTable *predefined)
       known->count = g_hash_table_contains (predefined, statement->name);
     }
     /* An output or a report does not take a name over. */
-    if (known->count == 0 ||
-        (statement->kind != MSDAG_STATEMENT_OUTPUT && statement->kind != MSDAG_STATEMENT_REPORT))
+    if (known->count == 0 || !msdag_statement_is_named_output (statement))
       *known = (Definitions){ known->count + 1, i + 1 };
   }
   return nodes;

@@ -19,7 +19,7 @@ typedef struct {
   MsdagProgram *program;
   GHashTable *library;
   GHashTable *routines; /* all of the user's, by name */
-  GHashTable *outputs, *params;
+  GHashTable *outputs, *metas, *params;
   Scope top;
   Scope *scope;
   const MsdagRoutine *routine;     /* being checked, or NULL */
@@ -376,6 +376,8 @@ check_output (Checker *checker, MsdagStatement *statement)
   /* `report m = 100 * m` must not change what m means further down. */
   statement->slot =
       bind_name (&checker->top, is_bound (checker, statement->name) ? NULL : statement->name);
+  if (statement->kind == MSDAG_STATEMENT_META)
+    return declare (checker, checker->metas, statement, "a meta");
   return declare (checker, checker->outputs, statement, "an output or a report") &&
       check_code (checker, statement->condition);
 }
@@ -388,7 +390,7 @@ check_statement (Checker *checker, MsdagStatement *statement)
     return check_routine (checker, statement->routine);
   if (!check_code (checker, statement->value))
     return FALSE;
-  if (statement->kind == MSDAG_STATEMENT_OUTPUT || statement->kind == MSDAG_STATEMENT_REPORT)
+  if (msdag_statement_is_named_output (statement))
     return check_output (checker, statement);
   if (statement->kind == MSDAG_STATEMENT_PARAM &&
       !(declare (checker, checker->params, statement, "a param") &&
@@ -445,7 +447,8 @@ check_statements (Checker *checker)
   }
   if (statements->len == 0)
     fail (checker, 0, "the graph is empty; the simplest one is 'in'");
-  else if (!has_out && g_hash_table_size (checker->outputs) == 0)
+  else if (!has_out &&
+      g_hash_table_size (checker->outputs) + g_hash_table_size (checker->metas) == 0)
     fail (checker, msdag_statement_at (statements, statements->len - 1)->offset,
         "the graph has no result; end it with 'out = ...', an 'output' or a 'report'");
 }
@@ -456,6 +459,7 @@ start_checker (Checker *checker, MsdagProgram *program, GHashTable *library)
   *checker = (Checker){ program, library, .scope = &checker->top };
   checker->routines = g_hash_table_new (g_str_hash, g_str_equal);
   checker->outputs = g_hash_table_new (g_str_hash, g_str_equal);
+  checker->metas = g_hash_table_new (g_str_hash, g_str_equal);
   checker->params = g_hash_table_new (g_str_hash, g_str_equal);
   checker->top.names = g_hash_table_new (g_str_hash, g_str_equal);
   bind_name (&checker->top, "in");
@@ -467,6 +471,7 @@ finish_checker (Checker *checker, GError **error)
 {
   g_hash_table_unref (checker->routines);
   g_hash_table_unref (checker->outputs);
+  g_hash_table_unref (checker->metas);
   g_hash_table_unref (checker->params);
   g_hash_table_unref (checker->top.names);
   if (checker->error == NULL)

@@ -64,7 +64,7 @@ run_operator (MsdagEvaluator *evaluator, Site *site)
 {
   g_autofree const char **names = msdag_routine_list_formals (site->routine);
   MsdagCallSite shown = { names, site->operands, site->n_operands, site->place, site->inside,
-    call_built_in, evaluator, evaluator->successors };
+    call_built_in, evaluator, evaluator->successors, evaluator->allow_code };
   MsdagCall call = { evaluator->ir, site->routine->op, NULL, &shown };
   guint first_new = evaluator->ir->stages->len;
   const MsdagValue *result;
@@ -170,6 +170,10 @@ find_built_in (MsdagEvaluator *evaluator, const char *name, MsdagPlace place)
 static const MsdagValue *
 run_list (MsdagEvaluator *evaluator, Site site, const MsdagOperand *members, guint count)
 {
+  const MsdagValue *strings = msdag_evaluator_join_strings (evaluator, members, count);
+
+  if (strings != NULL)
+    return strings;
   for (guint i = 0; i < count; i++) {
     MsdagValueKind kind = members[i].value->kind;
 
@@ -364,7 +368,7 @@ run_statements (MsdagEvaluator *evaluator, Frame *frame, const GArray *statement
 }
 
 static MsdagEvaluator
-start_evaluator (MsdagIr *ir, guint n_slots)
+start_evaluator (const MsdagProgram *program, MsdagIr *ir, guint n_slots)
 {
   static const MsdagValue bytes = { MSDAG_VALUE_BYTES };
   MsdagEvaluator evaluator = { ir, g_new0 (MsdagOperand, n_slots),
@@ -375,6 +379,7 @@ start_evaluator (MsdagIr *ir, guint n_slots)
 
   evaluator.globals[MSDAG_SLOT_IN].value = in ? msdag_value_stage (in) : &bytes;
   evaluator.globals[MSDAG_SLOT_PI].value = msdag_value_number (ir, G_PI);
+  evaluator.allow_code = program->allow_code;
   evaluator.counted_stages = ir->stages->len;
   return evaluator;
 }
@@ -398,11 +403,16 @@ finish_evaluator (MsdagEvaluator *evaluator, GError **error)
 gboolean
 msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error)
 {
-  MsdagEvaluator evaluator = start_evaluator (ir, program->n_slots);
+  MsdagEvaluator evaluator = start_evaluator (program, ir, program->n_slots);
   Frame top = { program, evaluator.globals };
 
   evaluator.updates = program->effects.updates;
   run_statements (&evaluator, &top, program->statements);
+  for (guint i = 0; i < program->statements->len && evaluator.error == NULL; i++) {
+    const MsdagStatement *statement = msdag_statement_at (program->statements, i);
+    if (statement->kind == MSDAG_STATEMENT_META)
+      msdag_evaluator_add_meta (&evaluator, statement, top.slots[statement->slot]);
+  }
   if (evaluator.error == NULL && evaluator.has_cycles)
     msdag_evaluator_check_cycles (&evaluator);
   return finish_evaluator (&evaluator, error);
@@ -415,7 +425,7 @@ msdag_program_evaluate_number (
   g_autoptr (MsdagIr) ir = msdag_ir_new ();
   msdag_ir_add_input (ir, "in", &(MsdagSpec){ .media = MSDAG_MEDIA_BYTES });
 
-  MsdagEvaluator evaluator = start_evaluator (ir, MSDAG_N_PREDEFINED);
+  MsdagEvaluator evaluator = start_evaluator (program, ir, MSDAG_N_PREDEFINED);
   const Frame top = { program, evaluator.globals, .statements = program->statements };
   MsdagOperand result = run_code (&evaluator, &top, code);
 

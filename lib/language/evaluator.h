@@ -21,6 +21,7 @@ typedef struct MsdagEvaluator {
   GHashTable *guesses;    /* the stages that come from a stand-in: see rounds.h */
   GArray *origins;        /* MsdagOrigin */
   gboolean updates;       /* some kernel works in place */
+  gboolean allow_code;
   guint nodes;
   guint counted_stages;
   guint operators_running;
@@ -45,8 +46,14 @@ gboolean msdag_evaluator_add_constants (MsdagEvaluator *evaluator, gint64 count,
 /* The list of `members`, which are numbers or lists. */
 const MsdagValue *msdag_evaluator_join (
     MsdagEvaluator *evaluator, const MsdagOperand *members, guint count, MsdagPlace place);
+/* The same for members that are all strings; otherwise NULL, and no error. */
+const MsdagValue *msdag_evaluator_join_strings (
+    MsdagEvaluator *evaluator, const MsdagOperand *members, guint count);
 /* Once all statements have run, looks at what lies inside cycles. */
 gboolean msdag_evaluator_check_cycles (MsdagEvaluator *evaluator);
 /* Adds the statement's output. `condition` has no value without a `when`. */
 gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place);
+/* Adds the output of a `meta` statement, once `out` is known. */
+gboolean msdag_evaluator_add_meta (
+    MsdagEvaluator *evaluator, const MsdagStatement *statement, MsdagOperand operand);

@@ -54,7 +54,7 @@ msdag_evaluator_admit (
     MsdagEvaluator *evaluator, const MsdagOperator *op, const MsdagValue *value, MsdagPlace place)
 {
   const GPtrArray *stages = evaluator->ir->stages;
-  const MsdagStage *stage = value->stage;
+  const MsdagStage *stage = value->regions != NULL ? value->regions->stage : value->stage;
 
   if (stage && msdag_stage_has_time (stage) &&
       MAX (stage->shape.y, stage->shape.x) > MSDAG_MAX_FRAME_SIDE)

@@ -53,3 +53,16 @@ msdag_evaluator_join (
       (MsdagList){
           row.rank + 1, { (int) count, row.size[0], row.size[1] }, MSDAG_AXIS_C, numbers });
 }
+
+const MsdagValue *
+msdag_evaluator_join_strings (MsdagEvaluator *evaluator, const MsdagOperand *members, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    if (members[i].value->kind != MSDAG_VALUE_STRING)
+      return NULL;
+
+  const char **strings = msdag_ir_alloc0 (evaluator->ir, (count + 1) * sizeof *strings);
+  for (guint i = 0; i < count; i++)
+    strings[i] = members[i].value->string;
+  return msdag_value_strings (evaluator->ir, strings);
+}

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns `out`, `output` and `report` statements into the IR's outputs. */
+/* Turns `out`, `output`, `report` and `meta` statements into the IR's outputs. */
 #include "formats/ports.h"
 #include "language/evaluator.h"
+#include "picture/landing.h"
 
 static gboolean
 check_stream (MsdagEvaluator *evaluator, const MsdagStatement *statement, MsdagOperand operand)
@@ -63,6 +64,10 @@ msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *sta
   g_autoptr (GError) error = NULL;
   MsdagOutput *output;
 
+  const MsdagRegions *regions =
+      statement->kind == MSDAG_STATEMENT_REPORT ? operand.value->regions : NULL;
+  if (regions != NULL)
+    operand.value = msdag_value_stage (regions->stage);
   operand.value = follow_condition (ir, operand.value, condition.value);
   if (!check_stream (evaluator, statement, operand))
     return FALSE;
@@ -70,8 +75,57 @@ msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *sta
   output =
       msdag_ir_add_output (ir, ir->node_name, msdag_stage_copy (operand.value->stage, "output"));
   output->is_report = statement->kind == MSDAG_STATEMENT_REPORT;
+  output->regions = regions;
   if (condition.value != NULL && !add_condition (evaluator, output, condition))
     return FALSE;
   return msdag_output_describe (ir, output, &error) ||
       msdag_place_fail (place, &evaluator->error, error->code, "%s", error->message);
+}
+
+/* What leaves on `src`. */
+static MsdagStage *
+find_main_value (const MsdagIr *ir)
+{
+  for (guint i = 0; i < ir->outputs->len; i++) {
+    const MsdagOutput *output = g_ptr_array_index (ir->outputs, i);
+    if (g_str_equal (output->name, "out"))
+      return output->value;
+  }
+  return msdag_ir_input (ir, 0)->value;
+}
+
+gboolean
+msdag_evaluator_add_meta (
+    MsdagEvaluator *evaluator, const MsdagStatement *statement, MsdagOperand operand)
+{
+  MsdagIr *ir = evaluator->ir;
+  const MsdagRegions *regions = operand.value->regions;
+  MsdagStage *carrier = find_main_value (ir);
+  const char *why;
+
+  if (regions == NULL)
+    return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "a meta must be regions, as from detect or blobs, but '%s' is %s; a report takes any "
+        "small value",
+        statement->name, msdag_value_describe (ir, operand.value));
+
+  /* As with the input's metas, a buffer that is no picture has them in the input's pixels. */
+  const MsdagStage *picture = carrier != NULL && msdag_shape_is_image (carrier->shape)
+      ? carrier
+      : msdag_ir_input (ir, 0)->value;
+  if (picture == NULL || !msdag_shape_is_image (picture->shape))
+    return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "a meta needs a picture, but neither 'in' nor 'out' is one; make '%s' a report",
+        statement->name);
+  if (!msdag_regions_can_land (regions, picture, &why))
+    return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
+        "these regions have no place on the frames that leave on src: %s", why);
+
+  ir->node_name = msdag_ir_printf (ir, "%s", statement->name);
+
+  MsdagOutput *output =
+      msdag_ir_add_output (ir, statement->name, msdag_regions_keep_pace (regions, carrier));
+  output->is_report = output->is_meta = TRUE;
+  output->regions = regions;
+  return msdag_output_describe (ir, output, &evaluator->error);
 }

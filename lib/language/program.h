@@ -63,6 +63,7 @@ typedef enum {
   MSDAG_STATEMENT_OUT,  /* the last node named `out`; set by the check */
   MSDAG_STATEMENT_OUTPUT,
   MSDAG_STATEMENT_REPORT,
+  MSDAG_STATEMENT_META,
   MSDAG_STATEMENT_PARAM,
   MSDAG_STATEMENT_ROUTINE,
 } MsdagStatementKind;
@@ -196,6 +197,14 @@ static inline MsdagStatement *
 msdag_statement_at (const GArray *statements, guint i)
 {
   return &g_array_index (statements, MsdagStatement, i);
+}
+
+/* Whether it sends a value out under a name of its own, as `out` does not. */
+static inline gboolean
+msdag_statement_is_named_output (const MsdagStatement *statement)
+{
+  return statement->kind == MSDAG_STATEMENT_OUTPUT || statement->kind == MSDAG_STATEMENT_REPORT ||
+      statement->kind == MSDAG_STATEMENT_META;
 }
 
 static inline gboolean

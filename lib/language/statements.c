@@ -135,6 +135,7 @@ static const Keyword keywords[] = {
   { "def", MSDAG_STATEMENT_ROUTINE, parse_def },
   { "output", MSDAG_STATEMENT_OUTPUT, parse_node },
   { "report", MSDAG_STATEMENT_REPORT, parse_report },
+  { "meta", MSDAG_STATEMENT_META, parse_node },
   { "kernel", MSDAG_STATEMENT_ROUTINE, msdag_parse_kernel },
   { "cuda", MSDAG_STATEMENT_ROUTINE, msdag_parse_cuda },
 };
@@ -151,7 +152,8 @@ find_keyword (const MsdagToken *token, const MsdagToken *next)
   return NULL;
 }
 
-/* statement = param | def | "output" node | report | kernel | cuda | node | expression */
+/* statement = param | def | "output" node | report | "meta" node | kernel | cuda | node |
+ * expression */
 static MsdagStatement
 parse_statement (MsdagParser *parser, gboolean in_def)
 {

@@ -100,8 +100,8 @@ msdag_program_find_unused (MsdagProgram *program)
     MsdagStatement *statement = msdag_statement_at (program->statements, i);
 
     if (statement->routine == NULL) {
-      globals[statement->slot] |= statement->kind == MSDAG_STATEMENT_OUT ||
-          statement->kind == MSDAG_STATEMENT_OUTPUT || statement->kind == MSDAG_STATEMENT_REPORT;
+      globals[statement->slot] |=
+          statement->kind == MSDAG_STATEMENT_OUT || msdag_statement_is_named_output (statement);
       walk_statement (&walk, statement, globals);
     } else if (g_hash_table_contains (called, statement->routine)) {
       walk_routine (&walk, statement->routine);

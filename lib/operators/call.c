@@ -179,6 +179,19 @@ msdag_call_string (MsdagCall *call, const char *argument)
   return value ? value->string : NULL;
 }
 
+const char *const *
+msdag_call_strings (MsdagCall *call, const char *argument)
+{
+  const MsdagValue *value = msdag_call_value (call, argument);
+
+  if (value != NULL && value->kind == MSDAG_VALUE_STRING) {
+    const char *one[] = { value->string, NULL };
+    return msdag_ir_own (call->ir, g_memdup2 (one, sizeof one), g_free);
+  }
+  value = value_of_kind (call, argument, MSDAG_VALUE_STRINGS, "a string, or a list of strings");
+  return value ? value->strings : NULL;
+}
+
 int
 msdag_call_choice (MsdagCall *call, const char *argument, const char *const *choices)
 {
@@ -217,6 +230,11 @@ msdag_call_path (MsdagCall *call, const char *argument)
 {
   const char *path = msdag_call_string (call, argument);
 
+  if (path != NULL && !call->site->allow_code) {
+    msdag_call_fail (call, argument, "%s reads a file, which allow-code=false refuses",
+        name_operand (call, position_of (call, argument)));
+    return NULL;
+  }
   if (path == NULL || g_path_is_absolute (path))
     return path;
   return msdag_ir_own (
@@ -279,6 +297,15 @@ msdag_call_signal (MsdagCall *call, const char *argument)
       is_video ? "a signal, from audio or from unpacked bytes"
                : "a signal without y and x (rename moves an axis to n or c)");
   return NULL;
+}
+
+const MsdagRegions *
+msdag_call_regions (MsdagCall *call, const char *argument)
+{
+  const MsdagValue *value =
+      value_of_kind (call, argument, MSDAG_VALUE_REGIONS, "regions, as from detect or blobs");
+
+  return value ? value->regions : NULL;
 }
 
 /* A value that the operator passes on keeps the place where the user wrote it. */

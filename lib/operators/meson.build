@@ -1,6 +1,7 @@
 lib_sources += files('call.c', 'combine.c', 'registry.c', 'value.c', 'weights.c')
 lib_resources += ['operators/standard.msdag']
 
-foreach folder : ['anywhere', 'feedback', 'frames', 'image', 'models', 'signal', 'user', 'user/reach']
+foreach folder : ['anywhere', 'feedback', 'frames', 'image', 'models', 'regions', 'signal',
+    'user', 'user/reach']
   subdir(folder)
 endforeach

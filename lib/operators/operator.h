@@ -11,7 +11,9 @@ typedef enum {
   MSDAG_VALUE_STRING,
   MSDAG_VALUE_LIST,
   MSDAG_VALUE_STAGE,
-  MSDAG_VALUE_BYTES, /* `in`, when the input is raw bytes */
+  MSDAG_VALUE_BYTES,   /* `in`, when the input is raw bytes */
+  MSDAG_VALUE_STRINGS, /* a list of them */
+  MSDAG_VALUE_REGIONS,
 } MsdagValueKind;
 
 /* A rectangular block of constants, last index fastest. In arithmetic a list of rank 1 lies along
@@ -28,8 +30,10 @@ typedef struct {
   MsdagValueKind kind;
   double number;
   const char *string;
+  const char *const *strings; /* with NULL at the end */
   MsdagList list;
   MsdagStage *stage;
+  const MsdagRegions *regions;
   /* For an array without t that is made from a recording: its samples a second, or
    * MSDAG_MIXED_RATES. Otherwise 0. */
   double recorded_at;
@@ -42,6 +46,9 @@ const MsdagValue *msdag_value_string (MsdagIr *ir, const char *string);
 /* `list.numbers` must last as long as the IR. */
 const MsdagValue *msdag_value_list (MsdagIr *ir, MsdagList list);
 const MsdagValue *msdag_value_stage (MsdagStage *stage);
+/* `strings` must last as long as the IR. */
+const MsdagValue *msdag_value_strings (MsdagIr *ir, const char *const *strings);
+const MsdagValue *msdag_value_regions (MsdagRegions regions);
 /* `value`, noting that it is made from a recording at `rate`, which may be 0 or mixed. */
 const MsdagValue *msdag_value_add_recording (MsdagIr *ir, const MsdagValue *value, double rate);
 /* A number as a constant, a list as a table, and a stage as itself. NULL for anything else. */
@@ -81,7 +88,7 @@ typedef struct {
 
 extern const MsdagOperatorGroup msdag_anywhere_operators, msdag_image_operators,
     msdag_signal_operators, msdag_frames_operators, msdag_feedback_operators;
-extern const MsdagOperatorGroup msdag_model_operators;
+extern const MsdagOperatorGroup msdag_model_operators, msdag_region_operators;
 /* All of them, with NULL at the end. */
 extern const MsdagOperatorGroup *const msdag_operator_groups[];
 
@@ -112,11 +119,13 @@ const MsdagValue *msdag_call_nth (MsdagCall *call, guint n);
 double msdag_call_number (MsdagCall *call, const char *argument, double lo, double hi);
 int msdag_call_int (MsdagCall *call, const char *argument, int lo, int hi);
 const char *msdag_call_string (MsdagCall *call, const char *argument);
+/* With NULL at the end. A string counts as a list of one. */
+const char *const *msdag_call_strings (MsdagCall *call, const char *argument);
 /* The string's place among `choices`, which end with NULL. */
 int msdag_call_choice (MsdagCall *call, const char *argument, const char *const *choices);
 /* A list of at most `max_rank`. A number counts as a list of one. */
 const MsdagList *msdag_call_list (MsdagCall *call, const char *argument, int max_rank);
-/* A path, resolved against the file that names it. */
+/* A path, resolved against the file that names it. Fails with allow-code=false. */
 const char *msdag_call_path (MsdagCall *call, const char *argument);
 
 /* Any expression: a number becomes a constant stage, and a list a table. */
@@ -128,6 +137,7 @@ MsdagStage *msdag_call_stream (MsdagCall *call, const char *argument);
 MsdagStage *msdag_call_image (MsdagCall *call, const char *argument);
 /* A stream without y and x, of an audio or bytes input. */
 MsdagStage *msdag_call_signal (MsdagCall *call, const char *argument);
+const MsdagRegions *msdag_call_regions (MsdagCall *call, const char *argument);
 
 /* Fails, with both rates, if `other` has t at another rate. */
 gboolean msdag_call_check_rates (

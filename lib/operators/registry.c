@@ -5,6 +5,7 @@
 const MsdagOperatorGroup *const msdag_operator_groups[] = {
   &msdag_anywhere_operators,
   &msdag_image_operators,
+  &msdag_region_operators,
   &msdag_signal_operators,
   &msdag_frames_operators,
   &msdag_feedback_operators,

@@ -28,6 +28,7 @@ typedef struct MsdagCallSite {
   gpointer evaluator;
   /* From each stage that a kernel has updated in place to the stage that its name now means. */
   GHashTable *successors;
+  gboolean allow_code;
 } MsdagCallSite;
 
 /* Fails with the caret on operand n. */

@@ -42,6 +42,21 @@ msdag_value_stage (MsdagStage *stage)
   return keep (stage->ir, (MsdagValue){ MSDAG_VALUE_STAGE, .stage = stage });
 }
 
+const MsdagValue *
+msdag_value_strings (MsdagIr *ir, const char *const *strings)
+{
+  return keep (ir, (MsdagValue){ MSDAG_VALUE_STRINGS, .strings = strings });
+}
+
+const MsdagValue *
+msdag_value_regions (MsdagRegions regions)
+{
+  MsdagIr *ir = regions.stage->ir;
+  const MsdagRegions *kept = msdag_ir_own (ir, g_memdup2 (&regions, sizeof regions), g_free);
+
+  return keep (ir, (MsdagValue){ MSDAG_VALUE_REGIONS, .regions = kept });
+}
+
 static gboolean
 is_fixed_array (const MsdagValue *value)
 {
@@ -125,6 +140,10 @@ msdag_value_describe (MsdagIr *ir, const MsdagValue *value)
                                    : "a list three deep";
     case MSDAG_VALUE_STAGE:
       return describe_stage (ir, value->stage);
+    case MSDAG_VALUE_STRINGS:
+      return "a list of strings";
+    case MSDAG_VALUE_REGIONS:
+      return "regions, which inside, draw, crops and count turn into streams";
     default:
       return "raw bytes";
   }

@@ -16,6 +16,11 @@ typedef struct {
   gint32 fields, padding;
 } MsdagHeaderFacts;
 
+/* What kernels count, at the start of the arena. */
+typedef struct {
+  guint64 not_finite, overflows;
+} MsdagCounts;
+
 /* One kernel's share of a batch, or of a band. */
 typedef struct {
   gint64 first;

@@ -29,9 +29,8 @@ msdag_affine_invert (const MsdagAffine *map)
   return inverse;
 }
 
-/* `inner` and then `outer`. */
-static MsdagAffine
-compose (const MsdagAffine *outer, MsdagAffine inner)
+MsdagAffine
+msdag_affine_compose (const MsdagAffine *outer, MsdagAffine inner)
 {
   msdag_affine_apply (outer, &inner.x0, &inner.y0);
   return (MsdagAffine){
@@ -97,7 +96,7 @@ msdag_describe_move (MsdagStage *stage, MsdagMove move)
   const MsdagRatio aspect =
       msdag_ratio_multiply (picture->pixel_aspect, msdag_ratio_multiply (wide, flat));
 
-  picture->to_input = compose (&picture->to_input,
+  picture->to_input = msdag_affine_compose (&picture->to_input,
       move.transposed ? (MsdagAffine){ 0, x, move.left, y, 0, move.top }
                       : (MsdagAffine){ x, 0, move.left, 0, y, move.top });
   picture->shown = msdag_rectangle_intersect (
@@ -113,6 +112,7 @@ msdag_describe_warp (MsdagStage *stage)
   MsdagPicture *picture = &stage->about.picture;
 
   picture->has_map = FALSE;
+  picture->warp = stage;
   picture->bayer = NULL;
   picture->alpha = NULL;
 }

@@ -39,6 +39,8 @@ const char *msdag_picture_get_bayer (const MsdagPicture *picture);
 
 void msdag_affine_apply (const MsdagAffine *map, double *x, double *y);
 MsdagAffine msdag_affine_invert (const MsdagAffine *map);
+/* `inner` and then `outer`. */
+MsdagAffine msdag_affine_compose (const MsdagAffine *outer, MsdagAffine inner);
 /* The smallest rectangle that holds the mapped one. */
 MsdagRectangle msdag_affine_bound (const MsdagAffine *map, MsdagRectangle rectangle);
 /* It is empty if right <= left or bottom <= top. */

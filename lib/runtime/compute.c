@@ -82,7 +82,8 @@ fill_arena (MsdagCompute *lane, GError **error)
 {
   const MsdagPlan *plan = lane->plan;
   gboolean ok = msdag_compute_forget_history (lane, error) &&
-      (!plan->counts || msdag_stream_zero (lane->streams[0], lane->arena, sizeof (guint64), error));
+      (!plan->counts ||
+          msdag_stream_zero (lane->streams[0], lane->arena, sizeof (MsdagCounts), error));
 
   for (guint i = 0; ok && i < plan->arrays->len; i++) {
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
@@ -178,7 +179,7 @@ msdag_compute_get_stream (const MsdagCompute *lane)
 }
 
 gboolean
-msdag_compute_fetch_count (MsdagCompute *lane, MsdagStream *stream, guint64 *to, GError **error)
+msdag_compute_fetch_count (MsdagCompute *lane, MsdagStream *stream, MsdagCounts *to, GError **error)
 {
   MsdagCopy copy = { (guint8 *) to, lane->arena, sizeof *to, 1, sizeof *to, sizeof *to };
   return msdag_stream_copy (stream, MSDAG_COPY_DOWN, &copy, error);

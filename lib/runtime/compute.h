@@ -30,10 +30,10 @@ MsdagStream *msdag_compute_get_stream (const MsdagCompute *lane);
 gboolean msdag_compute_send_header (
     MsdagCompute *lane, const MsdagWork *work, MsdagStream *stream, GError **error);
 gboolean msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error);
-/* Queues a copy of the count of values that were not finite, for a plan that `counts`. It covers
+/* Queues a copy of the kernels' counts, for a plan that `counts`. It covers
  * the batches that `stream` follows, and perhaps some of the next. */
 gboolean msdag_compute_fetch_count (
-    MsdagCompute *lane, MsdagStream *stream, guint64 *to, GError **error);
+    MsdagCompute *lane, MsdagStream *stream, MsdagCounts *to, GError **error);
 gboolean msdag_compute_forget_history (MsdagCompute *lane, GError **error);
 /* How many rows of a stage that has a kernel are made after `bands_done` of the plan's slices. */
 int msdag_compute_get_rows (const MsdagCompute *lane, const MsdagStage *stage, guint bands_done);

@@ -69,7 +69,8 @@ struct MsdagEngine {
   MsdagStream *upload, *download;
   MsdagEvent *uploaded, *computed;
   MsdagSlot *slots;
-  MsdagBlock *counts; /* for a plan that counts: a guint64 for each slot, fetched after its batch */
+  MsdagBlock
+      *counts; /* for a plan that counts: MsdagCounts for each slot, fetched after its batch */
   guint depth;
 
   GMutex feeding;
@@ -88,7 +89,8 @@ struct MsdagEngine {
   _Atomic gint64 deadline;              /* when the open batch has waited long enough */
   GError *_Atomic error;                /* set once */
 
-  _Atomic guint64 sliced_frames, bytes_uploaded, bytes_downloaded, bytes_staged, not_finite;
+  _Atomic guint64 sliced_frames, bytes_uploaded, bytes_downloaded, bytes_staged;
+  _Atomic guint64 not_finite, overflows;
 };
 
 static inline gint64
@@ -97,10 +99,10 @@ msdag_engine_in_flight (const MsdagEngine *engine)
   return engine->n_launched - engine->n_retired;
 }
 
-static inline guint64 *
+static inline MsdagCounts *
 msdag_slot_get_count (const MsdagEngine *engine, const MsdagSlot *slot)
 {
-  return (guint64 *) engine->counts->data + (slot - engine->slots);
+  return (MsdagCounts *) engine->counts->data + (slot - engine->slots);
 }
 
 static inline void

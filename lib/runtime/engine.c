@@ -127,7 +127,7 @@ set_up (MsdagEngine *engine, gboolean as_graph, GError **error)
       (engine->computed = msdag_event_new (device, FALSE, error)) != NULL &&
       (!engine->plan->counts ||
           (engine->counts = msdag_block_new (engine->blocks,
-               engine->plan->options.depth * sizeof (guint64), FALSE, error)) != NULL) &&
+               engine->plan->options.depth * sizeof (MsdagCounts), FALSE, error)) != NULL) &&
       make_slots (engine, error) && msdag_stream_finish (engine->upload, error);
 }
 
@@ -256,4 +256,5 @@ msdag_engine_add_stats (MsdagEngine *engine, MsdagEngineStats *stats)
   stats->bytes_downloaded += engine->bytes_downloaded;
   stats->bytes_staged += engine->bytes_staged;
   stats->not_finite += engine->not_finite;
+  stats->overflows += engine->overflows;
 }

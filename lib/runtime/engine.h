@@ -67,6 +67,7 @@ typedef struct {
   guint64 batches, sliced_frames;
   guint64 bytes_uploaded, bytes_downloaded, bytes_staged;
   guint64 not_finite; /* values that were kept out of state, in the batches that are done */
+  guint64 overflows;  /* likewise, items in which an operator found more than `max` regions */
 } MsdagEngineStats;
 
 /* Takes `plan`, on failure too; `blocks` must outlive the engine. Compiles and allocates, so it is

@@ -144,8 +144,11 @@ retire_oldest (MsdagEngine *engine)
   engine->retiring = TRUE;
   g_mutex_unlock (&engine->lock);
   gboolean ok = await (engine, slot, &failure) || msdag_engine_fail (engine, failure);
-  if (ok && engine->counts != NULL)
-    engine->not_finite = MAX (engine->not_finite, *msdag_slot_get_count (engine, slot));
+  if (ok && engine->counts != NULL) {
+    const MsdagCounts *counts = msdag_slot_get_count (engine, slot);
+    engine->not_finite = MAX (engine->not_finite, counts->not_finite);
+    engine->overflows = MAX (engine->overflows, counts->overflows);
+  }
   if (ok)
     msdag_slot_release (slot);
 

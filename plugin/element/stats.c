@@ -50,6 +50,7 @@ msdag_stats_collect (MsdagRunning *running, MsdagQueues *queues)
   set_count (stats, "bytes-downloaded", counts.bytes_downloaded);
   set_count (stats, "bytes-staged", counts.bytes_staged);
   set_count (stats, "not-finite", counts.not_finite);
+  set_count (stats, "region-overflows", counts.overflows);
   set_count (
       stats, "compiles", compiles + (backend ? msdag_device_get_compiles (backend->device) : 0));
   set_count (stats, "pinned-bytes", backend ? msdag_block_pool_get_pinned (backend->blocks) : 0);

@@ -7,3 +7,8 @@ msdag_analytics_move (GstMeta *meta, const MsdagGeometry *geometry, GstBuffer *t
 {
   return FALSE;
 }
+
+void
+msdag_analytics_add (GstBuffer *buffer, GQuark label, GstVideoRectangle box, double score)
+{
+}

@@ -264,3 +264,14 @@ msdag_analytics_move (GstMeta *meta, const MsdagGeometry *geometry, GstBuffer *t
   copy_relations (results, count, made);
   return TRUE;
 }
+
+void
+msdag_analytics_add (GstBuffer *buffer, GQuark label, GstVideoRectangle box, double score)
+{
+  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
+  GstAnalyticsODMtd made;
+
+  gst_analytics_relation_meta_add_od_mtd (
+      meta != NULL ? meta : gst_buffer_add_analytics_relation_meta (buffer), label, box.x, box.y,
+      box.w, box.h, (float) score, &made);
+}

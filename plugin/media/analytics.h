@@ -8,3 +8,5 @@
 /* Gives `to` the results of the GstAnalyticsRelationMeta `meta` that the output shows, in their new
  * places. `geometry` must be affine. Returns FALSE in a build that cannot. */
 gboolean msdag_analytics_move (GstMeta *meta, const MsdagGeometry *geometry, GstBuffer *to);
+/* Adds a detection to the buffer's analytics meta, which it makes if there is none. */
+void msdag_analytics_add (GstBuffer *buffer, GQuark label, GstVideoRectangle box, double score);

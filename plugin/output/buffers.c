@@ -34,3 +34,21 @@ msdag_buffer_label (GstBuffer *buffer, const MsdagStamp *stamp, const MsdagForma
   if (own.metas)
     msdag_metas_give (own.metas, input, buffer, &output->format, &output->geometry);
 }
+
+GstBuffer *
+msdag_buffer_add_regions (
+    GstBuffer *buffer, const MsdagCompiledGraph *compiled, const MsdagJob *job, gint64 item)
+{
+  for (guint i = 0; i < compiled->n_outputs; i++) {
+    const MsdagCompiledOutput *output = &compiled->outputs[i];
+    const MsdagResult *result = msdag_job_get_result (job, i);
+
+    if (!output->is_meta || item < result->first || item >= result->first + result->count)
+      continue;
+
+    const double *numbers =
+        (gconstpointer) (result->data + (item - result->first) * output->format.spec.item_size);
+    buffer = msdag_found_attach (&output->found, numbers + 1, buffer);
+  }
+  return buffer;
+}

@@ -11,3 +11,7 @@ GstBuffer *msdag_buffer_wrap (
 /* Gives `buffer` the times, flags and metas of `stamp`, as they hold for `output`. */
 void msdag_buffer_label (GstBuffer *buffer, const MsdagStamp *stamp, const MsdagFormat *input,
     const MsdagCompiledOutput *output);
+/* Gives a buffer for `src` the regions of the graph's `meta` statements. `item` is its place among
+ * the items of `out`, or else of the input. Takes `buffer`, and copies it if it is not writable. */
+GstBuffer *msdag_buffer_add_regions (
+    GstBuffer *buffer, const MsdagCompiledGraph *compiled, const MsdagJob *job, gint64 item);

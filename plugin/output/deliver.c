@@ -81,6 +81,15 @@ push_gaps (MsdagDelivery *self, const MsdagEntry *entry, gint64 before)
     msdag_link_push_event (&self->link, entry->compiled, gap);
 }
 
+/* Takes `buffer`, which is that item of the pad's stream. */
+static GstBuffer *
+add_regions (const MsdagDelivery *self, const MsdagEntry *entry, GstBuffer *buffer, gint64 item)
+{
+  return self->pad == self->side->src && entry->compiled->reports
+      ? msdag_buffer_add_regions (buffer, entry->compiled, entry->job, item)
+      : buffer;
+}
+
 /* Pushes `count` items from `first` as one buffer. */
 static void
 push_items (
@@ -104,12 +113,13 @@ push_items (
     self->gaps.end = stamp.pts + stamp.duration;
   if (output->pool) {
     msdag_buffer_label (entry->buffer, &stamp, input, output);
+    entry->buffer = add_regions (self, entry, entry->buffer, first);
     push_own_buffer (self, entry, outcome);
   } else {
     do {
       buffer = msdag_buffer_wrap (&output->format, result, first - result->first, count);
       msdag_buffer_label (buffer, &stamp, input, output);
-    } while (try_push (self, entry, buffer, outcome));
+    } while (try_push (self, entry, add_regions (self, entry, buffer, first), outcome));
   }
   self->skipped = outcome->flow == GST_FLOW_NOT_NEGOTIATED;
 }
@@ -160,10 +170,12 @@ msdag_deliver_job (MsdagDelivery *self, MsdagEntry *entry, MsdagOutcome *outcome
   follow_epoch (self, entry);
   if (entry->compiled->reports && self->pad == side->src)
     msdag_reports_post (&self->reports, side->element, entry, &self->segment);
-  if (entry->output >= 0)
+  if (entry->output >= 0) {
     push_output (self, entry, outcome);
-  else if (entry->buffer)
+  } else if (entry->buffer) {
+    entry->buffer = add_regions (self, entry, entry->buffer, entry->stamp.first);
     push_own_buffer (self, entry, outcome);
+  }
 }
 
 /* Whether the pad keeps a segment in bytes as it is. */

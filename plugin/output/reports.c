@@ -85,7 +85,10 @@ make_message (const Scan *scan, gint64 item, guint64 skipped)
       "timestamp", G_TYPE_UINT64, stamp.pts, "running-time", G_TYPE_UINT64,
       gst_segment_to_running_time (scan->segment, GST_FORMAT_TIME, stamp.pts), "duration",
       G_TYPE_UINT64, stamp.duration, "skipped", G_TYPE_UINT64, skipped, NULL);
-  set_value (message->fields, get_numbers (scan, item) + 1, scan->length - 1);
+  if (scan->output->found.regions != NULL)
+    msdag_found_report (&scan->output->found, get_numbers (scan, item) + 1, message->fields);
+  else
+    set_value (message->fields, get_numbers (scan, item) + 1, scan->length - 1);
   return message;
 }
 
@@ -166,6 +169,12 @@ scan_job (MsdagReport *report, const MsdagEntry *entry, guint index, const GstSe
   msdag_history_skip_to (&report->history, output, report->next);
 }
 
+static gboolean
+is_posted (const MsdagCompiledOutput *output)
+{
+  return output->is_report && !output->is_meta;
+}
+
 /* The report whose next message is the earliest, or may turn out to be. Of equal ones, the first in
  * the graph. Once the stream has `ended`, only the messages that are held count. */
 static MsdagReport *
@@ -178,7 +187,7 @@ find_earliest (MsdagReports *self, const MsdagCompiledGraph *compiled, gboolean 
     MsdagReport *report = &self->all[i];
     const MsdagRatio pace = compiled->outputs[i].pace;
     const Message *next = report->held.head ? report->held.head->data : report->last;
-    if (!compiled->outputs[i].is_report || (ended && !next))
+    if (!is_posted (&compiled->outputs[i]) || (ended && !next))
       continue;
 
     double place = (double) (next ? next->item : report->next) * (double) pace.d / (double) pace.n;
@@ -197,7 +206,7 @@ msdag_reports_post (
   MsdagReport *report;
 
   for (guint i = 0; i < entry->compiled->n_outputs; i++)
-    if (entry->compiled->outputs[i].is_report)
+    if (is_posted (&entry->compiled->outputs[i]))
       scan_job (&self->all[i], entry, i, segment);
   while ((report = find_earliest (self, entry->compiled, entry->is_last)) && report->held.head) {
     g_autofree Message *message = g_queue_pop_head (&report->held);

@@ -43,6 +43,7 @@ choose_output (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request,
   *chosen = (MsdagCompiledOutput){
     .name = output->name,
     .is_report = output->is_report,
+    .is_meta = output->is_meta,
     .is_input = output->value->about.input != NULL,
     .format.spec = output->spec,
     .pace = output->value->pace,
@@ -131,6 +132,31 @@ prepare_cuda_memory (
   return TRUE;
 }
 
+/* Metas lie on the frames that leave on src, and reports on the input as it is seen upright. */
+static gboolean
+place_regions (MsdagCompiledGraph *compiled, const MsdagIr *ir, GError **error)
+{
+  const int main_index = msdag_compiled_graph_find_output (compiled, MSDAG_MAIN_OUTPUT);
+  const MsdagOutput *out = main_index >= 0 ? g_ptr_array_index (ir->outputs, main_index) : NULL;
+
+  for (guint i = 0; i < compiled->n_outputs; i++) {
+    const MsdagOutput *planned = g_ptr_array_index (ir->outputs, i);
+    MsdagCompiledOutput *output = &compiled->outputs[i];
+
+    if (planned->regions != NULL)
+      output->found = msdag_region_source_of (planned, out != NULL ? out->packed : NULL);
+    if (planned->is_meta &&
+        output->lookahead > (out != NULL ? compiled->outputs[main_index].lookahead : 0)) {
+      g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
+          "The regions of the meta '%s' wait for later frames, so they are not known when their "
+          "buffer leaves on src. Make them a report, or make 'out' from the same stream.",
+          output->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 /* Takes `ir`. */
 static gboolean
 build_engine (
@@ -170,6 +196,11 @@ build_engine (
     output->lookahead = msdag_plan_get_lookahead (plan, i);
     output->picture = planned->packed->about.picture;
     output->geometry = msdag_geometry_of (planned->packed, &compiled->input.spec);
+  }
+
+  if (!place_regions (compiled, plan->ir, error)) {
+    msdag_plan_free (plan);
+    return FALSE;
   }
 
   compiled->batch_timeout = MIN (settings->batch_timeout, MSDAG_LONGEST_BATCH_TIMEOUT);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "media/format.h"
+#include "media/found.h"
 #include "media/geometry.h"
 #include "memory/backend.h"
 #include "program/parsed.h"
@@ -14,7 +15,8 @@
 /* One of the graph's outputs or reports. */
 typedef struct {
   const char *name;
-  gboolean is_report;
+  gboolean is_report, is_meta; /* a meta counts as a report too */
+  MsdagRegionSource found;     /* if it holds regions */
   gint64 delay;      /* in input frames, by which its picture and so its metas are delayed */
   gboolean is_input; /* the value is `in` itself */
   MsdagFormat format;

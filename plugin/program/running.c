@@ -32,6 +32,7 @@ count_old_engine (MsdagTotals *totals, const MsdagEngineStats *counts)
   totals->retired.bytes_downloaded += counts->bytes_downloaded;
   totals->retired.bytes_staged += counts->bytes_staged;
   totals->retired.not_finite += counts->not_finite;
+  totals->retired.overflows += counts->overflows;
 }
 
 static void
@@ -53,7 +54,7 @@ msdag_running_start (MsdagRunning *running, MsdagOpenBackend *backend)
   running->totals = (MsdagTotals){ 0 };
   running->buffers = running->dropped = 0;
   running->packets_lost = running->packets_dropped = running->packet_restarts = 0;
-  running->warned_of_values = FALSE;
+  running->warned_of_values = running->warned_of_regions = FALSE;
   name_device (&running->totals, backend);
 }
 
@@ -135,7 +136,7 @@ msdag_running_check_values (
 {
   MsdagEngineStats counts = { 0 };
 
-  if (!compiled->plan->counts || running->warned_of_values)
+  if (!compiled->plan->counts)
     return;
   msdag_engine_add_stats (compiled->engine, &counts);
   if (counts.not_finite > 0 && !atomic_exchange (&running->warned_of_values, TRUE))
@@ -144,6 +145,10 @@ msdag_running_check_values (
         "operator with state, or params have made an iir unstable. There ema and previous hold "
         "their values, a filter keeps its last good setting, and the others read 0. not-finite in "
         "stats counts such values.");
+  if (counts.overflows > 0 && !atomic_exchange (&running->warned_of_regions, TRUE))
+    msdag_post_warning (element,
+        "A frame has more regions than the max of its detect, blobs or regions, so only the best "
+        "were kept. Raise max to keep them all. region-overflows in stats counts such frames.");
 }
 
 void

@@ -26,7 +26,7 @@ typedef struct {
 
   _Atomic guint64 buffers, dropped; /* input buffers since the last start; these need no lock */
   _Atomic guint64 packets_lost, packets_dropped, packet_restarts; /* likewise */
-  atomic_bool warned_of_values;
+  atomic_bool warned_of_values, warned_of_regions;
 } MsdagRunning;
 
 void msdag_running_init (MsdagRunning *running);
@@ -42,7 +42,8 @@ void msdag_running_replace (MsdagRunning *running, MsdagCompiledGraph *compiled)
 MsdagCompiledGraph *msdag_running_get_compiled (MsdagRunning *running);
 MsdagParsedGraph *msdag_running_get_parsed (MsdagRunning *running);
 MsdagOpenBackend *msdag_running_get_backend (MsdagRunning *running);
-/* Posts a warning, once since the start, if `compiled` has met values that are not finite. */
+/* Posts a warning, once since the start, if `compiled` has met values that are not finite, and one
+ * if it has met too many regions. */
 void msdag_running_check_values (
     MsdagRunning *running, const MsdagCompiledGraph *compiled, GstElement *element);
 /* Launches the batch that is being gathered, so that no task waits for `batch-timeout`. */

@@ -35,6 +35,9 @@ note_output (GHashTable *outputs, const MsdagOutput *output, const MsdagSpec *in
   MsdagOutputKind *kind = g_hash_table_lookup (outputs, output->name);
   const MsdagSpec *spec = &output->spec;
 
+  /* It may share its name with an output. */
+  if (output->is_meta)
+    return;
   if (!kind) {
     kind = g_new (MsdagOutputKind, 1);
     kind->media = spec->media;

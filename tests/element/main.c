@@ -15,6 +15,7 @@ static const struct {
   { "interlacing", add_interlacing },
   { "orientation", add_orientation },
   { "regions", add_regions },
+  { "found", add_found },
   { "timing", add_timing },
   { "breaks", add_breaks },
   { "pieces", add_pieces },

@@ -10,52 +10,15 @@
 /* This shows columns 4 to 15, and takes x to 16 - x. */
 #define CUT_AND_FLIP "dag=\"crop(in, 4, 0, 12, 8) | flip_x\""
 #define WARP "dag=\"sample(in, xpos(in) / 2, ypos(in))\""
-#define BOX(x, y, w, h) ((GstVideoRectangle){ x, y, w, h })
-
-static void
-check_box (GstVideoRectangle got, GstVideoRectangle wanted)
-{
-  fail_unless (memcmp (&got, &wanted, sizeof got) == 0, "%dx%d at %d,%d is not %dx%d at %d,%d",
-      got.w, got.h, got.x, got.y, wanted.w, wanted.h, wanted.x, wanted.y);
-}
-
-static GstVideoRectangle
-get_region (GstBuffer *buffer)
-{
-  const GstVideoRegionOfInterestMeta *meta = gst_buffer_get_video_region_of_interest_meta (buffer);
-
-  return meta ? BOX (meta->x, meta->y, meta->w, meta->h) : BOX (0, 0, 0, 0);
-}
 
 /* A black frame in which `box` is white, and is a region. */
 static GstBuffer *
 lit_frame (GstVideoRectangle box)
 {
-  GstBuffer *buffer = test_flat_frame (0, 0);
+  GstBuffer *buffer = test_lit_frame (0, box);
 
-  for (int y = box.y; y < box.y + box.h; y++)
-    gst_buffer_memset (buffer, y * WIDTH + box.x, 255, box.w);
   gst_buffer_add_video_region_of_interest_meta (buffer, "face", box.x, box.y, box.w, box.h);
   return buffer;
-}
-
-/* The box around the bright bytes of a grey frame or tensor. */
-static GstVideoRectangle
-find_lit (GstBuffer *buffer, int width)
-{
-  int left = width, top = -1, right = 0, bottom = 0;
-
-  for (int i = 0; i < (int) gst_buffer_get_size (buffer); i++) {
-    guint8 level;
-    gst_buffer_extract (buffer, i, &level, 1);
-    if (level < 128)
-      continue;
-    left = MIN (left, i % width);
-    right = MAX (right, i % width + 1);
-    top = top < 0 ? i / width : top;
-    bottom = i / width + 1;
-  }
-  return top < 0 ? BOX (0, 0, 0, 0) : BOX (left, top, right - left, bottom - top);
 }
 
 static GstBuffer *
@@ -99,7 +62,7 @@ GST_START_TEST (a_region_is_where_its_pixels_are)
     for (guint j = 0; j < G_N_ELEMENTS (boxes); j++) {
       g_autoptr (GstBuffer) buffer = gst_harness_push_and_pull (h, lit_frame (boxes[j]));
       test_expect_no_complaint (h->element);
-      check_box (get_region (buffer), find_lit (buffer, cases[i].width));
+      test_check_box (test_get_region (buffer), test_find_lit (buffer, cases[i].width));
     }
     gst_harness_teardown (h);
   }
@@ -115,7 +78,7 @@ GST_START_TEST (a_region_is_rounded_outwards_and_keeps_its_details)
   meta->parent_id = 3;
   gst_video_region_of_interest_meta_add_param (meta, gst_structure_new_empty ("detection"));
   g_autoptr (GstBuffer) buffer = run ("dag=\"resize(in, 8)\"", given);
-  check_box (get_region (buffer), BOX (1, 0, 2, 2));
+  test_check_box (test_get_region (buffer), BOX (1, 0, 2, 2));
   meta = gst_buffer_get_video_region_of_interest_meta (buffer);
   fail_unless (meta->id == 7 && meta->parent_id == 3);
   fail_unless_equals_string (g_quark_to_string (meta->roi_type), "face");
@@ -133,7 +96,7 @@ GST_START_TEST (a_warp_drops_regions_and_a_reduction_keeps_them)
     g_autoptr (GstBuffer) warped = run (warps[i], lit_frame (BOX (3, 1, 2, 2)));
     fail_if (gst_buffer_get_video_region_of_interest_meta (warped), "%s", warps[i]);
   }
-  check_box (get_region (counted), BOX (3, 1, 2, 2));
+  test_check_box (test_get_region (counted), BOX (3, 1, 2, 2));
 }
 GST_END_TEST;
 
@@ -166,12 +129,12 @@ GST_START_TEST (other_metas_are_moved_or_dropped)
   gst_meta_register_custom ("TestLevels", levels, NULL, NULL, NULL);
   g_autoptr (GstBuffer) cut = run ("dag=\"crop(in, 4, 1, 12, 6)\"", frame_with_other_metas ());
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (cut);
-  check_box (BOX (crop->x, crop->y, crop->width, crop->height), BOX (0, 1, 2, 4));
+  test_check_box (BOX (crop->x, crop->y, crop->width, crop->height), BOX (0, 1, 2, 4));
   gst_video_overlay_rectangle_get_render_rectangle (
       gst_video_overlay_composition_get_rectangle (
           gst_buffer_get_video_overlay_composition_meta (cut)->overlay, 0),
       &box.x, &box.y, (guint *) &box.w, (guint *) &box.h);
-  check_box (box, BOX (2, 1, 4, 2));
+  test_check_box (box, BOX (2, 1, 4, 2));
   fail_if (gst_buffer_get_custom_meta (cut, "TestOutline"));
   fail_unless (gst_buffer_get_custom_meta (cut, "TestLevels"));
 
@@ -276,7 +239,7 @@ GST_START_TEST (detections_move_with_their_labels_and_tracks)
       gst_analytics_relation_meta_get_tracking_mtd (meta, 2, &track) &&
       gst_analytics_relation_meta_get_cls_mtd (meta, 3, &scene));
   gst_analytics_od_mtd_get_location (&object, &box.x, &box.y, &box.w, &box.h, &confidence);
-  check_box (box, BOX (8, 1, 4, 3));
+  test_check_box (box, BOX (8, 1, 4, 3));
   fail_unless (confidence == 0.75F && gst_analytics_cls_mtd_get_level (&label, 0) == 0.5F);
   fail_unless_equals_int (gst_analytics_od_mtd_get_obj_type (&object), g_quark_from_string ("dog"));
   fail_unless_equals_int (gst_analytics_cls_mtd_get_quark (&label, 0), g_quark_from_string ("dog"));
@@ -313,14 +276,14 @@ GST_START_TEST (angles_and_masks_are_mirrored)
   fail_unless (gst_analytics_relation_meta_get_od_mtd (meta, 0, &mtd));
   gst_analytics_od_mtd_get_oriented_location (
       &mtd, &box.x, &box.y, &box.w, &box.h, &angle, &confidence);
-  check_box (box, BOX (4, 3, 4, 2));
+  test_check_box (box, BOX (4, 3, 4, 2));
   fail_unless (angle == -0.25F);
 
   fail_unless (gst_analytics_relation_meta_get_mtd (
       meta, 1, gst_analytics_segmentation_mtd_get_mtd_type (), &mtd));
   mask = gst_analytics_segmentation_mtd_get_mask (
       &mtd, &box.x, &box.y, (guint *) &box.w, (guint *) &box.h);
-  check_box (box, BOX (8, 5, 4, 1));
+  test_check_box (box, BOX (8, 5, 4, 1));
   test_check_bytes (mask, "\4\4\3\3", 4);
   fail_unless_equals_int (gst_analytics_segmentation_mtd_get_region_id (&mtd, 3), 4);
   /* The element counts on the kind being the first member of the data. */

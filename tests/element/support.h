@@ -36,6 +36,7 @@ void add_queries (TCase *tests);
 void add_interlacing (TCase *tests);
 void add_orientation (TCase *tests);
 void add_regions (TCase *tests);
+void add_found (TCase *tests);
 void add_timing (TCase *tests);
 void add_breaks (TCase *tests);
 void add_pieces (TCase *tests);
@@ -101,6 +102,15 @@ GstBuffer *test_noise (gsize size, guint seed);
 void test_check_bytes (GstBuffer *buffer, gconstpointer expected, gsize size);
 /* S16 samples whose values are their indices, with a timestamp at 8 kHz. */
 GstBuffer *test_ramp (guint first, guint count);
+
+#define BOX(x, y, w, h) ((GstVideoRectangle){ x, y, w, h })
+/* A black frame in which `box` is white. */
+GstBuffer *test_lit_frame (guint number, GstVideoRectangle box);
+/* The box around the bright bytes of a grey frame or tensor. */
+GstVideoRectangle test_find_lit (GstBuffer *buffer, int width);
+/* That of its first region meta. Like the last, it is all zeros if there is none. */
+GstVideoRectangle test_get_region (GstBuffer *buffer);
+void test_check_box (GstVideoRectangle got, GstVideoRectangle wanted);
 
 void test_send (GstHarness *harness, GstEvent *event);
 GstEvent *test_segment (GstClockTime start);

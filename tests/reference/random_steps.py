@@ -331,6 +331,20 @@ class Steps:
         text, length = self.pick(choices)
         return self.node(v, text, **{axis: length})
 
+    def regions(self, v):
+        v = self.real(v)
+        if not v.exact or self.chance(0.2):
+            return self.node(v, f"pixelate(@, {self.between(1, 20)})")
+        found = self.pick(
+            [
+                f"blobs(@[0] > 0.5, {self.between(1, 3)}, 4)",
+                "detect([[1, 0, 9, 7], [2, 1, 9, 8]], mean(@), @, 0.3, gain, max=4)",
+            ]
+        )
+        texts = ["draw(@, #)", "@ * inside(#, @, gain / 4)", "@ * count(#) / 4"]
+        texts += ["draw(@, classify(#, amax(crops(@, #, 3, 2), over='yx')))"]
+        return self.node(v, self.pick(texts).replace("#", found))
+
     def hold(self, v):
         return self.node(v, f"hold({self.thin(v).name}, @)")
 
@@ -352,6 +366,7 @@ class Steps:
             steps += [self.statistics]
         if v.axes == "yx":
             steps += [*[self.stencil] * 4, *[self.geometry] * 2, self.resize]
+            steps += [self.regions]
         if self.is_samples(v):
             steps += [self.fir, self.fir, self.frames, self.frames, self.psd, self.recursive]
             steps += [self.sample_by_sample, self.sample_by_sample]

@@ -77,6 +77,8 @@ append_value (GString *json, const GValue *value)
     append_string (json, g_value_get_string (value));
   } else if (GST_VALUE_HOLDS_ARRAY (value)) {
     append_array (json, value);
+  } else if (GST_VALUE_HOLDS_STRUCTURE (value)) {
+    append_structure (json, gst_value_get_structure (value));
   } else {
     g_autofree char *text = gst_value_serialize (value);
     if (G_VALUE_HOLDS_INT (value) || G_VALUE_HOLDS_UINT (value) || G_VALUE_HOLDS_INT64 (value) ||

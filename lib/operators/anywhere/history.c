@@ -80,18 +80,6 @@ add_runs (MsdagStage *source, int items, int runs, MsdagStage *counted, int k)
   return stage;
 }
 
-/* A byte for each item of x. To count x itself would keep a whole group of its items in memory. */
-static MsdagStage *
-make_ticks (MsdagStage *x)
-{
-  MsdagStage *ticks = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "tick", x);
-
-  ticks->type = MSDAG_TYPE_U8;
-  ticks->shape = (MsdagShape){ 0 };
-  ticks->code.text = "return 0;";
-  return ticks;
-}
-
 static const MsdagValue *
 lower_average (MsdagCall *call)
 {
@@ -107,7 +95,8 @@ lower_average (MsdagCall *call)
     runs = msdag_divide_up (items, LONGEST_RUN);
     sums = add_runs (sums, items, runs, sums, items);
   }
-  return msdag_value_stage (add_runs (sums, items, 1, sums == x ? x : make_ticks (x), k));
+  /* To count x itself would keep a whole group of its items in memory. */
+  return msdag_value_stage (add_runs (sums, items, 1, sums == x ? x : msdag_stage_ticks (x), k));
 }
 
 static const MsdagValue *

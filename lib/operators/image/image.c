@@ -6,7 +6,7 @@ const MsdagOperatorGroup msdag_image_operators = {
   "Images",
   (const MsdagOperator *const[]){ msdag_image_channel_operators, msdag_image_separable_operators,
       msdag_image_filter_operators, msdag_image_resize_operators, msdag_image_geometry_operators,
-      msdag_image_warp_operators, NULL },
+      msdag_image_warp_operators, msdag_image_pixelate_operators, NULL },
 };
 
 MsdagStage *

@@ -6,7 +6,8 @@
 
 extern const MsdagOperator msdag_image_channel_operators[], msdag_image_separable_operators[],
     msdag_image_filter_operators[], msdag_image_resize_operators[],
-    msdag_image_geometry_operators[], msdag_image_warp_operators[];
+    msdag_image_geometry_operators[], msdag_image_warp_operators[],
+    msdag_image_pixelate_operators[];
 
 /* The argument `x`: an image that is not complex. NULL with the call failed. */
 MsdagStage *msdag_image_get_real (MsdagCall *call);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the operators on regions share. */
+#pragma once
+
+#include "operators/operator.h"
+
+#define MSDAG_REGIONS_FILE "operators/regions/regions.cu"
+
+extern const MsdagOperator msdag_detect_operators[], msdag_blob_operators[],
+    msdag_paint_operators[];
+
+/* An operator finds regions as a LIST of u32 along n: their count, and then for each the bits of
+ * MSDAG_REGION_COUNT floats, in the order of the channels. This is its length. */
+static inline int
+msdag_region_list_length (int most)
+{
+  return 1 + most * MSDAG_REGION_COUNT;
+}
+
+/* A group stage that makes the list of each item of `like`, and counts the items that overflow. Its
+ * code knows MOST. */
+MsdagStage *msdag_region_list_new (MsdagStage *like, const char *file, const char *role, int most);
+/* The value of a complete list. `regions` needs all but its stage. */
+const MsdagValue *msdag_region_list_finish (MsdagStage *list, int most, MsdagRegions regions);
+
+/* Adds a read that touches few of the source's elements, so that the source is not stored for it.
+ */
+void msdag_stage_read_sparsely (MsdagStage *stage, MsdagStage *source);
+/* One real number, which may be a param or differ from item to item of `stream`. */
+MsdagStage *msdag_call_setting (MsdagCall *call, const char *argument, const MsdagStage *stream);
+/* The argument `r`, with its corners moved out by `grow`, in the pixels of `image` and held within
+ * its frame. `grow` may be NULL. NULL with the call failed. */
+MsdagStage *msdag_call_landed_regions (MsdagCall *call, MsdagStage *image, MsdagStage *grow);
+
+/* labels.c */
+
+/* The argument `labels`, which must have one for each class. NULL if it was left out, or if the
+ * call has failed. */
+const char *const *msdag_call_labels (MsdagCall *call, int classes);
