@@ -162,6 +162,8 @@ launch (Server *server, MsdagModelClient **clients, guint count, GError **error)
 
   MsdagRunner *runner = msdag_runner_pool_pick (server->pool, items);
   MsdagStream *stream = msdag_runner_get_stream (runner);
+  msdag_onnx_log (MSDAG_LOG_VERBOSE, "%s: a batch of %u, from %u graph%s",
+      server->fitting->model->name, items, count, count == 1 ? "" : "s");
   for (guint i = 0, place = 0; ok && i < count; place += clients[i++]->share)
     ok = (!clients[i]->is_early || msdag_stream_wait (stream, clients[i]->ready, error)) &&
         msdag_runner_put (runner, place, clients[i]->items, clients[i]->share, error);

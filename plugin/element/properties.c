@@ -144,8 +144,8 @@ install_graph (GObjectClass *klass)
           "Values for the graph's params, like \"level=0.3, gain=2\"", NULL, AT_ANY_TIME));
   g_object_class_install_property (klass, SETTING (allow_code),
       g_param_spec_boolean ("allow-code", "Allow code",
-          "False refuses kernel, cuda, load and unpack's meta, for graphs from untrusted hands",
-          TRUE, WHEN_STOPPED));
+          "False refuses kernel, cuda, infer and all that reads a file, for untrusted graphs", TRUE,
+          WHEN_STOPPED));
 }
 
 static void

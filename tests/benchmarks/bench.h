@@ -20,7 +20,8 @@ typedef struct {
   const char *settings; /* more properties for the element */
   double seconds;
   gboolean peers;
-  int rehearse; /* 0, or the N of --rehearse */
+  int rehearse;                          /* 0, or the N of --rehearse */
+  const char *face_model, *object_model; /* files, or NULL */
 
   char *card; /* NULL without a GPU */
   Worker worker, cupy;

@@ -2,9 +2,12 @@
 /* Maps kept outputs, and holds them against a formula or against another stream's. */
 #include "check.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define POINTS 24
+#define FLOAT_TOLERANCE 5e-3f
+#define DIFFERS "it differs from that of the unfused CPU back end"
 
 typedef struct {
   Output output;
@@ -72,6 +75,17 @@ check_by_formula (const Stream *stream, Formula formula, GError **error)
   return TRUE;
 }
 
+static gboolean
+have_same_floats (const Output *ours, const Output *theirs)
+{
+  const float *a = (const float *) ours->planes[0], *b = (const float *) theirs->planes[0];
+  gboolean same = ours->size == theirs->size;
+
+  for (gsize i = 0; same && i < ours->size / sizeof (float); i++)
+    same = fabsf (a[i] - b[i]) <= FLOAT_TOLERANCE * fabsf (b[i]);
+  return same;
+}
+
 gboolean
 check_by_reference (const Stream *stream, Stream *reference, GError **error)
 {
@@ -84,12 +98,14 @@ check_by_reference (const Stream *stream, Stream *reference, GError **error)
     return FALSE;
 
   const GstVideoInfo *info = stream_get_output_info (reference);
+  if (info == NULL)
+    return have_same_floats (&ours.output, &theirs.output) || wrong (error, DIFFERS);
+
   gsize row_bytes = (gsize) info->width * GST_VIDEO_INFO_COMP_PSTRIDE (info, 0), differing = 0;
   for (gsize y = 0; y < (gsize) info->height; y++)
     for (gsize x = 0; x < row_bytes; x++)
       differing += abs (ours.output.planes[0][y * ours.output.strides[0] + x] -
                        theirs.output.planes[0][y * theirs.output.strides[0] + x]) > 1;
   /* A threshold may fall either way on a few pixels. */
-  return differing <= row_bytes * info->height / 10000 ||
-      wrong (error, "it differs from that of the unfused CPU back end");
+  return differing <= row_bytes * info->height / 10000 || wrong (error, DIFFERS);
 }

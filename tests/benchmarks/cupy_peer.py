@@ -5,14 +5,13 @@ It answers msdag-benchmark's requests on standard input. Each job is first check
 same function on NumPy and SciPy.
 """
 
-import re
 import statistics
-import sys
 import time
 from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
+from peer import serve
 
 STREAMS, RING, RUNS = 4, 32, 5
 
@@ -140,18 +139,5 @@ def measure(name, seconds):
     return statistics.median(run() for _ in range(RUNS))
 
 
-def answer(request):
-    fields = dict(re.findall(r"(\w+)=\(\w+\)([\w.+-]+)", request))
-    try:
-        return f"reply, value=(double){measure(fields['job'], float(fields['seconds']))};"
-    except ModuleNotFoundError as error:
-        print(f"no CuPy peer: {error}", file=sys.stderr)
-        return "reply;"
-    except Exception as error:
-        words = re.sub(r"[^\w .:,()-]", " ", repr(error), flags=re.ASCII)
-        return f'reply, error=(string)"{words}";'
-
-
 if __name__ == "__main__":
-    for line in sys.stdin:
-        print(answer(line), flush=True)
+    serve(measure)

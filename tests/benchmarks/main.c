@@ -6,7 +6,7 @@
 
 typedef struct {
   char **jobs, **skipped, **settings;
-  char *input, *source, *python;
+  char *input, *source, *python, *face_model, *object_model;
   double seconds, timeout;
   int rehearse;
   gboolean no_peers, worker;
@@ -27,7 +27,11 @@ static const GOptionEntry entries[] = {
   { "rehearse", 0, 0, G_OPTION_ARG_INT, &options.rehearse,
       "Use host memory for CUDA memory; there and for schedulers, divide each side by N", "N" },
   { "source", 0, 0, G_OPTION_ARG_FILENAME, &options.source, "The project's folder (.)", "DIR" },
-  { "python", 0, 0, G_OPTION_ARG_FILENAME, &options.python, "One with CuPy (python3)", "PROGRAM" },
+  { "python", 0, 0, G_OPTION_ARG_FILENAME, &options.python, "One for the peers (python3)",
+      "PROGRAM" },
+  { "face-model", 0, 0, G_OPTION_ARG_FILENAME, &options.face_model,
+      "UltraFace RFB-320, with a free batch axis", "FILE" },
+  { "object-model", 0, 0, G_OPTION_ARG_FILENAME, &options.object_model, "YOLOX-nano", "FILE" },
   { "worker", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.worker },
   { NULL },
 };
@@ -135,7 +139,8 @@ main (int argc, char **argv)
   const char *cupy[] = { options.python ? options.python : "python3", script, NULL };
   double timeout = options.timeout + 2 * options.seconds;
   Bench bench = { source, options.input, "", options.seconds, !options.no_peers, options.rehearse,
-    .worker = { worker, NULL, timeout }, .cupy = { cupy, NULL, 2 * timeout } };
+    options.face_model, options.object_model, .worker = { worker, NULL, timeout },
+    .cupy = { cupy, NULL, 2 * timeout } };
   bench_start (&bench);
   run_parts (&bench);
   return bench_finish (&bench) ? 0 : 1;

@@ -73,7 +73,7 @@ check_output (const GstStructure *request, const Stream *stream, GError **error)
   const Job *job = job_find (gst_structure_get_string (request, "job"));
   if (!gst_structure_get_string (request, "reference"))
     return TRUE;
-  if (job->formula)
+  if (job && job->formula)
     return check_by_formula (stream, job->formula, error);
   g_autoptr (Stream) reference = measure_open (request, "reference", 2, error);
   return reference && check_by_reference (stream, reference, error);

@@ -40,6 +40,8 @@ gboolean measure_card (const GstStructure *request, GstStructure *reply, GError 
 gboolean measure_bus (const GstStructure *request, GstStructure *reply, GError **error);
 /* Microseconds for a frame of the `job` with NPP. Without NPP there is no figure, and no error. */
 gboolean measure_npp (const GstStructure *request, GstStructure *reply, GError **error);
+/* Pictures a second through the face model at `path`, in batches of `batch`, perhaps `on-gpu`. */
+gboolean measure_model (const GstStructure *request, GstStructure *reply, GError **error);
 
 /* A stream through the elements in that `field` of the request. `ring` is as in StreamSetup. */
 Stream *measure_open (const GstStructure *request, const char *field, guint ring, GError **error);

@@ -3,6 +3,7 @@
 #include "targets.h"
 
 #include "measure.h"
+#include "models.h"
 #include "resident.h"
 #include "schedulers.h"
 
@@ -307,6 +308,8 @@ const Part parts[] = {
   { "ten-kernels-small", schedulers_run },
   { "ten-kernels-cuda", schedulers_run },
   { "ten-kernels-cuda-small", schedulers_run },
+  { "faces", models_run_faces },
+  { "two-models", models_run_two },
   { "latency", run_latency },
   { "cpu", run_cpu },
   { "start", run_start },

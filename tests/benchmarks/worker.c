@@ -109,6 +109,7 @@ answer (const GstStructure *request)
     { "card", measure_card },
     { "bus", measure_bus },
     { "npp", measure_npp },
+    { "model", measure_model },
   };
   g_autoptr (GError) error = NULL;
   GstStructure *reply = gst_structure_new_empty ("reply");

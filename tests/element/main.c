@@ -29,6 +29,7 @@ static const struct {
   { "faults", add_faults },
   { "limits", add_limits },
   { "soak", add_soak },
+  { "models", add_models },
   { "cuda", add_cuda },
 };
 

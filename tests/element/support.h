@@ -50,6 +50,7 @@ void add_races (TCase *tests);
 void add_faults (TCase *tests);
 void add_limits (TCase *tests);
 void add_soak (TCase *tests);
+void add_models (TCase *tests);
 void add_cuda (TCase *tests);
 
 gboolean test_on_gpu (void);

@@ -3,8 +3,10 @@
 
 import json
 
+import numpy as np
 import pytest
 from harness import BACKEND, BUILD_DIR, PIPELINES, ROOT, shell, usually
+from models import needs_onnx, node, save_model
 
 BENCHMARK = (
     f"'{BUILD_DIR}/tests/benchmarks/msdag-benchmark' --source '{ROOT}' --seconds 0.01 --no-peers"
@@ -98,3 +100,26 @@ def test_schedulers_are_compared_on_all_of_pipelines():
 def test_a_heavy_job_meets_its_formula(name):
     rates = figures(shell(f"{REHEARSAL} --job {name}")).values()
     assert rates and all(rates)
+
+
+def save_detector(path, height, width, outputs):
+    """Each output is the start of the input, as rows of that many numbers from 0 to 1."""
+    nodes = [node("Sigmoid", ["x"], "odds"), node("Flatten", ["odds"], "flat")]
+    constants = {"zero": np.array([0]), "one": np.array([1])}
+    for name, length in outputs.items():
+        constants |= {f"{name}_end": np.array([20 * length]), f"{name}_shape": [0, 20, length]}
+        nodes += [node("Slice", ["flat", "zero", f"{name}_end", "one"], f"{name}_flat")]
+        nodes += [node("Reshape", [f"{name}_flat", f"{name}_shape"], name)]
+    shapes = {name: ["N", 20, length] for name, length in outputs.items()}
+    return save_model(path, nodes, {"x": ["N", 3, height, width]}, shapes, constants)
+
+
+@needs_onnx
+@pytest.mark.thorough
+def test_the_jobs_with_models_are_measured(tmp_path):
+    faces = save_detector(tmp_path / "faces.onnx", 240, 320, {"scores": 2, "boxes": 4})
+    objects = save_detector(tmp_path / "objects.onnx", 416, 416, {"rows": 85})
+    jobs = f"{REHEARSAL} --job faces,two-models"
+    assert list(figures(shell(jobs)).values()) == [None, None]
+    rates = figures(shell(f"{jobs} --face-model '{faces}' --object-model '{objects}'"))
+    assert len(rates) == 2 and all(rates.values())
