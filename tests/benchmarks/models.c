@@ -17,8 +17,8 @@
   "small = resize(in, 320, 240, method='linear'); x = (255 * small - 127) / 128; "                 \
   "boxes = infer(x, '%s', 'boxes') * [320, 240, 320, 240]; "                                       \
   "scores = infer(x, '%s', 'scores')[1]; "                                                         \
-  "faces = sum(scores > 0.7) + 0 * amax(boxes[0]); "                                               \
-  "found = faces + amax(scores); "
+  "faces = detect(boxes, scores, small, threshold=0.7, overlap=0.3); "                             \
+  "found = count(faces) + amax(scores); "
 #define OBJECTS "objects = infer(255 * resize(in, 416, 416, method='linear'), '%s'); "
 
 static double

@@ -4,6 +4,7 @@
 #include "usage.h"
 
 #include <glib/gstdio.h>
+#include <gst/app/app.h>
 
 #define CAMERAS 5
 #define FRAMES 40
@@ -199,6 +200,49 @@ GST_START_TEST (a_failed_call_lets_no_wrong_frame_out)
 }
 GST_END_TEST;
 
+static GBytes *
+pull_bytes (GstElement *pipeline, const char *sink)
+{
+  g_autoptr (GstSample) sample =
+      gst_app_sink_try_pull_sample (GST_APP_SINK (test_child (pipeline, sink)), PATIENCE / 4);
+  gpointer data = NULL;
+  gsize size = 0;
+
+  test_expect_no_complaint (pipeline);
+  fail_unless (sample != NULL, "nothing reached %s", sink);
+  gst_buffer_extract_dup (gst_sample_get_buffer (sample), 0, G_MAXSIZE, &data, &size);
+  return g_bytes_new_take (data, size);
+}
+
+#define BRANCH(name, elements) " t. ! queue ! " elements " ! appsink sync=false name=" name
+#define FROM_CUDA_MEMORY(name)                                                                     \
+  BRANCH (name,                                                                                    \
+      "cudaupload ! video/x-raw(memory:CUDAMemory) ! msdagbin name=of_" name                       \
+      " dag=\"infer(-luma(in), '%s') | tensor\"")
+
+/* The model is in the primary context, and these frames are in GStreamer's. */
+GST_START_TEST (cameras_in_cuda_memory_share_a_model_and_upload_nothing)
+{
+  if (test_skip_if (__func__, !test_on_gpu (), "needs a GPU") || lacks_runtime (__func__))
+    return;
+  GstElement *pipeline = test_pipeline (
+      "videotestsrc num-buffers=%d pattern=snow ! video/x-raw, format=NV12, width=320, height=240 "
+      "! tee name=t" FROM_CUDA_MEMORY ("a") FROM_CUDA_MEMORY ("b")
+          BRANCH ("plain", "msdagbin dag=\"abs(luma(in)) | tensor\""),
+      FRAMES, model_path, model_path);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < FRAMES; i++) {
+    g_autoptr (GBytes) plain = pull_bytes (pipeline, "plain");
+    g_autoptr (GBytes) a = pull_bytes (pipeline, "a");
+    g_autoptr (GBytes) b = pull_bytes (pipeline, "b");
+    fail_unless (g_bytes_equal (a, plain) && g_bytes_equal (b, plain), "frame %u differs", i);
+  }
+  fail_unless (test_stat (test_child (pipeline, "of_a"), "bytes-uploaded") == 0);
+  test_free (pipeline);
+}
+GST_END_TEST;
+
 typedef struct {
   TestSource *source;
   TestWatcher *watcher;
@@ -292,5 +336,6 @@ add_models (TCase *tests)
   tcase_add_test (tests, cameras_share_batches_and_each_gets_its_own_frames);
   tcase_add_test (tests, a_silent_blocked_or_removed_camera_holds_up_no_other);
   tcase_add_test (tests, a_failed_call_lets_no_wrong_frame_out);
+  tcase_add_test (tests, cameras_in_cuda_memory_share_a_model_and_upload_nothing);
   tcase_add_test (tests, memory_stays_flat_while_cameras_come_and_go);
 }
