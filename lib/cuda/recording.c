@@ -64,9 +64,12 @@ keep_off_the_bus (MsdagRecording *self, CUgraphNode node, GError **error)
   copy.srcDevice = (CUdeviceptr) constant;
   copy.srcHost = NULL;
   copy.srcXInBytes = 0;
-  return msdag_stream_copy (self->stream, MSDAG_COPY_UP, &upload, error) &&
-      msdag_stream_finish (self->stream, error) &&
-      msdag_driver_check (msdag_cu.cuGraphMemcpyNodeSetParams (node, &copy), ACTION, error);
+  if (!msdag_stream_copy (self->stream, MSDAG_COPY_UP, &upload, error) ||
+      !msdag_stream_finish (self->stream, error))
+    return FALSE;
+  /* If the driver refuses the change, the node still works as it was recorded. */
+  msdag_cu.cuGraphMemcpyNodeSetParams (node, &copy);
+  return TRUE;
 }
 
 static gboolean
