@@ -45,17 +45,26 @@ add_port (GString *out, const char *node, const char *name, const MsdagSpec *spe
   g_string_append (out, "\"]\n");
 }
 
+static char *
+name_input_node (guint index)
+{
+  return index > 0 ? g_strdup_printf ("input%u", index) : g_strdup ("input");
+}
+
 static void
 add_port_edges (GString *out, const MsdagKernel *kernel, guint k)
 {
-  gboolean reads_input = FALSE;
+  guint64 drawn = 0;
 
   for (guint i = 0; i < kernel->reads->len; i++) {
     const MsdagArray *array = g_ptr_array_index (kernel->reads, i);
-    reads_input |= array->kind == MSDAG_ARRAY_INPUT;
+    if (array->kind != MSDAG_ARRAY_INPUT || (drawn >> array->port & 1))
+      continue;
+
+    g_autofree char *node = name_input_node (array->port);
+    g_string_append_printf (out, "  %s -> k%u\n", node, k);
+    drawn |= (guint64) 1 << array->port;
   }
-  if (reads_input)
-    g_string_append_printf (out, "  input -> k%u\n", k);
 
   for (guint i = 0; i < kernel->writes->len; i++) {
     const MsdagArray *array = g_ptr_array_index (kernel->writes, i);
@@ -98,7 +107,12 @@ msdag_view_plan_dot (GString *out, const MsdagPlan *plan)
       "\\lSolid: flow. Dashed: anti and output. Dotted: input, which orders nothing. "
       "Bold: a wait for an event.\\l\"\n");
 
-  add_port (out, "input", "in", msdag_ir_lead (plan->ir));
+  for (guint i = 0; i < plan->ir->inputs->len; i++) {
+    const MsdagGraphInput *input = msdag_ir_input (plan->ir, i);
+    g_autofree char *node = name_input_node (i);
+
+    add_port (out, node, input->name, &input->spec);
+  }
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     g_autofree char *node = g_strdup_printf ("output%u", i);

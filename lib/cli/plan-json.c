@@ -29,15 +29,26 @@ add_spec (JsonBuilder *json, const MsdagSpec *spec)
 }
 
 static void
-add_ports (JsonBuilder *json, const MsdagPlan *plan)
+add_input (JsonBuilder *json, const char *key, const MsdagPlan *plan, const MsdagGraphInput *input)
 {
-  msdag_json_begin_object (json, "input");
-  add_spec (json, msdag_ir_lead (plan->ir));
+  msdag_json_begin_object (json, key);
+  msdag_json_add_string (json, "name", input->name);
+  add_spec (json, &input->spec);
   msdag_json_begin_array (json, "uploaded_planes");
-  for (int plane = 0; plane < msdag_ir_lead (plan->ir)->n_planes; plane++)
-    if (plan->inputs[0].uploads[plane])
+  for (int plane = 0; plane < input->spec.n_planes; plane++)
+    if (plan->inputs[input->index].uploads[plane])
       msdag_json_add_number (json, NULL, plane);
   json_builder_end_object (json_builder_end_array (json));
+}
+
+static void
+add_ports (JsonBuilder *json, const MsdagPlan *plan)
+{
+  add_input (json, "input", plan, msdag_ir_input (plan->ir, 0));
+  msdag_json_begin_array (json, "further_inputs");
+  for (guint i = 1; i < plan->ir->inputs->len; i++)
+    add_input (json, NULL, plan, msdag_ir_input (plan->ir, i));
+  json_builder_end_array (json);
 
   msdag_json_begin_array (json, "outputs");
   for (guint i = 0; i < plan->ir->outputs->len; i++) {

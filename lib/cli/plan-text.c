@@ -61,19 +61,24 @@ add_port (GString *rows, const char *name, const MsdagSpec *spec)
 }
 
 static void
-list_ports (GString *rows, const MsdagPlan *plan)
+add_input (GString *rows, const MsdagPlan *plan, const MsdagGraphInput *input)
 {
-  const MsdagSpec *input = msdag_ir_lead (plan->ir);
   guint uploaded = 0;
 
-  for (int plane = 0; plane < input->n_planes; plane++)
-    uploaded += plan->inputs[0].uploads[plane] != FALSE;
-  g_string_append (rows, "name\tformat\titem\titems/s\t\n");
-  add_port (rows, "in", input);
+  for (int plane = 0; plane < input->spec.n_planes; plane++)
+    uploaded += plan->inputs[input->index].uploads[plane] != FALSE;
+  add_port (rows, input->name, &input->spec);
   g_string_append_printf (rows, "uploads %u of ", uploaded);
-  msdag_print_count (rows, input->n_planes, "plane");
+  msdag_print_count (rows, input->spec.n_planes, "plane");
   g_string_append_c (rows, '\n');
+}
 
+static void
+list_ports (GString *rows, const MsdagPlan *plan)
+{
+  g_string_append (rows, "name\tformat\titem\titems/s\t\n");
+  for (guint i = 0; i < plan->ir->inputs->len; i++)
+    add_input (rows, plan, msdag_ir_input (plan->ir, i));
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);
     gint64 lookahead = msdag_plan_get_lookahead (plan, i);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* msdag plan: plans a graph for one input, as the element would, with no device. */
+/* msdag plan: plans a graph for its inputs, as the element would, with no device. */
 #include "cli/command.h"
 #include "cli/views.h"
 #include "codegen/generate.h"
@@ -30,20 +30,21 @@ static const MsdagUsage usage = {
 
 /* As they were typed. */
 typedef struct {
-  char *graph, *input, *format, *after;
+  char *graph, *format, *after;
   char *backend, *scheduler, *streams, *batch_size, *depth, *slices, *memory_limit;
-  char **output_formats;
+  char **inputs, **output_formats;
   gboolean no_fuse;
 } Arguments;
 
 static void
 clear_arguments (Arguments *a)
 {
-  char *texts[] = { a->graph, a->input, a->format, a->after, a->backend, a->scheduler, a->streams,
+  char *texts[] = { a->graph, a->format, a->after, a->backend, a->scheduler, a->streams,
     a->batch_size, a->depth, a->slices, a->memory_limit };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     g_free (texts[i]);
+  g_strfreev (a->inputs);
   g_strfreev (a->output_formats);
 }
 
@@ -54,7 +55,8 @@ parse_arguments (Arguments *a, int argc, char **argv, GError **error)
 {
   const GOptionArg text = G_OPTION_ARG_STRING;
   const GOptionEntry entries[] = {
-    { "input", 'i', 0, text, &a->input, "Like NV12:1920x1080, S16LE:2:48000 or bytes", "SPEC" },
+    { "input", 'i', 0, G_OPTION_ARG_STRING_ARRAY, &a->inputs,
+        "Like NV12:1920x1080, S16LE:2:48000, bytes or logo=RGBA:64x64", "[NAME=]SPEC" },
     { "format", 'f', 0, text, &a->format, "text (the default), json, dot or source", "FORMAT" },
     { "after", 0, 0, text, &a->after, "Print the stages as they are after this pass", "PASS" },
     { "output-format", 0, 0, G_OPTION_ARG_STRING_ARRAY, &a->output_formats,
@@ -131,6 +133,53 @@ read_input (const char *text, MsdagSpec *input, GError **error)
   return FALSE;
 }
 
+/* The last SPEC that is given for the input of this name, or NULL. */
+static const char *
+find_input (char **given, const char *name)
+{
+  const char *found = NULL;
+
+  for (; given && *given; given++) {
+    const char *sign = strchr (*given, '=');
+    g_autofree char *own = sign ? g_strndup (*given, sign - *given) : g_strdup ("in");
+
+    if (g_str_equal (own, name))
+      found = sign ? sign + 1 : *given;
+  }
+  return found;
+}
+
+static gboolean
+check_input_names (const MsdagGraph *graph, char **given, GError **error)
+{
+  for (; *given; given++) {
+    g_auto (GStrv) parts = g_strsplit (*given, "=", 2);
+
+    if (g_strv_length (parts) == 2 && !g_str_equal (parts[0], "in") &&
+        !g_strv_contains (msdag_graph_get_inputs (graph), parts[0])) {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+          "--input: the graph has no statement 'input %s'", parts[0]);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* `specs` has that of `in`, which a further input shares unless it is given its own. */
+static gboolean
+read_further_inputs (const MsdagGraph *graph, char **given, MsdagSpec *specs, GError **error)
+{
+  for (guint i = 1; i <= msdag_graph_count_further (graph); i++) {
+    const char *text = find_input (given, msdag_graph_get_inputs (graph)[i - 1]);
+
+    specs[i] = specs[0];
+    if ((text || msdag_graph_unpacks (graph, i)) &&
+        !read_input (text ? text : "bytes", &specs[i], error))
+      return FALSE;
+  }
+  return check_input_names (graph, given, error);
+}
+
 /* A mistyped file name should be reported as that, and not as a mistake in a graph. */
 static MsdagGraph *
 read_graph (const char *graph, GError **error)
@@ -167,9 +216,9 @@ set_output_format (MsdagIr *ir, const char *choice, GError **error)
 }
 
 static MsdagIr *
-lower (const MsdagGraph *graph, const MsdagSpec *input, char **output_formats, GError **error)
+lower (const MsdagGraph *graph, const MsdagSpec *inputs, char **output_formats, GError **error)
 {
-  g_autoptr (MsdagIr) ir = msdag_graph_lower (graph, input, error);
+  g_autoptr (MsdagIr) ir = msdag_graph_lower_all (graph, inputs, error);
 
   if (!ir)
     return NULL;
@@ -203,24 +252,24 @@ msdag_command_plan (int argc, char **argv)
   g_auto (Arguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
   MsdagPlanOptions options;
-  MsdagSpec input;
+  MsdagSpec inputs[MSDAG_MAX_INPUTS];
   guint format = FORMAT_TEXT, pass = 0;
 
   if (!parse_arguments (&arguments, argc, argv, &error) ||
       !msdag_option_choose ("format", arguments.format, format_names, &format, &error) ||
       !read_pass (&arguments, &pass, &error) || !read_options (&arguments, &options, &error) ||
-      !read_input (arguments.input, &input, &error))
+      !read_input (find_input (arguments.inputs, "in"), &inputs[0], &error))
     return msdag_command_fail (error);
 
   g_autoptr (MsdagGraph) graph = read_graph (arguments.graph, &error);
-  if (!graph)
+  if (!graph || !read_further_inputs (graph, arguments.inputs, inputs, &error))
     return msdag_command_fail (error);
 
   const char *const *warnings = msdag_graph_get_warnings (graph);
   for (guint i = 0; warnings[i]; i++)
     fprintf (stderr, "%s\n", warnings[i]);
 
-  MsdagIr *ir = lower (graph, &input, arguments.output_formats, &error);
+  MsdagIr *ir = lower (graph, inputs, arguments.output_formats, &error);
   if (!ir)
     return msdag_command_fail (error);
 

@@ -87,10 +87,10 @@ msdag_append_element (
   } else if (stage->kind == MSDAG_STAGE_CONSTANT) {
     msdag_append_literal (text, MSDAG_TYPE_F64, stage->as.constant);
   } else if (stage->kind == MSDAG_STAGE_FRAME_FACT) {
-    g_string_append (text, "HEADER->facts[(");
+    g_string_append (text, "HEADER->facts[((");
     append_index (text, indices, 0);
-    g_string_append (
-        text, stage->as.fact == MSDAG_FACT_TIME ? ") - FIRST].time" : ") - FIRST].fields");
+    g_string_append_printf (text, ") - FIRST) * %u + %u].%s", plan->ir->inputs->len,
+        stage->as.fact.input, stage->as.fact.kind == MSDAG_FACT_TIME ? "time" : "fields");
   } else {
     msdag_append_compute (text, stage, indices);
   }
@@ -122,14 +122,17 @@ append_slot_address (GString *text, const MsdagPlan *plan, const MsdagArray *arr
 {
   const MsdagSpec *spec = msdag_plan_get_port_spec (plan, array);
   gboolean by_rows = spec->media == MSDAG_MEDIA_VIDEO;
-  gboolean scattered = by_rows && msdag_plan_is_scattered (plan);
+  gboolean is_further = array->kind == MSDAG_ARRAY_INPUT && array->port > 0;
+  gboolean scattered =
+      by_rows && (is_further ? msdag_plan_scatters_further (plan) : msdag_plan_is_scattered (plan));
+  gsize item_size = is_further && array->plane == MSDAG_MISSING_PORT ? 1 : spec->item_size;
   g_autofree char *plane = g_strdup_printf (
       scattered ? "HEADER->frames[(int) (t - FIRST)].planes[%u]" : "batch_->frame.planes[%u]",
       array->pointer);
 
   g_string_append_printf (text, "(%s.data", plane);
   if (array->items > 1 && !scattered)
-    g_string_append_printf (text, " + (t - FIRST) * %" G_GSIZE_FORMAT, spec->item_size);
+    g_string_append_printf (text, " + (t - FIRST) * %" G_GSIZE_FORMAT, item_size);
   if (by_rows && array->stage->shape.y > 1)
     g_string_append_printf (text, " + ROW_OFFSET (y, %s.stride)", plane);
   g_string_append_c (text, ')');

@@ -24,6 +24,7 @@ typedef struct {
   gboolean from_pixels; /* it shows the input's pixels, as `xpos` and a table do not */
   /* Whether `to_input` and `shown` hold. After a warp they do not. */
   gboolean has_map;
+  guint input;          /* the one that it shows, by its place among the graph's */
   MsdagAffine to_input; /* from this picture to the input's frame as it is stored */
   MsdagRectangle shown; /* the part of that frame which no move has cut off; it may be empty */
   /* The last warp, or NULL. Pictures with the same one still lie as their `to_input` says, relative

@@ -5,13 +5,20 @@
 #include "base/error.h"
 #include "ir/regions.h"
 
+/* With `in`. Each has a bit in a guint64. */
+#define MSDAG_MAX_INPUTS 64
+/* The port of a further signal that is not 0 where it has no sample. It exists only for types whose
+ * zero bytes do not mean 0. */
+#define MSDAG_MISSING_PORT 1
+
+/* `in`, or a further input, which has one item for each of those of `in`. */
 struct MsdagGraphInput {
   MsdagIr *ir;
   guint index; /* its place in ir->inputs */
   const char *name;
   MsdagSpec spec; /* for bytes, `unpack` completes it */
   MsdagStage *ports[MSDAG_MAX_PLANES];
-  MsdagStage *value; /* what its name stands for; NULL for bytes */
+  MsdagStage *value; /* its pictures or samples; NULL for bytes */
 };
 
 /* `out`, an `output`, a `report` or a `meta`. */

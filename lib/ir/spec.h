@@ -59,6 +59,7 @@ typedef enum {
 typedef enum {
   MSDAG_FRAME_INTERLACED = 1,
   MSDAG_FRAME_TOP_FIRST = 2, /* the even rows are the earlier field */
+  MSDAG_FRAME_REPEATED = 4,  /* of a further input: it is the last item's frame again */
 } MsdagFrameFields;
 
 /* What turns a stored frame upright: first the transposition, then the flips. */

@@ -151,20 +151,21 @@ msdag_stage_port (MsdagGraphInput *input, guint plane, MsdagType type, MsdagShap
   stage->name = input->name;
   stage->type = type;
   stage->shape = shape;
-  stage->as.port.input = input->index;
+  stage->about.picture.input = stage->as.port.input = input->index;
   stage->as.port.plane = plane;
   input->ports[plane] = stage;
   return stage;
 }
 
 MsdagStage *
-msdag_stage_frame_fact (MsdagIr *ir, MsdagFrameFact fact, MsdagRatio pace)
+msdag_stage_frame_fact (MsdagIr *ir, guint input, MsdagFrameFact fact, MsdagRatio pace)
 {
   const char *role = fact == MSDAG_FACT_TIME ? "time" : "fields";
   MsdagStage *stage = msdag_stage_new (ir, MSDAG_STAGE_FRAME_FACT, role, NULL);
 
   stage->type = fact == MSDAG_FACT_TIME ? MSDAG_TYPE_F64 : MSDAG_TYPE_S32;
-  stage->as.fact = fact;
+  stage->as.fact.kind = fact;
+  stage->as.fact.input = input;
   stage->about.precision.grows = fact == MSDAG_FACT_TIME;
   /* Facts last for one batch, so a later reader needs them in a stage that can be kept. */
   return msdag_stage_at_pace (msdag_stage_copy (stage, role), pace);

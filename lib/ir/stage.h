@@ -224,7 +224,10 @@ typedef union {
   struct {
     MsdagStage *next;
   } carried;
-  MsdagFrameFact fact;
+  struct {
+    MsdagFrameFact kind;
+    guint input;
+  } fact;
   double constant;
   guint param;                            /* its place among the graph's params */
   double (*uniform) (const double *args); /* computes it from its reads */
@@ -275,8 +278,8 @@ MsdagStage *msdag_stage_table (MsdagIr *ir, MsdagShape shape, const double *valu
 /* Makes input->ports[plane]. Its rows lie a stride apart; the other axes are dense. */
 MsdagStage *msdag_stage_port (
     MsdagGraphInput *input, guint plane, MsdagType type, MsdagShape shape);
-/* That fact of the first frame that each item at this `pace` covers. */
-MsdagStage *msdag_stage_frame_fact (MsdagIr *ir, MsdagFrameFact fact, MsdagRatio pace);
+/* That fact of the first frame of an input that each item at this `pace` covers. */
+MsdagStage *msdag_stage_frame_fact (MsdagIr *ir, guint input, MsdagFrameFact fact, MsdagRatio pace);
 /* `source` at a slower `pace`: item t is the first item of `source` that it covers. */
 MsdagStage *msdag_stage_at_pace (MsdagStage *source, MsdagRatio pace);
 /* A byte for each item of `stream`, which does not depend on its elements. */

@@ -19,7 +19,7 @@ typedef struct {
   MsdagProgram *program;
   GHashTable *library;
   GHashTable *routines; /* all of the user's, by name */
-  GHashTable *outputs, *metas, *params;
+  GHashTable *inputs, *outputs, *metas, *params;
   Scope top;
   Scope *scope;
   const MsdagRoutine *routine;     /* being checked, or NULL */
@@ -128,6 +128,10 @@ reject_name (Checker *checker, const MsdagStep *step)
   if (later != NULL && later->value.begin < later->value.end &&
       later->value.end_offset > step->offset)
     return reject_early_use (checker, step, later);
+  if (later != NULL && later->kind == MSDAG_STATEMENT_INPUT)
+    return fail (checker, step->offset,
+        "'%s' is used before it is declared, on line %u; move 'input %s' to the top", name,
+        line_of (checker, later->offset), name);
   if (find_routine (checker, name) != NULL)
     return fail (checker, step->offset, "'%s' is an operator; call it, as in %s(in) or in | %s",
         name, name, name);
@@ -383,6 +387,21 @@ check_output (Checker *checker, MsdagStatement *statement)
 }
 
 static gboolean
+check_input (Checker *checker, const MsdagStatement *statement)
+{
+  if (strcmp (statement->name, "in") == 0)
+    return fail (checker, statement->offset,
+        "'in' is the main input, and needs no statement; give a further input another name");
+  if (strcmp (statement->name, "out") == 0)
+    return fail (checker, statement->offset, "'out' is the main output; choose another name");
+  if (g_hash_table_size (checker->inputs) + 1 == MSDAG_MAX_INPUTS)
+    return msdag_place_fail (msdag_program_place (checker->program, statement->offset),
+        &checker->error, MSDAG_ERROR_LIMIT, "the graph is over the limit of %d inputs, with 'in'",
+        MSDAG_MAX_INPUTS);
+  return declare (checker, checker->inputs, statement, "an input");
+}
+
+static gboolean
 check_statement (Checker *checker, MsdagStatement *statement)
 {
   checker->statement = statement;
@@ -392,6 +411,8 @@ check_statement (Checker *checker, MsdagStatement *statement)
     return FALSE;
   if (msdag_statement_is_named_output (statement))
     return check_output (checker, statement);
+  if (statement->kind == MSDAG_STATEMENT_INPUT && !check_input (checker, statement))
+    return FALSE;
   if (statement->kind == MSDAG_STATEMENT_PARAM &&
       !(declare (checker, checker->params, statement, "a param") &&
           check_code (checker, statement->low) && check_code (checker, statement->high)))
@@ -458,6 +479,7 @@ start_checker (Checker *checker, MsdagProgram *program, GHashTable *library)
 {
   *checker = (Checker){ program, library, .scope = &checker->top };
   checker->routines = g_hash_table_new (g_str_hash, g_str_equal);
+  checker->inputs = g_hash_table_new (g_str_hash, g_str_equal);
   checker->outputs = g_hash_table_new (g_str_hash, g_str_equal);
   checker->metas = g_hash_table_new (g_str_hash, g_str_equal);
   checker->params = g_hash_table_new (g_str_hash, g_str_equal);
@@ -470,6 +492,7 @@ static gboolean
 finish_checker (Checker *checker, GError **error)
 {
   g_hash_table_unref (checker->routines);
+  g_hash_table_unref (checker->inputs);
   g_hash_table_unref (checker->outputs);
   g_hash_table_unref (checker->metas);
   g_hash_table_unref (checker->params);

@@ -323,7 +323,7 @@ run_value (MsdagEvaluator *evaluator, const Frame *frame, const MsdagStatement *
 {
   MsdagOperand *slot = &frame->slots[statement->slot];
 
-  if (statement->kind == MSDAG_STATEMENT_ROUTINE)
+  if (statement->kind == MSDAG_STATEMENT_ROUTINE || statement->kind == MSDAG_STATEMENT_INPUT)
     return;
   name_stages (evaluator, frame, statement);
   if (statement->kind != MSDAG_STATEMENT_PARAM)
@@ -370,17 +370,13 @@ run_statements (MsdagEvaluator *evaluator, Frame *frame, const GArray *statement
 static MsdagEvaluator
 start_evaluator (const MsdagProgram *program, MsdagIr *ir, guint n_slots)
 {
-  static const MsdagValue bytes = { MSDAG_VALUE_BYTES };
   MsdagEvaluator evaluator = { ir, g_new0 (MsdagOperand, n_slots),
     g_array_sized_new (FALSE, FALSE, sizeof (MsdagOperand), 16), g_hash_table_new (NULL, NULL),
     g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL),
     g_array_new (FALSE, FALSE, sizeof (MsdagOrigin)) };
-  MsdagStage *in = msdag_ir_input (ir, 0)->value;
 
-  evaluator.globals[MSDAG_SLOT_IN].value = in ? msdag_value_stage (in) : &bytes;
   evaluator.globals[MSDAG_SLOT_PI].value = msdag_value_number (ir, G_PI);
   evaluator.allow_code = program->allow_code;
-  evaluator.counted_stages = ir->stages->len;
   return evaluator;
 }
 
@@ -407,6 +403,8 @@ msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error
   Frame top = { program, evaluator.globals };
 
   evaluator.updates = program->effects.updates;
+  msdag_evaluator_bind_inputs (&evaluator, program);
+  evaluator.counted_stages = ir->stages->len;
   run_statements (&evaluator, &top, program->statements);
   for (guint i = 0; i < program->statements->len && evaluator.error == NULL; i++) {
     const MsdagStatement *statement = msdag_statement_at (program->statements, i);

@@ -51,6 +51,8 @@ const MsdagValue *msdag_evaluator_join_strings (
     MsdagEvaluator *evaluator, const MsdagOperand *members, guint count);
 /* Once all statements have run, looks at what lies inside cycles. */
 gboolean msdag_evaluator_check_cycles (MsdagEvaluator *evaluator);
+/* Gives a value to `in` and to each `input` statement, whose inputs must suit each other. */
+gboolean msdag_evaluator_bind_inputs (MsdagEvaluator *evaluator, const MsdagProgram *program);
 /* Adds the statement's output. `condition` has no value without a `when`. */
 gboolean msdag_evaluator_add_output (MsdagEvaluator *evaluator, const MsdagStatement *statement,
     MsdagOperand operand, MsdagOperand condition, MsdagPlace place);

@@ -10,8 +10,9 @@
 
 struct MsdagGraph {
   MsdagProgram *program;
-  GArray *params;     /* MsdagParam */
-  GPtrArray *outputs; /* names, and NULL */
+  GArray *params;              /* MsdagParam */
+  GPtrArray *inputs, *outputs; /* names, and NULL */
+  guint64 unpacked;            /* a bit for each input */
   gboolean has_out;
   gsize media; /* a bit for each MsdagMedia that suits; 0 until someone asks */
 };
@@ -23,6 +24,7 @@ clear_graph (gpointer data)
 
   msdag_program_free (graph->program);
   g_array_unref (graph->params);
+  g_ptr_array_unref (graph->inputs);
   g_ptr_array_unref (graph->outputs);
 }
 
@@ -40,7 +42,7 @@ msdag_graph_unref (MsdagGraph *graph)
 }
 
 static void
-collect_outputs (MsdagGraph *graph)
+collect_names (MsdagGraph *graph)
 {
   for (guint i = 0; i < graph->program->statements->len; i++) {
     const MsdagStatement *statement = msdag_statement_at (graph->program->statements, i);
@@ -48,7 +50,10 @@ collect_outputs (MsdagGraph *graph)
     graph->has_out |= statement->kind == MSDAG_STATEMENT_OUT;
     if (statement->kind == MSDAG_STATEMENT_OUTPUT)
       g_ptr_array_add (graph->outputs, (gpointer) statement->name);
+    if (statement->kind == MSDAG_STATEMENT_INPUT)
+      g_ptr_array_add (graph->inputs, (gpointer) statement->name);
   }
+  g_ptr_array_add (graph->inputs, NULL);
   g_ptr_array_add (graph->outputs, NULL);
 }
 
@@ -64,6 +69,7 @@ new_graph (char *text, const char *path, gboolean allow_code, GError **error)
   graph->program = msdag_program_new (text, path);
   graph->program->allow_code = allow_code;
   graph->params = g_array_new (FALSE, FALSE, sizeof (MsdagParam));
+  graph->inputs = g_ptr_array_new ();
   graph->outputs = g_ptr_array_new ();
   if (!msdag_program_parse (graph->program, error) ||
       !msdag_program_check (graph->program, error) ||
@@ -71,7 +77,8 @@ new_graph (char *text, const char *path, gboolean allow_code, GError **error)
     return NULL;
   msdag_program_find_unused (graph->program);
   g_ptr_array_add (graph->program->warnings, NULL);
-  collect_outputs (graph);
+  collect_names (graph);
+  graph->unpacked = msdag_program_find_unpacked (graph->program);
   return g_steal_pointer (&graph);
 }
 
@@ -102,6 +109,33 @@ msdag_graph_get_warnings (const MsdagGraph *graph)
 }
 
 const char *const *
+msdag_graph_get_inputs (const MsdagGraph *graph)
+{
+  return (const char *const *) graph->inputs->pdata;
+}
+
+guint
+msdag_graph_count_further (const MsdagGraph *graph)
+{
+  return graph->inputs->len - 1;
+}
+
+int
+msdag_graph_find_input (const MsdagGraph *graph, const char *name)
+{
+  for (guint i = 0; i < msdag_graph_count_further (graph); i++)
+    if (g_str_equal (graph->inputs->pdata[i], name))
+      return (int) i + 1;
+  return -1;
+}
+
+gboolean
+msdag_graph_unpacks (const MsdagGraph *graph, guint input)
+{
+  return (graph->unpacked >> input & 1) != 0;
+}
+
+const char *const *
 msdag_graph_get_outputs (const MsdagGraph *graph)
 {
   return (const char *const *) graph->outputs->pdata;
@@ -120,15 +154,64 @@ msdag_graph_get_params (const MsdagGraph *graph, guint *n_params)
   return (const MsdagParam *) graph->params->data;
 }
 
-MsdagIr *
-msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error)
+static MsdagIr *
+start_ir (const MsdagGraph *graph, const MsdagSpec *inputs)
 {
-  g_autoptr (MsdagIr) ir = msdag_ir_new ();
+  MsdagIr *ir = msdag_ir_new ();
 
   /* Stages of the user's kernels point into the graph. */
   msdag_ir_own (ir, msdag_graph_ref ((MsdagGraph *) graph), (GDestroyNotify) msdag_graph_unref);
-  msdag_input_unpack (msdag_ir_add_input (ir, "in", input));
+  for (guint i = 0; i <= msdag_graph_count_further (graph); i++)
+    msdag_input_unpack (
+        msdag_ir_add_input (ir, i > 0 ? graph->inputs->pdata[i - 1] : "in", &inputs[i]));
+  return ir;
+}
+
+MsdagIr *
+msdag_graph_lower_all (const MsdagGraph *graph, const MsdagSpec *inputs, GError **error)
+{
+  g_autoptr (MsdagIr) ir = start_ir (graph, inputs);
+
   return msdag_program_evaluate (graph->program, ir, error) ? g_steal_pointer (&ir) : NULL;
+}
+
+/* Specs for all the inputs, from that of `in`. Beside raw bytes, audio has no rate of its own. */
+static MsdagSpec *
+guess_inputs (const MsdagGraph *graph, const MsdagSpec *lead)
+{
+  const guint count = 1 + msdag_graph_count_further (graph);
+  MsdagSpec *inputs = g_new (MsdagSpec, count);
+
+  for (guint i = 0; i < count; i++) {
+    inputs[i] = *lead;
+    if (i > 0 && (msdag_graph_unpacks (graph, i) || lead->media == MSDAG_MEDIA_BYTES)) {
+      msdag_spec_parse (&inputs[i], msdag_graph_unpacks (graph, i) ? "bytes" : "F32LE:1:1", NULL);
+      inputs[i].rate = msdag_ratio (0, 1);
+    }
+  }
+  return inputs;
+}
+
+MsdagIr *
+msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error)
+{
+  g_autofree MsdagSpec *inputs = guess_inputs (graph, input);
+
+  return msdag_graph_lower_all (graph, inputs, error);
+}
+
+MsdagRatio
+msdag_graph_find_unpacked_rate (const MsdagGraph *graph)
+{
+  MsdagSpec bytes;
+
+  msdag_spec_parse (&bytes, "bytes", NULL);
+  g_autofree MsdagSpec *inputs = guess_inputs (graph, &bytes);
+  g_autoptr (MsdagIr) ir = start_ir (graph, inputs);
+
+  /* A mistake after the first `unpack` does not matter. */
+  msdag_program_evaluate (graph->program, ir, NULL);
+  return msdag_ir_lead (ir)->rate;
 }
 
 /* The sample's bit, unless lowering shows that no input of its kind could suit. */
@@ -149,7 +232,7 @@ find_media (const MsdagGraph *graph)
 {
   gsize media;
 
-  if (graph->program->effects.unpacks)
+  if (msdag_graph_unpacks (graph, 0))
     return 1u << MSDAG_MEDIA_BYTES;
   media = probe (graph, "NV12:1920x1080") | probe (graph, "F32LE:2:48000");
   return media ? media : 1u << MSDAG_MEDIA_VIDEO | 1u << MSDAG_MEDIA_AUDIO;
@@ -161,7 +244,7 @@ msdag_graph_accepts (const MsdagGraph *graph, MsdagMedia media)
   gsize *known = (gsize *) &graph->media;
 
   if (media == MSDAG_MEDIA_BYTES)
-    return graph->program->effects.unpacks;
+    return msdag_graph_unpacks (graph, 0);
   if (g_once_init_enter (known))
     g_once_init_leave (known, find_media (graph));
   return (*known >> media & 1) != 0;

@@ -23,6 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagGraph, msdag_graph_unref)
 
 /* Nodes that reach no output, and the like. NULL at the end. */
 const char *const *msdag_graph_get_warnings (const MsdagGraph *graph);
+/* The names of its `input` statements, which declare inputs 1, 2 ... NULL at the end. */
+const char *const *msdag_graph_get_inputs (const MsdagGraph *graph);
+/* How many there are, without `in`. */
+guint msdag_graph_count_further (const MsdagGraph *graph);
+/* The number of the further input with this name, or -1. */
+int msdag_graph_find_input (const MsdagGraph *graph, const char *name);
+/* Whether `unpack` reads that input, which is then raw bytes. Input 0 is `in`. */
+gboolean msdag_graph_unpacks (const MsdagGraph *graph, guint input);
 /* The names of its `output` statements. NULL at the end. */
 const char *const *msdag_graph_get_outputs (const MsdagGraph *graph);
 /* FALSE when the input passes through. */
@@ -36,9 +44,15 @@ gboolean msdag_graph_read_params (
     const MsdagGraph *graph, const char *text, double *values, GError **error);
 
 /* FALSE when no video, audio or bytes input could suit. At least one of the three is TRUE, so that
- * a wrong graph gets its own message and no failure to link. A graph with `unpack` takes bytes
- * alone. */
+ * a wrong graph gets its own message and no failure to link. A graph that unpacks `in` takes
+ * bytes alone. */
 gboolean msdag_graph_accepts (const MsdagGraph *graph, MsdagMedia media);
 
-/* Expands the graph for one input, which is laid out, and describes each output. */
+/* For a graph that unpacks `in`: the rate that it gives those bytes, or 0/1 if it is faulty. */
+MsdagRatio msdag_graph_find_unpacked_rate (const MsdagGraph *graph);
+
+/* Expands the graph and describes each output. `inputs` has a spec for `in` and then for each
+ * further input, all laid out. */
+MsdagIr *msdag_graph_lower_all (const MsdagGraph *graph, const MsdagSpec *inputs, GError **error);
+/* The same from the spec of `in` alone. Further inputs are taken to be like it. */
 MsdagIr *msdag_graph_lower (const MsdagGraph *graph, const MsdagSpec *input, GError **error);

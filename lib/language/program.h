@@ -65,6 +65,7 @@ typedef enum {
   MSDAG_STATEMENT_REPORT,
   MSDAG_STATEMENT_META,
   MSDAG_STATEMENT_PARAM,
+  MSDAG_STATEMENT_INPUT,
   MSDAG_STATEMENT_ROUTINE,
 } MsdagStatementKind;
 
@@ -157,6 +158,9 @@ gboolean msdag_program_check (MsdagProgram *program, GError **error);
 void msdag_routine_check (MsdagProgram *program, MsdagRoutine *routine, GHashTable *library);
 /* Warns of what reaches no output. */
 void msdag_program_find_unused (MsdagProgram *program);
+
+/* A bit for each input that `unpack` reads, which is therefore raw bytes. Bit 0 is for `in`. */
+guint64 msdag_program_find_unpacked (const MsdagProgram *program);
 
 /* Builds the stages and outputs. */
 gboolean msdag_program_evaluate (const MsdagProgram *program, MsdagIr *ir, GError **error);

@@ -75,6 +75,18 @@ parse_report (MsdagParser *parser, MsdagStatement *statement)
     statement->condition = msdag_parse_expression (parser);
 }
 
+/* input = "input" NAME */
+static void
+parse_input (MsdagParser *parser, MsdagStatement *statement)
+{
+  statement->offset = parser->token.offset;
+  statement->name = msdag_parser_take (parser, MSDAG_TOKEN_NAME, "a name");
+  if (parser->token.kind == MSDAG_TOKEN_SIGN)
+    msdag_parser_fail (parser, parser->token.offset, MSDAG_ERROR_GRAPH,
+        "an input has only a name, as in 'input a; input b'; this one comes from the pad sink_%s",
+        statement->name);
+}
+
 static void parse_statements (MsdagParser *parser, GArray *statements, gboolean in_def);
 
 /* body = "{" statements "}" | expression */
@@ -132,6 +144,7 @@ typedef struct {
 
 static const Keyword keywords[] = {
   { "param", MSDAG_STATEMENT_PARAM, parse_param },
+  { "input", MSDAG_STATEMENT_INPUT, parse_input },
   { "def", MSDAG_STATEMENT_ROUTINE, parse_def },
   { "output", MSDAG_STATEMENT_OUTPUT, parse_node },
   { "report", MSDAG_STATEMENT_REPORT, parse_report },
@@ -152,7 +165,7 @@ find_keyword (const MsdagToken *token, const MsdagToken *next)
   return NULL;
 }
 
-/* statement = param | def | "output" node | report | "meta" node | kernel | cuda | node |
+/* statement = param | input | def | "output" node | report | "meta" node | kernel | cuda | node |
  * expression */
 static MsdagStatement
 parse_statement (MsdagParser *parser, gboolean in_def)

@@ -84,7 +84,10 @@ warn (MsdagProgram *program, const MsdagStatement *statement)
         "this value reaches no output; only the last statement is the result");
   else
     msdag_program_warn (program, statement->offset, "%s'%s' reaches no output",
-        statement->kind == MSDAG_STATEMENT_PARAM ? "the param " : "", statement->name);
+        statement->kind == MSDAG_STATEMENT_PARAM       ? "the param "
+            : statement->kind == MSDAG_STATEMENT_INPUT ? "the input "
+                                                       : "",
+        statement->name);
 }
 
 void

@@ -2,6 +2,7 @@
 /* Lines operands up by axis name and by rate. */
 #include "operators/operator.h"
 
+#include "picture/colour.h"
 #include "picture/describe.h"
 #include "picture/fields.h"
 
@@ -177,6 +178,7 @@ msdag_call_combine (MsdagCall *call, const char *role, MsdagStage **operands, gu
   if (call->error != NULL)
     return NULL;
   msdag_picture_align_fields (operands, n_operands);
+  msdag_picture_match_colours (operands, n_operands);
   lay_lists_along_frames (operands, n_operands);
   model = choose_model (operands, n_operands);
   for (guint i = 0; i < n_operands; i++) {

@@ -11,7 +11,7 @@ typedef enum {
   MSDAG_VALUE_STRING,
   MSDAG_VALUE_LIST,
   MSDAG_VALUE_STAGE,
-  MSDAG_VALUE_BYTES,   /* `in`, when the input is raw bytes */
+  MSDAG_VALUE_BYTES,   /* an input of raw bytes */
   MSDAG_VALUE_STRINGS, /* a list of them */
   MSDAG_VALUE_REGIONS,
 } MsdagValueKind;
@@ -34,6 +34,7 @@ typedef struct {
   MsdagList list;
   MsdagStage *stage;
   const MsdagRegions *regions;
+  MsdagGraphInput *input; /* of bytes */
   /* For an array without t that is made from a recording: its samples a second, or
    * MSDAG_MIXED_RATES. Otherwise 0. */
   double recorded_at;

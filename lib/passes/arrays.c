@@ -91,7 +91,7 @@ give_place (MsdagPlan *plan, const MsdagStage *stage)
       add_array (plan, stage, MSDAG_ARRAY_STATE);
       break;
     case MSDAG_STAGE_FRAME_FACT:
-      plan->frame_facts |= 1U << stage->as.fact;
+      plan->frame_facts |= 1U << stage->as.fact.kind;
       break;
     case MSDAG_STAGE_PARAM:
     case MSDAG_STAGE_UNIFORM:

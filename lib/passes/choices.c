@@ -42,7 +42,7 @@ measure_traffic (const MsdagPlan *plan)
         (double) msdag_stage_chunk (stage);
 
     if (array->kind == MSDAG_ARRAY_INPUT)
-      traffic.in += plan->options.device_input ? 0 : bytes;
+      traffic.in += plan->options.device_inputs >> array->port & 1 ? 0 : bytes;
     else if (array->kind == MSDAG_ARRAY_OUTPUT)
       traffic.out += plan->options.device_outputs >> array->port & 1 ? 0 : bytes;
     else if (array->kind != MSDAG_ARRAY_STATE)
@@ -95,7 +95,7 @@ choose_slices (MsdagPlan *plan, Traffic traffic)
     plan->always_slice = options->slices > 1;
   } else {
     double bands = fmin ((traffic.in + traffic.out) / BAND_BYTES, MOST_BANDS);
-    gboolean pays = options->backend == MSDAG_BACKEND_CUDA && !options->device_input &&
+    gboolean pays = options->backend == MSDAG_BACKEND_CUDA && options->device_inputs == 0 &&
         options->device_outputs == 0 && bands >= 2 && plan->kernels->len <= MOST_SLICED_KERNELS &&
         has_output_before_the_last_row (plan);
 
@@ -123,7 +123,7 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
 {
   const MsdagSpec *input = msdag_ir_lead (plan->ir);
   double target = plan->options.backend == MSDAG_BACKEND_CUDA ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
-  gboolean on_device = plan->options.device_input;
+  gboolean on_device = (plan->options.device_inputs & 1) != 0;
   double bytes = fmax (fmax (traffic.in, traffic.out), on_device ? 0 : (double) input->item_size);
   double by_bus = round (target / fmax (bytes, 1)),
          by_arena = BATCH_ARENA_BYTES / fmax (traffic.arena, 1);
@@ -159,7 +159,7 @@ limit_batch_size (MsdagPlan *plan, const MsdagCycle *cycle)
 static void
 choose_depth (MsdagPlan *plan, Traffic traffic)
 {
-  gboolean short_batches = !plan->options.device_input &&
+  gboolean short_batches = (plan->options.device_inputs & 1) == 0 &&
       fmax (traffic.in, traffic.out) * plan->options.batch_size < 2 * MIB;
   gboolean on_cpu = plan->options.backend == MSDAG_BACKEND_CPU;
 

@@ -11,6 +11,7 @@ typedef struct {
   gint64 stride;
 } MsdagHeaderPlane;
 
+/* For each frame of a batch, there is one for each input. */
 typedef struct {
   double time;
   gint32 fields, padding;
@@ -40,11 +41,13 @@ static inline MsdagHeaderLayout
 msdag_header_lay_out (const MsdagPlan *plan)
 {
   MsdagHeaderLayout layout = {
-    .n_frames = msdag_plan_is_scattered (plan) ? plan->options.batch_size : 1,
+    .n_frames = msdag_plan_is_scattered (plan) || msdag_plan_scatters_further (plan)
+        ? plan->options.batch_size
+        : 1,
     .n_planes = MAX (plan->n_pointers, 1),
     .n_uniforms = MAX (plan->n_uniforms, 1),
     .n_spans = MAX (plan->kernels->len, 1),
-    .n_facts = plan->frame_facts ? plan->options.batch_size : 1,
+    .n_facts = plan->frame_facts ? plan->options.batch_size * plan->ir->inputs->len : 1,
     .for_a_slot = plan->options.slices > 1 ? 1 + plan->options.slices : 1,
   };
 

@@ -152,10 +152,13 @@ lay_out_slot (MsdagPlan *plan)
 {
   plan->slot_size = 0;
   for (guint i = 0; i < plan->ir->inputs->len; i++) {
-    gsize item_size = msdag_ir_input (plan->ir, i)->spec.item_size;
+    const MsdagSpec *spec = &msdag_ir_input (plan->ir, i)->spec;
 
     plan->inputs[i].offset = plan->slot_size;
-    plan->slot_size += msdag_round_up (item_size * plan->options.batch_size, ALIGNMENT);
+    plan->slot_size += msdag_round_up (spec->item_size * plan->options.batch_size, ALIGNMENT);
+    plan->inputs[i].missing_offset = plan->slot_size;
+    if (spec->media != MSDAG_MEDIA_VIDEO && plan->inputs[i].uploads[MSDAG_MISSING_PORT])
+      plan->slot_size += msdag_round_up (plan->options.batch_size, ALIGNMENT);
   }
   for (guint i = 0; i < plan->ir->outputs->len; i++) {
     const MsdagOutput *output = msdag_plan_get_output (plan, i);

@@ -22,9 +22,8 @@ typedef struct {
   guint64 memory_limit;
   gboolean integrated;   /* the limit is for device and pinned memory together, not for each */
   gboolean line_buffers; /* the device keeps rows in a cache, as a CPU does */
-  /* Video that is expected in device memory: the input, and bit i for output i. */
-  gboolean device_input;
-  guint64 device_outputs;
+  /* Video that is expected in device memory: bit i for input i, and for output i. */
+  guint64 device_inputs, device_outputs;
 } MsdagPlanOptions;
 
 /* Stages that always have the same items ready share a clock. ready.h names the first two. */
@@ -131,6 +130,7 @@ typedef struct {
 typedef struct {
   gboolean uploads[MSDAG_MAX_PLANES]; /* the planes that something reads */
   gsize offset;                       /* in a slot */
+  gsize missing_offset;               /* likewise of its MSDAG_MISSING_PORT, if that is read */
 } MsdagInputInfo;
 
 typedef struct {
@@ -247,12 +247,21 @@ msdag_plan_get_bytes (const MsdagPlan *plan)
                                   : MAX (plan->device_bytes, plan->pinned_bytes);
 }
 
-/* Whether each frame of a batch has addresses of its own. Otherwise the items follow each other. */
+/* Whether each frame of a batch has addresses of its own, in `in` and in the outputs. Otherwise the
+ * items follow each other. */
 static inline gboolean
 msdag_plan_is_scattered (const MsdagPlan *plan)
 {
   return plan->options.batch_size > 1 && msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO &&
-      (plan->options.device_input || plan->options.device_outputs != 0);
+      ((plan->options.device_inputs & 1) != 0 || plan->options.device_outputs != 0);
+}
+
+/* The same for further inputs, whose frames may be repeated. */
+static inline gboolean
+msdag_plan_scatters_further (const MsdagPlan *plan)
+{
+  return plan->options.batch_size > 1 && msdag_ir_lead (plan->ir)->media == MSDAG_MEDIA_VIDEO &&
+      plan->ir->inputs->len > 1;
 }
 
 static inline gboolean

@@ -144,3 +144,26 @@ msdag_picture_convert (MsdagStage *image, const MsdagColour *to)
   MsdagStage *colours = msdag_alpha_split (image, &alpha);
   return msdag_alpha_join (convert_colours (colours, to), alpha);
 }
+
+static gboolean
+shows_colours (const MsdagStage *image)
+{
+  const MsdagPicture *picture = &image->about.picture;
+
+  return picture->from_pixels && !picture->is_mask && msdag_shape_is_image (image->shape) &&
+      (image->shape.c == 3 || image->shape.c == 4) && image->shape.z == 0;
+}
+
+void
+msdag_picture_match_colours (MsdagStage **operands, guint count)
+{
+  const MsdagPicture *earliest = NULL;
+
+  for (guint i = 0; i < count; i++)
+    if (shows_colours (operands[i]) &&
+        (earliest == NULL || operands[i]->about.picture.input < earliest->input))
+      earliest = &operands[i]->about.picture;
+  for (guint i = 0; earliest != NULL && i < count; i++)
+    if (shows_colours (operands[i]) && operands[i]->about.picture.input != earliest->input)
+      operands[i] = msdag_picture_convert (operands[i], &earliest->colour);
+}

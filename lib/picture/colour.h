@@ -16,3 +16,6 @@ MsdagStage *msdag_picture_weigh_colours (MsdagStage *image, MsdagMatrix matrix);
 /* `image`, of 1, 3 or 4 channels, with the transfer and the primaries of `to`. Light that is too
  * bright for those is tone mapped, and colours that they lack are clipped. */
 MsdagStage *msdag_picture_convert (MsdagStage *image, const MsdagColour *to);
+/* For `operands` that are about to be combined: converts the colour pictures among them that come
+ * from other inputs to the transfer and the primaries of the one from the earliest input. */
+void msdag_picture_match_colours (MsdagStage **operands, guint count);

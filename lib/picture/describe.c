@@ -149,8 +149,9 @@ rank (const MsdagStage *stage, const MsdagStage *operand)
   if (!msdag_stage_has_time (operand) || !msdag_shape_is_image (operand->shape) ||
       operand->shape.x != stage->shape.x || operand->shape.y != stage->shape.y)
     return 0;
-  return 64 * picture->from_pixels + 8 * CLAMP (operand->shape.c, 1, 4) +
-      4 * !(picture->is_alpha || picture->is_mask) + 2 * picture->has_map + (picture->delay == 0);
+  return 128 * picture->from_pixels + 16 * CLAMP (operand->shape.c, 1, 4) +
+      8 * !(picture->is_alpha || picture->is_mask) + 4 * (picture->input == 0) +
+      2 * picture->has_map + (picture->delay == 0);
 }
 
 static gboolean

@@ -29,7 +29,8 @@ void msdag_describe_alpha (MsdagStage *stage);
 /* For a stage that is no picture of anything. */
 void msdag_describe_nothing (MsdagStage *stage);
 /* For a stage that combines the pixels at one place of its `operands`. It is described as the one
- * with the most channels. Among those, a mask, a warped picture and a delayed one come last. */
+ * with the most channels. Among those, a mask, a further input, a warped picture and a delayed one
+ * come last. */
 void msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guint count);
 
 /* Whether the picture's even rows are the input's odd ones, which reverses the field order. */

@@ -31,8 +31,12 @@ msdag_picture_deinterlace (MsdagStage *image)
   msdag_stage_define (stage, "LAST", LAST_ITEM);
   msdag_stage_define (stage, "LAST_ROWS",
       "{ in0 (t = LAST, y = y - 1), in0 (t = LAST), in0 (t = LAST, y = y + 1) }");
-  msdag_stage_read (stage, msdag_stage_frame_fact (image->ir, MSDAG_FACT_FIELDS, image->pace));
+  msdag_stage_read (stage,
+      msdag_stage_frame_fact (
+          image->ir, image->about.picture.input, MSDAG_FACT_FIELDS, image->pace));
   msdag_stage_define_int (stage, "INTERLACED", MSDAG_FRAME_INTERLACED);
+  msdag_stage_define_int (
+      stage, "REPEATED", image->about.picture.input > 0 ? MSDAG_FRAME_REPEATED : 0);
   msdag_stage_define_int (stage, "TOP_FIRST", MSDAG_FRAME_TOP_FIRST);
   msdag_stage_define_int (stage, "SWAPPED", msdag_picture_swaps_fields (&image->about.picture));
   stage->about.picture.interlacing = MSDAG_PROGRESSIVE;
@@ -87,7 +91,7 @@ msdag_picture_steady_fields (MsdagStage *image)
 }
 
 void
-msdag_stage_define_by_field (MsdagStage *stage, MsdagInterlacing interlacing)
+msdag_stage_define_by_field (MsdagStage *stage, guint input, MsdagInterlacing interlacing)
 {
   if (interlacing != MSDAG_MIXED) {
     msdag_stage_define_int (stage, "BY_FIELD", interlacing == MSDAG_INTERLEAVED);
@@ -95,5 +99,6 @@ msdag_stage_define_by_field (MsdagStage *stage, MsdagInterlacing interlacing)
   }
   msdag_stage_define (stage, "BY_FIELD",
       msdag_ir_printf (stage->ir, "((in%u () & %d) != 0)", stage->n_reads, MSDAG_FRAME_INTERLACED));
-  msdag_stage_read (stage, msdag_stage_frame_fact (stage->ir, MSDAG_FACT_FIELDS, stage->pace));
+  msdag_stage_read (
+      stage, msdag_stage_frame_fact (stage->ir, input, MSDAG_FACT_FIELDS, stage->pace));
 }

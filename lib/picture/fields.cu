@@ -4,7 +4,7 @@
 /* Keeps the frame's first field. A missing pixel is the mean of those above and below it, but may
  * differ from the second field's only by as much as the picture has changed since the last frame.
  * So a still picture keeps all its rows. Read 1 has the frame's MsdagFrameFields, and LAST_ROWS
- * reads the same three rows of the last frame. */
+ * reads the same three rows of the last frame. A frame that is repeated says nothing of motion. */
 STAGE (deinterlace)
 {
   const int fields = in1 (), kept_parity = !(fields & TOP_FIRST) ^ SWAPPED;
@@ -20,6 +20,7 @@ STAGE (deinterlace)
   const float in_space = 0.5f * (up + down), in_time = 0.5f * (next + previous);
   const float low = in_time - motion, high = in_time + motion;
   const float below_high = in_space > high ? high : in_space;
-  const float held = in_space < low ? low : below_high, guess = t == 0 ? in_space : held;
+  const float held = in_space < low ? low : below_high;
+  const float guess = (t == 0) | ((fields & REPEATED) != 0) ? in_space : held;
   return ((fields & INTERLACED) != 0) & ((row & 1) != kept_parity) ? guess : next;
 }

@@ -20,5 +20,5 @@ void msdag_picture_align_fields (MsdagStage **operands, guint count);
  * frames are interlaced and others not. */
 MsdagStage *msdag_picture_steady_fields (MsdagStage *image);
 
-/* Defines BY_FIELD for the code of `stage`: 1 if the frame is two fields, else 0. */
-void msdag_stage_define_by_field (MsdagStage *stage, MsdagInterlacing interlacing);
+/* Defines BY_FIELD for the code of `stage`: 1 if that input's frame is two fields, else 0. */
+void msdag_stage_define_by_field (MsdagStage *stage, guint input, MsdagInterlacing interlacing);

@@ -18,16 +18,11 @@ static void
 bind_slot (MsdagEngine *engine, MsdagSlot *slot, guint frame)
 {
   const MsdagPlan *plan = engine->plan;
-  const MsdagSpec *input = msdag_ir_lead (plan->ir);
-  MsdagHeaderPlane *planes = slot->planes + (gsize) frame * plan->n_pointers;
-  guint8 *item = slot->memory + plan->inputs[0].offset + frame * input->item_size;
 
-  for (int i = 0; i < input->n_planes; i++)
-    if (plan->inputs[0].uploads[i])
-      planes[engine->input_pointers[i]] =
-          (MsdagHeaderPlane){ item + input->planes[i].offset, (gint64) input->planes[i].stride };
+  for (guint i = 0; i < engine->n_inputs; i++)
+    msdag_upload_bind_slot (engine, (MsdagDestination){ i, slot, frame }, frame);
   for (guint i = 0; i < engine->n_outputs; i++) {
-    item = slot->memory + plan->output_offsets[i];
+    guint8 *item = slot->memory + plan->output_offsets[i];
     msdag_download_bind (
         engine, i, frame, item + frame * msdag_plan_get_output (plan, i)->spec.item_size, NULL);
   }
@@ -197,7 +192,8 @@ msdag_batch_launch_sliced (MsdagEngine *engine, const MsdagInput *frame, GError 
   const gint64 *end = find_end (engine, 1);
 
   for (guint band = 0; band < bands; band++)
-    if (!msdag_upload_frame (engine, frame, band, bands, error) ||
+    if (!msdag_upload_frame (engine, msdag_engine_get_next (engine), frame, band, bands, error) ||
+        !msdag_further_upload_frames (engine, band, bands, error) ||
         (band == 0 && !msdag_download_prepare (engine, end, error)) ||
         !run_band (engine, end, band, bands, error))
       return FALSE;

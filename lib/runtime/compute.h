@@ -13,7 +13,7 @@ typedef struct {
   const gint64 *begin, *end;      /* each clock's count before and after */
   const MsdagHeaderPlane *planes; /* for each of the header's frames, by MsdagArray.pointer */
   const double *params;
-  const MsdagHeaderFacts *facts; /* of each input frame, if the plan reads any */
+  const MsdagHeaderFacts *facts; /* of each frame of each input, if the plan reads any */
   guint slot, band, bands;
 } MsdagWork;
 

@@ -15,6 +15,12 @@
 
 #define MSDAG_NO_BATCH (-1)
 
+/* Memory of a further input that the device reads. */
+typedef struct {
+  GDestroyNotify release;
+  gpointer owner;
+} MsdagHold;
+
 struct MsdagJob {
   gatomicrefcount references;
   MsdagEngine *engine;
@@ -23,12 +29,13 @@ struct MsdagJob {
   gboolean has_blocks; /* it spans batches, so its results have blocks of their own */
   GDestroyNotify release;
   gpointer owner;
+  GArray *holds; /* MsdagHold, released with `owner`; or NULL */
   MsdagResult results[];
 };
 
 typedef struct {
-  guint8 *memory;                  /* on the device: the input, then each output */
-  MsdagBlock *staging;             /* laid out like the input; made when first needed */
+  guint8 *memory;       /* on the device: each input, then each output */
+  MsdagBlock **staging; /* for each input, and laid out like it; made when first needed */
   MsdagEvent *done, *done_quietly; /* the second raises no interrupt, and ends a `rapid` batch */
   GPtrArray *jobs;
   gint64 launch_time;
@@ -37,6 +44,7 @@ typedef struct {
   gint64 batch;
   guint64 unwanted;
   guint64 in_place; /* outputs that the kernels write to where they are wanted */
+  guint64 unmarked; /* inputs whose MSDAG_MISSING_PORT is all zeros here */
   gboolean uploads, ends_stream, rapid;
   double *params;
   MsdagHeaderFacts *facts;
@@ -53,16 +61,36 @@ typedef struct {
   const MsdagBlock *block;
 } MsdagRun;
 
+/* Where an item of an input goes. */
+typedef struct {
+  guint input;
+  MsdagSlot *slot;
+  gint64 item; /* among the slot's */
+} MsdagDestination;
+
+/* What the engine keeps for each input. */
+typedef struct {
+  guint pointers[MSDAG_MAX_PLANES]; /* each used plane's place in the header */
+  MsdagRun pending;
+
+  /* Of a further input's frames: */
+  guint64 serial, uploaded_serial; /* the last that was given, and the last that was uploaded */
+  gint64 n_uploaded;
+  const MsdagInput *due; /* the one that is being uploaded, or NULL */
+  /* Of its samples: the next byte of the submission's. */
+  guint part;
+  gsize offset;
+} MsdagEngineInput;
+
 struct MsdagEngine {
   gatomicrefcount references; /* the owner's, and one for each job */
   MsdagDevice *device;
   MsdagBlockPool *blocks;
   MsdagPlan *plan;
   MsdagCompute *compute;
-  guint n_outputs;
-  guint n_frames;                         /* with addresses of their own in a header */
-  guint input_pointers[MSDAG_MAX_PLANES]; /* each used plane's place in the header */
-  gint64 timeout;                         /* microseconds */
+  guint n_inputs, n_outputs;
+  guint n_frames; /* with addresses of their own in a header */
+  gint64 timeout; /* microseconds */
   gboolean shares_memory;
   char *warning;
 
@@ -75,7 +103,8 @@ struct MsdagEngine {
 
   GMutex feeding;
   MsdagSlot *open;
-  MsdagRun pending;
+  MsdagEngineInput *inputs;
+  MsdagBlock *marks; /* a batch of bytes that are not 0; made when first needed */
   gint64 *submitted, *launched, *scratch; /* each clock's count */
   double *params;                         /* the newest */
   GByteArray *partial;                    /* the start of a sample */
@@ -144,17 +173,44 @@ gboolean msdag_batch_is_due (const MsdagEngine *engine);
 
 /* upload.c; likewise. */
 
-/* One of the `bands` of the open batch's next frame. */
-gboolean msdag_upload_frame (
-    MsdagEngine *engine, const MsdagInput *frame, guint band, guint bands, GError **error);
-/* To `offset` in the open batch's input. Sets `*held` if the device will read `from` later. */
-gboolean msdag_upload_samples (MsdagEngine *engine, gsize offset, const MsdagPlane *from,
-    gsize size, gboolean *held, GError **error);
+/* Where the open batch's next item of `in` goes. */
+static inline MsdagDestination
+msdag_engine_get_next (const MsdagEngine *engine)
+{
+  return (MsdagDestination){ 0, engine->open, engine->open->count };
+}
+
+/* One of the `bands` of a frame. */
+gboolean msdag_upload_frame (MsdagEngine *engine, MsdagDestination to, const MsdagInput *frame,
+    guint band, guint bands, GError **error);
+/* To `offset` in that input of the open batch. Sets `*held` if the device will read `from` later.
+ */
+gboolean msdag_upload_samples (MsdagEngine *engine, guint input, gsize offset,
+    const MsdagPlane *from, gsize size, gboolean *held, GError **error);
+/* Whether the device would read so many bytes of samples where they are, with no staging. */
+gboolean msdag_upload_holds_samples (const MsdagEngine *engine, const MsdagPlane *from, gsize size);
 gboolean msdag_upload_flush (MsdagEngine *engine, GError **error);
 /* Whether the frame's memory is read by the device itself, with no staging. */
-gboolean msdag_upload_holds_frame (const MsdagEngine *engine, const MsdagInput *frame);
+gboolean msdag_upload_holds_frame (const MsdagEngine *engine, guint input, const MsdagInput *frame);
 /* Points the kernels at the frame where it is, if they can read it there. */
-gboolean msdag_upload_bind_frame (MsdagEngine *engine, const MsdagInput *frame);
+gboolean msdag_upload_bind_frame (MsdagEngine *engine, guint input, const MsdagInput *frame);
+/* Counts such a frame as uploaded, if it is the host's. */
+void msdag_upload_count_bound (MsdagEngine *engine, guint input, const MsdagInput *frame);
+/* Points the kernels at `at`, for one of the header's frames. */
+void msdag_upload_bind_slot (MsdagEngine *engine, MsdagDestination at, gint64 frame);
+
+/* further.c; likewise. `further` is a submission's. */
+
+/* Points the kernels at each further input's frame for the open batch's next item. */
+gboolean msdag_further_bind_frames (
+    MsdagEngine *engine, MsdagJob *job, const MsdagFurther *further, GError **error);
+/* Then uploads a band of each of those frames that the device lacks. */
+gboolean msdag_further_upload_frames (MsdagEngine *engine, guint band, guint bands, GError **error);
+/* Gives `job` the runs of samples that the device will read where they are. */
+void msdag_further_begin_samples (MsdagEngine *engine, MsdagJob *job, const MsdagFurther *further);
+/* Then uploads their next `count` samples, to follow those that the open batch has. */
+gboolean msdag_further_upload_samples (
+    MsdagEngine *engine, const MsdagFurther *further, gint64 count, GError **error);
 
 /* download.c; likewise. */
 

@@ -30,7 +30,9 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
   msdag_slot_release (slot);
   g_ptr_array_unref (slot->jobs);
   g_ptr_array_unref (slot->foreign);
-  g_clear_pointer (&slot->staging, msdag_block_unref);
+  for (guint i = 0; i < engine->n_inputs; i++)
+    g_clear_pointer (&slot->staging[i], msdag_block_unref);
+  g_free (slot->staging);
   msdag_event_free (slot->done);
   msdag_event_free (slot->done_quietly);
   msdag_device_free (engine->device, slot->memory);
@@ -72,10 +74,11 @@ slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **e
   gsize size = MAX (plan->slot_size, 1);
 
   *slot = (MsdagSlot){
+    .staging = g_new0 (MsdagBlock *, engine->n_inputs),
     .jobs = g_ptr_array_new (),
     .foreign = g_ptr_array_new (),
     .params = g_new0 (double, plan->ir->n_params + 1),
-    .facts = g_new0 (MsdagHeaderFacts, plan->frame_facts ? plan->options.batch_size : 1),
+    .facts = g_new0 (MsdagHeaderFacts, msdag_header_lay_out (plan).n_facts),
     .planes = g_new0 (MsdagHeaderPlane, (gsize) engine->n_frames * MAX (plan->n_pointers, 1)),
     .downloads = g_new0 (guint8 *, engine->n_outputs),
   };
@@ -144,6 +147,8 @@ msdag_engine_new (MsdagDevice *device, MsdagBlockPool *blocks, MsdagPlan *plan,
   engine->device = msdag_device_ref (device);
   engine->blocks = blocks;
   engine->plan = plan;
+  engine->n_inputs = plan->ir->inputs->len;
+  engine->inputs = g_new0 (MsdagEngineInput, engine->n_inputs);
   engine->n_outputs = plan->ir->outputs->len;
   engine->n_frames = msdag_header_lay_out (plan).n_frames;
   engine->timeout = (gint64) (options->batch_timeout / 1000 + (options->batch_timeout % 1000 != 0));
@@ -156,7 +161,7 @@ msdag_engine_new (MsdagDevice *device, MsdagBlockPool *blocks, MsdagPlan *plan,
   for (guint i = 0; i < plan->arrays->len; i++) {
     const MsdagArray *array = g_ptr_array_index (plan->arrays, i);
     if (array->kind == MSDAG_ARRAY_INPUT)
-      engine->input_pointers[array->plane] = array->pointer;
+      engine->inputs[array->port].pointers[array->plane] = array->pointer;
   }
 
   msdag_device_enter (device);
@@ -200,11 +205,13 @@ msdag_engine_free (MsdagEngine *engine)
   for (guint i = 0; i < engine->depth; i++)
     slot_clear (engine, &engine->slots[i]);
   g_clear_pointer (&engine->counts, msdag_block_unref);
+  g_clear_pointer (&engine->marks, msdag_block_unref);
   msdag_event_free (engine->uploaded);
   msdag_event_free (engine->computed);
   msdag_stream_free (engine->upload);
   msdag_stream_free (engine->download);
   g_free (engine->slots);
+  g_free (engine->inputs);
   g_free (engine->submitted);
   g_free (engine->launched);
   g_free (engine->scratch);

@@ -32,7 +32,20 @@ typedef struct {
   gpointer stream; /* a CUstream that may still be working on it */
 } MsdagDeviceFrame;
 
+typedef struct MsdagInput MsdagInput;
+
+/* What a further input has for the items of one submission. */
 typedef struct {
+  /* One frame; or runs of whole samples, as many in all as the submission completes. A run whose
+   * `data` is NULL reads as zeros. If the device reads a part's own memory, the engine sets its
+   * `release` to NULL and calls it later. The caller releases the other parts after submitting. */
+  MsdagInput *parts;
+  guint n_parts;
+  guint64
+      serial; /* of a frame, above 0. If it is the last one's, the frame is not uploaded again. */
+} MsdagFurther;
+
+struct MsdagInput {
   /* One frame; or in planes[0], `size` bytes of samples, which may begin and end mid-sample. */
   MsdagPlane planes[MSDAG_MAX_PLANES];
   gsize size;
@@ -47,12 +60,13 @@ typedef struct {
    * `device_outputs`, where video makes at most one frame for each frame. The caller keeps it until
    * the job is done. */
   const MsdagDeviceFrame *const *targets;
+  const MsdagFurther *further; /* one for each of the graph's inputs after `in` */
 
   /* Called once when the memory is no longer read, on failure too: within submit for staged input,
    * else later on any thread, with no lock held. */
   GDestroyNotify release;
   gpointer owner;
-} MsdagInput;
+};
 
 /* Items `first` to `first + count - 1` of an output, dense, each laid out as its spec says. Item j
  * begins at input item floor (j / pace). `data` and `block` are NULL when there is no item, or

@@ -131,7 +131,8 @@ write_newest (MsdagHeaders *headers, const MsdagWork *work)
     spans[i] = span_of (headers, work, i);
   if (plan->frame_facts != 0)
     memcpy (header + headers->layout.facts, work->facts,
-        (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * sizeof *work->facts);
+        (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * plan->ir->inputs->len *
+            sizeof *work->facts);
 }
 
 gboolean

@@ -40,6 +40,19 @@ msdag_job_ref (MsdagJob *job)
   return job;
 }
 
+static void
+release_inputs (MsdagJob *job)
+{
+  if (job->release != NULL)
+    job->release (job->owner);
+  job->release = NULL;
+  for (guint i = 0; job->holds != NULL && i < job->holds->len; i++) {
+    const MsdagHold *hold = &g_array_index (job->holds, MsdagHold, i);
+    hold->release (hold->owner);
+  }
+  g_clear_pointer (&job->holds, g_array_unref);
+}
+
 void
 msdag_job_unref (MsdagJob *job)
 {
@@ -47,9 +60,8 @@ msdag_job_unref (MsdagJob *job)
     return;
   for (guint i = 0; i < job->engine->n_outputs; i++)
     g_clear_pointer (&job->results[i].block, msdag_block_unref);
-  /* The input is still held only if the engine failed while the job was in flight. */
-  if (job->release != NULL)
-    job->release (job->owner);
+  /* Inputs are still held only if the engine failed while the job was in flight. */
+  release_inputs (job);
   msdag_engine_unref (job->engine);
   g_free (job);
 }
@@ -95,10 +107,8 @@ msdag_slot_release (MsdagSlot *slot)
   for (guint i = 0; i < slot->jobs->len; i++) {
     MsdagJob *job = g_ptr_array_index (slot->jobs, i);
 
-    if (job->last_batch == slot->batch && job->release != NULL) {
-      job->release (job->owner);
-      job->release = NULL;
-    }
+    if (job->last_batch == slot->batch)
+      release_inputs (job);
     msdag_job_unref (job);
   }
   g_ptr_array_set_size (slot->jobs, 0);

@@ -91,15 +91,17 @@ submit_frame (Submission *self, GError **error)
 
   MsdagSlot *slot = engine->open;
   gboolean sliced = should_slice (engine);
-  gboolean bound = !sliced && msdag_upload_bind_frame (engine, frame);
+  gboolean bound = !sliced && msdag_upload_bind_frame (engine, 0, frame);
 
+  if (bound)
+    msdag_upload_count_bound (engine, 0, frame);
   join_batch (self);
-  self->held = bound || msdag_upload_holds_frame (engine, frame);
+  self->held = bound || msdag_upload_holds_frame (engine, 0, frame);
   if (self->held)
     hand_over (self);
   /* A time that nothing reads is left out, so that the header does not change with each batch. */
   if (engine->plan->frame_facts != 0)
-    slot->facts[slot->count] =
+    slot->facts[slot->count * engine->n_inputs] =
         (MsdagHeaderFacts){ engine->plan->frame_facts >> MSDAG_FACT_TIME & 1 ? frame->time : 0,
           (gint32) frame->fields };
   bind_targets (self);
@@ -107,9 +109,13 @@ submit_frame (Submission *self, GError **error)
     msdag_batch_follow (engine, frame->stream);
   else if (frame->on_device && !msdag_stream_wait_foreign (engine->upload, frame->stream, error))
     return FALSE;
+  if (!msdag_further_bind_frames (engine, self->job, frame->further, error))
+    return FALSE;
   if (sliced)
     return msdag_batch_launch_sliced (engine, frame, error);
-  if (!bound && !msdag_upload_frame (engine, frame, 0, 1, error))
+  if ((!bound &&
+          !msdag_upload_frame (engine, msdag_engine_get_next (engine), frame, 0, 1, error)) ||
+      !msdag_further_upload_frames (engine, 0, 1, error))
     return FALSE;
   slot->count++;
   return !msdag_batch_is_due (engine) || msdag_batch_launch (engine, error);
@@ -124,8 +130,9 @@ add_samples (Submission *self, gint64 count, MsdagPlane *rest, GError **error)
   gsize offset = engine->open->count * item_size, size = count * item_size - kept;
   MsdagPlane start = { .data = engine->partial->data };
 
-  if (!msdag_upload_samples (engine, offset, &start, kept, &self->held, error) ||
-      !msdag_upload_samples (engine, offset + kept, rest, size, &self->held, error))
+  if (!msdag_upload_samples (engine, 0, offset, &start, kept, &self->held, error) ||
+      !msdag_upload_samples (engine, 0, offset + kept, rest, size, &self->held, error) ||
+      !msdag_further_upload_samples (engine, self->input->further, count, error))
     return FALSE;
   g_byte_array_set_size (engine->partial, 0);
   engine->open->count += count;
@@ -165,6 +172,7 @@ submit_samples (Submission *self, GError **error)
   /* The input may be released as soon as its last batch is launched. */
   g_autofree guint8 *tail_bytes = tail > 0 ? g_memdup2 (rest.data + size - tail, tail) : NULL;
   self->job = msdag_job_new (engine, left, FALSE);
+  msdag_further_begin_samples (engine, self->job, self->input->further);
   if (left > most && !msdag_download_give_blocks (engine, self->job, self->input->unwanted, error))
     return FALSE;
   for (; left > 0; left -= most)

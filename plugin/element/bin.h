@@ -8,10 +8,14 @@
  * for every source pad. The pad's task waits for the job and pushes its result. Serialized events
  * use the same queues. A worker, in input/replace.c, compiles a graph that is set while playing.
  *
- * LOCK ORDER: the sink pad's stream lock, then graph.lock, then any one of the others: the object
- * lock, settings.lock, running.lock, replacer.lock, output_side.queues.lock and the params' lock.
- * Only a stream lock is ever held across a push, a peer query, a message, a signal or a call to the
- * engine. */
+ * The thread of a further input only fills a queue, from which the streaming thread takes what
+ * belongs to each buffer: see input/aligner.h.
+ *
+ * LOCK ORDER: the stream lock of `sink`, then graph.lock, then any one of the others: the object
+ * lock, aligner.queues.lock, settings.lock, running.lock, replacer.lock, output_side.queues.lock
+ * and the params' lock. Only a stream lock is ever held across a push, a peer query, a message, a
+ * signal or a call to the engine. With a further pad's stream lock, that of `sink` is only tried.
+ */
 #pragma once
 
 #include "input/sink-pad.h"
@@ -26,6 +30,7 @@ typedef struct {
   MsdagRunning running;
   MsdagOutputSide output_side;
   MsdagQos qos;
+  MsdagAligner aligner;
   MsdagReplacer replacer;
   MsdagSinkPad *sink;
 

@@ -46,8 +46,7 @@ forward_seek (MsdagBin *self, GstPad *pad, GstEvent *event)
   GST_OBJECT_UNLOCK (self);
   if (done)
     return TRUE;
-  if (!gst_pad_push_event (&self->sink->pad, gst_event_ref (seek)) &&
-      !msdag_seek_in_bytes (&self->sink->pad, &self->running, seek))
+  if (!msdag_seek_inputs (&self->aligner.queues, &self->running, seek))
     return FALSE;
 
   GST_OBJECT_LOCK (self);
@@ -70,6 +69,15 @@ forward_navigation (MsdagBin *self, const char *output, GstEvent *event)
   return event && gst_pad_push_event (&self->sink->pad, event);
 }
 
+static void
+send_further (MsdagBin *self, GstEvent *event)
+{
+  g_autoptr (GPtrArray) pads = msdag_further_queues_list_pads (&self->aligner.queues, FALSE);
+
+  for (guint i = 0; i < pads->len; i++)
+    gst_pad_push_event (g_ptr_array_index (pads, i), gst_event_ref (event));
+}
+
 static gboolean
 handle_event (GstPad *pad, const char *output, GstEvent *event, gpointer bin)
 {
@@ -81,6 +89,8 @@ handle_event (GstPad *pad, const char *output, GstEvent *event, gpointer bin)
     return forward_navigation (self, output, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_QOS)
     msdag_qos_update (&self->qos, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY)
+    send_further (self, event);
   return gst_pad_push_event (&self->sink->pad, event);
 }
 
@@ -92,6 +102,7 @@ answer_latency (MsdagBin *self, GstPad *pad, const char *output, GstQuery *query
 
   if (!gst_pad_peer_query (&self->sink->pad, query))
     return FALSE;
+  msdag_add_further_latency (&self->aligner.queues, query);
   gst_query_parse_latency (query, &live, &least, &most);
   self->output_side.latency.live = live;
 

@@ -3,6 +3,7 @@
 #include "element/bin.h"
 #include "element/callbacks.h"
 #include "element/properties.h"
+#include "input/further-pad.h"
 #include "media/caps.h"
 #include "output/src-pad.h"
 
@@ -31,6 +32,23 @@ check_pads (MsdagBin *self, GError **error)
   return TRUE;
 }
 
+/* This is no error, since a graph that is set later may declare the input. */
+static void
+warn_of_undeclared_inputs (MsdagBin *self)
+{
+  g_autoptr (MsdagParsedGraph) parsed = msdag_graph_properties_get (&self->graph);
+  g_autoptr (GPtrArray) pads = msdag_further_queues_list_pads (&self->aligner.queues, FALSE);
+
+  for (guint i = 0; i < pads->len; i++) {
+    const char *name = msdag_further_pad_get_queue (g_ptr_array_index (pads, i))->name;
+
+    if (msdag_graph_find_input (parsed->graph, name) < 0)
+      msdag_post_warning (&self->element,
+          "The graph has no statement 'input %s', so it ignores the pad %s%s.", name,
+          MSDAG_SINK_PAD_PREFIX, name);
+  }
+}
+
 static gboolean
 start (MsdagBin *self)
 {
@@ -43,6 +61,7 @@ start (MsdagBin *self)
     msdag_post_error (&self->element, error);
     return FALSE;
   }
+  warn_of_undeclared_inputs (self);
   msdag_running_start (&self->running, backend);
   self->error.posted = FALSE;
   msdag_qos_reset (&self->qos);
@@ -57,6 +76,8 @@ stop (MsdagBin *self)
 {
   msdag_replacer_stop (&self->replacer);
   msdag_graph_properties_stop (&self->graph);
+  msdag_sink_pad_drop_deferred (self->sink);
+  msdag_aligner_stop (&self->aligner);
   msdag_feed_stop (&self->sink->feed);
   msdag_running_stop (&self->running, &self->element);
 }
@@ -76,8 +97,10 @@ change_state (GstElement *element, GstStateChange transition)
 
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED && !start (self))
     return GST_STATE_CHANGE_FAILURE;
-  msdag_queues_set_playing (
-      &self->output_side.queues, GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PLAYING);
+
+  const gboolean plays = GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PLAYING;
+  msdag_queues_set_playing (&self->output_side.queues, plays);
+  msdag_further_queues_set (&self->aligner.queues, &self->aligner.queues.is_playing, plays);
 
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS (msdag_bin_parent_class)->change_state (element, transition);
@@ -89,30 +112,49 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-/* Without a name, the pad is for the first output that has none. */
+/* For the input or the output of this name. NULL if it has a pad already. */
+static GstPad *
+add_pad (MsdagBin *self, GstPadTemplate *template, const char *name)
+{
+  const MsdagFurtherContext context = { &self->aligner.queues, &self->sink->offers, &self->cuda,
+    &self->error, msdag_sink_pad_resume };
+
+  return template->direction == GST_PAD_SINK
+      ? msdag_further_pad_add (&context, template, name)
+      : msdag_src_pad_add (&self->output_side, template, name);
+}
+
+/* Without a name, the pad is for the first input or output that has none. */
 static GstPad *
 request_pad (GstElement *element, GstPadTemplate *template, const char *name, const GstCaps *caps)
 {
   MsdagBin *self = (MsdagBin *) element;
+  const gboolean is_sink = template->direction == GST_PAD_SINK;
+  const char *prefix = is_sink ? MSDAG_SINK_PAD_PREFIX : MSDAG_SRC_PAD_PREFIX;
 
   if (name && !strchr (name, '%'))
-    return g_str_has_prefix (name, MSDAG_SRC_PAD_PREFIX)
-        ? msdag_src_pad_add (&self->output_side, template, name + strlen (MSDAG_SRC_PAD_PREFIX))
-        : NULL;
+    return g_str_has_prefix (name, prefix) ? add_pad (self, template, name + strlen (prefix))
+                                           : NULL;
 
   g_autoptr (MsdagParsedGraph) parsed = msdag_graph_properties_get (&self->graph);
+  if (!parsed)
+    return NULL;
+
+  const char *const *names =
+      is_sink ? msdag_graph_get_inputs (parsed->graph) : msdag_graph_get_outputs (parsed->graph);
   GstPad *pad = NULL;
-  if (parsed)
-    for (const char *const *output = msdag_graph_get_outputs (parsed->graph); *output && !pad;
-         output++)
-      pad = msdag_src_pad_add (&self->output_side, template, *output);
+  for (; *names && !pad; names++)
+    pad = add_pad (self, template, *names);
   return pad;
 }
 
 static void
 release_pad (GstElement *element, GstPad *pad)
 {
-  msdag_src_pad_remove (pad);
+  if (GST_PAD_IS_SINK (pad))
+    msdag_further_pad_remove (pad);
+  else
+    msdag_src_pad_remove (pad);
 }
 
 static void
@@ -127,6 +169,7 @@ finalize (GObject *object)
 {
   MsdagBin *self = (MsdagBin *) object;
 
+  msdag_aligner_clear (&self->aligner);
   msdag_replacer_clear (&self->replacer);
   msdag_output_side_clear (&self->output_side);
   msdag_running_clear (&self->running);
@@ -157,8 +200,9 @@ msdag_bin_class_init (MsdagBinClass *klass)
   klass->release_pad = release_pad;
   klass->set_context = set_context;
 
+  /* When `sink` or `src` is taken, a link without a pad's name tries only the first template. */
+  add_template (klass, MSDAG_SINK_PAD_PREFIX "%s", GST_PAD_SINK, GST_PAD_REQUEST);
   add_template (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS);
-  /* When `src` is taken, a link without a pad's name tries only the first template. */
   add_template (klass, MSDAG_SRC_PAD_PREFIX "%s", GST_PAD_SRC, GST_PAD_REQUEST);
   add_template (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS);
   gst_element_class_set_static_metadata (klass, "Kernel graph", "Filter/Effect/Video/Audio",
@@ -175,6 +219,7 @@ add_always_pads (MsdagBin *self)
     .output_side = &self->output_side,
     .error = &self->error,
     .qos = &self->qos,
+    .aligner = &self->aligner,
   };
   MsdagOffers offers = {
     .element = &self->element,
@@ -186,6 +231,9 @@ add_always_pads (MsdagBin *self)
 
   self->sink = msdag_sink_pad_new (gst_element_class_get_pad_template (klass, "sink"), &feed,
       &offers, &self->replacer, &self->cuda);
+  self->aligner.running = &self->running;
+  self->aligner.error = &self->error;
+  msdag_aligner_init (&self->aligner, &self->element, &self->sink->pad);
   self->replacer.feed = &self->sink->feed;
   gst_element_add_pad (&self->element, &self->sink->pad);
   /* `src` is kept until the end, because request pads look at its queue when they are released, and

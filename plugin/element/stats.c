@@ -37,6 +37,7 @@ msdag_stats_collect (MsdagRunning *running, MsdagQueues *queues)
   set_count (stats, "graphs", totals->graphs);
   set_count (stats, "buffers", running->buffers);
   set_count (stats, "dropped", running->dropped);
+  set_count (stats, "late", running->late);
   set_count (stats, "packets-lost", running->packets_lost);
   set_count (stats, "packets-dropped", running->packets_dropped);
   set_count (stats, "packet-restarts", running->packet_restarts);

@@ -11,14 +11,15 @@
 #include "memory/pinned.h"
 #include "output/enqueue.h"
 
-static gboolean
-reaches_downstream (const MsdagOffers *self)
-{
-  const MsdagCompiledGraph *compiled = self->running->compiled;
-  g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->graph);
+/* Of a further input: the current frame and the next. */
+#define KEPT_FRAMES 2
 
-  return !msdag_graph_has_out (compiled ? compiled->parsed->graph : wanted->graph) &&
-      gst_pad_is_linked (self->output_side->src);
+static MsdagParsedGraph *
+get_graph (const MsdagOffers *self)
+{
+  MsdagParsedGraph *running = msdag_running_get_parsed (self->running);
+
+  return running ? running : msdag_graph_properties_get (self->graph);
 }
 
 static void
@@ -75,8 +76,8 @@ has_special_memory (GstQuery *query)
 }
 
 static void
-offer_pool (
-    const MsdagOffers *self, GstQuery *query, const MsdagFormat *format, GstAllocator *allocator)
+offer_pool (const MsdagOffers *self, GstQuery *query, const MsdagFormat *format,
+    GstAllocator *allocator, GstObject *context)
 {
   g_autoptr (GstBufferPool) pool = NULL;
   guint size = format->spec.item_size, their_size, least, most;
@@ -85,8 +86,8 @@ offer_pool (
   gst_query_parse_allocation (query, NULL, &need_pool);
   if (need_pool && !format->on_device)
     pool = new_pinned_pool (format, allocator);
-  else if (need_pool && self->running->backend->cuda_context)
-    pool = msdag_gpu_input_pool_new (self->running->backend->cuda_context, format);
+  else if (need_pool && context)
+    pool = msdag_gpu_input_pool_new (context, format);
   if (pool) {
     g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
     gst_buffer_pool_config_get_params (config, NULL, &size, NULL, NULL);
@@ -114,22 +115,13 @@ offer_allocator (GstQuery *query, GstAllocator *allocator)
   gst_query_set_nth_allocation_param (query, 0, allocator, &params);
 }
 
-gboolean
-msdag_offer_allocation (const MsdagOffers *self, GstQuery *query)
+static void
+offer_own_memory (
+    const MsdagOffers *self, GstQuery *query, gboolean as_bytes, gboolean passes_through)
 {
-  const gboolean passes_through = reaches_downstream (self);
-
-  if (passes_through)
-    ask_downstream (self, query);
-  if (passes_through && has_special_memory (query)) {
-    GST_CAT_INFO_OBJECT (msdag_memory_debug, self->element, "offering downstream's memory");
-    return TRUE;
-  }
-
-  g_autoptr (GstAllocator) allocator = msdag_pinned_allocator_new (self->running->backend);
+  g_autoptr (MsdagOpenBackend) backend = msdag_running_get_backend (self->running);
+  g_autoptr (GstAllocator) allocator = msdag_pinned_allocator_new (backend);
   g_autoptr (GstBufferPool) their_pool = passes_through ? get_first_pool (query) : NULL;
-  const MsdagCompiledGraph *compiled = self->running->compiled;
-  gboolean as_bytes = compiled && compiled->input.spec.media == MSDAG_MEDIA_BYTES;
   MsdagFormat format = { 0 };
   GstCaps *caps;
 
@@ -137,7 +129,7 @@ msdag_offer_allocation (const MsdagOffers *self, GstQuery *query)
   if (!as_bytes && msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO && gst_caps_is_fixed (caps) &&
       msdag_format_read (&format, caps, MSDAG_MEDIA_VIDEO, NULL)) {
     if (!their_pool)
-      offer_pool (self, query, &format, allocator);
+      offer_pool (self, query, &format, allocator, backend->cuda_context);
     if ((format.on_device || !passes_through) &&
         !gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
       gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
@@ -145,5 +137,45 @@ msdag_offer_allocation (const MsdagOffers *self, GstQuery *query)
   if (!format.on_device)
     offer_allocator (query, allocator);
   gst_clear_caps (&format.caps);
+}
+
+gboolean
+msdag_offer_allocation (const MsdagOffers *self, GstQuery *query)
+{
+  g_autoptr (MsdagParsedGraph) parsed = get_graph (self);
+  const gboolean passes_through =
+      !msdag_graph_has_out (parsed->graph) && gst_pad_is_linked (self->output_side->src);
+
+  if (passes_through)
+    ask_downstream (self, query);
+  if (passes_through && has_special_memory (query))
+    GST_CAT_INFO_OBJECT (msdag_memory_debug, self->element, "offering downstream's memory");
+  else
+    offer_own_memory (self, query, msdag_graph_unpacks (parsed->graph, 0), passes_through);
   return TRUE;
+}
+
+gboolean
+msdag_offer_further_allocation (const MsdagOffers *self, GstQuery *query, gboolean as_bytes)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  guint size;
+
+  offer_own_memory (self, query, as_bytes, FALSE);
+  if (gst_query_get_n_allocation_pools (query) > 0) {
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, NULL, NULL);
+    gst_query_set_nth_allocation_pool (query, 0, pool, size, KEPT_FRAMES, 0);
+  }
+  return TRUE;
+}
+
+gboolean
+msdag_pool_is_limited (GstBufferPool *pool)
+{
+  g_autoptr (GstStructure) config = pool ? gst_buffer_pool_get_config (pool) : NULL;
+  guint most = 0;
+
+  if (config)
+    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
+  return most > 0;
 }

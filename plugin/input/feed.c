@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Submits one sink pad's buffers to the running graph, and queues their jobs. */
+/* Submits the buffers of `in` to the running graph, and queues their jobs. */
 #include "input/feed.h"
 
+#include "input/allocation.h"
 #include "input/pieces.h"
 #include "media/fields.h"
 #include "media/metas.h"
@@ -71,6 +72,35 @@ finish_engine (MsdagFeed *self, const MsdagInput *input, GError **error)
   return job;
 }
 
+/* How many samples `size` more bytes complete; 0 for video. */
+static gint64
+count_samples (const MsdagFeed *self, gsize size)
+{
+  const MsdagSpec *spec = &self->running->compiled->input.spec;
+
+  return spec->media == MSDAG_MEDIA_VIDEO ? 0 : (gint64) ((self->partial + size) / spec->item_size);
+}
+
+/* With what the further inputs have for its frame, or its `count` samples. */
+static MsdagJob *
+submit (MsdagFeed *self, MsdagInput *input, const MsdagStamp *stamp, gint64 count, GError **error)
+{
+  const MsdagCompiledGraph *compiled = self->running->compiled;
+  MsdagJob *job = NULL;
+
+  if (compiled->n_further == 0)
+    return msdag_engine_submit (compiled->engine, input, error);
+
+  const MsdagSpan span = msdag_span_of_items (&self->timing, &compiled->input, stamp, count);
+  input->further = self->aligner->further;
+  if (msdag_aligner_map (self->aligner, &span, error))
+    job = msdag_engine_submit (compiled->engine, input, error);
+  else
+    input->release (input->owner);
+  msdag_aligner_unmap (self->aligner);
+  return job;
+}
+
 /* Submits `input`, or ends the stream for one without data, and queues the job. Takes what `entry`
  * holds. */
 static GstFlowReturn
@@ -81,6 +111,7 @@ run_job (MsdagFeed *self, MsdagInput *input, MsdagEntry *entry)
   g_autoptr (Targets) targets = NULL;
   g_autoptr (GError) error = NULL;
 
+  const gint64 samples = count_samples (self, input->size);
   if (compiled->input.spec.media != MSDAG_MEDIA_VIDEO)
     self->partial = (self->partial + input->size) % compiled->input.spec.item_size;
   input->unwanted = ~(wanted | compiled->reports);
@@ -88,7 +119,7 @@ run_job (MsdagFeed *self, MsdagInput *input, MsdagEntry *entry)
     targets = acquire_targets (compiled, wanted & compiled->on_device, &error);
   input->targets = targets ? targets->pointers : NULL;
   if (!error)
-    entry->job = input->release ? msdag_engine_submit (compiled->engine, input, &error)
+    entry->job = input->release ? submit (self, input, &entry->stamp, samples, &error)
                                 : finish_engine (self, input, &error);
   else if (input->release)
     input->release (input->owner);
@@ -178,11 +209,10 @@ static gboolean
 has_limited_pool (MsdagFeed *self, const GstBuffer *buffer)
 {
   if (buffer->pool && buffer->pool != self->pool) {
-    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
-    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &self->pool_limit);
+    self->is_pool_limited = msdag_pool_is_limited (buffer->pool);
     self->pool = buffer->pool;
   }
-  return buffer->pool && self->pool_limit > 0;
+  return buffer->pool && self->is_pool_limited;
 }
 
 static void
@@ -256,6 +286,36 @@ feed_packets (MsdagFeed *self, GstBuffer *buffer, MsdagEntry *entry)
   return flow;
 }
 
+MsdagSpan
+msdag_feed_measure (const MsdagFeed *self, GstBuffer *buffer)
+{
+  const MsdagFormat *input = &self->running->compiled->input;
+  const gsize size = gst_buffer_get_size (buffer);
+  MsdagTiming timing = self->timing;
+  MsdagStamp stamp = { 0 };
+
+  msdag_stamp_read (&stamp, buffer);
+  msdag_timing_stamp (&timing, input, &stamp, TRUE);
+  return msdag_span_of_items (&timing, input, &stamp,
+      input->spec.packets.size > 0 ? msdag_bytes_count_items (&input->spec, size)
+                                   : count_samples (self, size));
+}
+
+MsdagSpan
+msdag_feed_measure_gap (const MsdagFeed *self, GstEvent *gap)
+{
+  const MsdagFormat *input = &self->running->compiled->input;
+  GstClockTime start;
+  GstSegment segment;
+
+  gst_event_parse_gap (gap, &start, NULL);
+  msdag_segment_to_time (&segment, &self->timing.given, input, self->timing.base);
+
+  MsdagSpan span = msdag_span_of_times (&segment, start, 0, msdag_ratio (0, 1));
+  span.origin = (gint64) span.start;
+  return span;
+}
+
 GstFlowReturn
 msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer)
 {
@@ -288,7 +348,7 @@ msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer)
   gboolean limited = compiled->batch_timeout > 0 && has_limited_pool (self, buffer);
   entry.stamp.metas = msdag_metas_take (buffer);
   entry.buffer = compiled->passes_through ? gst_buffer_ref (buffer) : NULL;
-  if (!msdag_input_map (&input, buffer, compiled, &error)) {
+  if (!msdag_input_map (&input, buffer, &compiled->input, compiled->backend, &error)) {
     entry.compiled = NULL;
     msdag_entry_clear (&entry);
     return msdag_stream_error_post (self->error, error);

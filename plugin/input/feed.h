@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Submits one sink pad's buffers to the running graph, and queues their jobs.
+/* Submits the buffers of `in` to the running graph, and queues their jobs.
  *
- * All calls are under that pad's stream lock, or while it is inactive. */
+ * All calls are under its pad's stream lock, or while it is inactive. */
 #pragma once
 
 #include "common/messages.h"
+#include "input/aligner.h"
 #include "input/packets.h"
 #include "input/qos.h"
 #include "input/timing.h"
@@ -19,13 +20,14 @@ typedef struct {
   MsdagOutputSide *output_side;
   MsdagStreamError *error;
   MsdagQos *qos;
+  MsdagAligner *aligner;
 
   MsdagTiming timing;
   MsdagParamValues params;
   MsdagOrientationTags tags;
   MsdagPacketInput packets;
   /* Video caps or a tag have come, but no frame since. So the orientation may still change, and the
-   * running graph may be for another. */
+   * running graph may be for another. A graph with further inputs waits likewise after any caps. */
   gboolean awaits_tag;
   gboolean has_input; /* the engine has had input since it was last reset */
   gboolean is_reset;  /* it has been reset since the last stream or graph, so it can take input */
@@ -34,14 +36,19 @@ typedef struct {
   gint64 lookahead;   /* the most input items that an item of any output waits for */
   const char *reason; /* why input is staged or not, as last logged */
   gconstpointer pool; /* the last input's buffer pool; only compared, never used */
-  guint pool_limit;   /* that pool's greatest number of buffers, or 0 */
+  gboolean is_pool_limited;
 } MsdagFeed;
 
 /* Call this once the back end is open. */
 void msdag_feed_start (MsdagFeed *self);
 void msdag_feed_stop (MsdagFeed *self);
 
-/* Takes `buffer`. A graph must be running, and its engine must have been reset. */
+/* What `buffer` would cover if it came next. A graph must be running. */
+MsdagSpan msdag_feed_measure (const MsdagFeed *self, GstBuffer *buffer);
+/* The same for the start of a gap. */
+MsdagSpan msdag_feed_measure_gap (const MsdagFeed *self, GstEvent *gap);
+/* Takes `buffer`. A graph must be running, its engine must have been reset, and the further inputs
+ * must have been waited for. */
 GstFlowReturn msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer);
 /* The bytes that an unfinished sample or packet lacks, or 0. */
 gsize msdag_feed_count_missing (const MsdagFeed *self);

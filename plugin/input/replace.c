@@ -97,6 +97,8 @@ compile (MsdagReplacer *self, MsdagParsedGraph *parsed, GstCaps *caps, MsdagOrie
       is_up_to_upstream (self, caps))
     g_hash_table_remove_all (downstream);
 
+  g_autoptr (GArray) further =
+      msdag_aligner_list_formats (self->feed->aligner, parsed->graph, caps);
   MsdagCompileRequest request = {
     .element = self->element,
     .parsed = parsed,
@@ -104,6 +106,7 @@ compile (MsdagReplacer *self, MsdagParsedGraph *parsed, GstCaps *caps, MsdagOrie
     .settings = msdag_settings_get (self->settings),
     .caps = caps,
     .orientation = orientation,
+    .further = further,
     .downstream = downstream,
     .cuda = self->cuda,
     .beside_running = occasion == BESIDE_RUNNING,
@@ -119,12 +122,35 @@ compile (MsdagReplacer *self, MsdagParsedGraph *parsed, GstCaps *caps, MsdagOrie
   return compiled;
 }
 
+/* Whether `compiled`, which may be NULL, is that graph for the formats that its inputs have now. */
+static gboolean
+is_up_to_date (
+    MsdagReplacer *self, const MsdagCompiledGraph *compiled, const MsdagParsedGraph *parsed)
+{
+  return compiled && compiled->parsed == parsed &&
+      msdag_aligner_suits (self->feed->aligner, compiled);
+}
+
 static gboolean
 is_pending (MsdagReplacer *self, const MsdagParsedGraph *parsed)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_mutex_lock (&self->lock);
+  g_autoptr (MsdagCompiledGraph) pending = msdag_compiled_graph_ref (self->pending);
+  g_mutex_unlock (&self->lock);
+  return is_up_to_date (self, pending, parsed);
+}
 
-  return self->pending && self->pending->parsed == parsed;
+/* An application may set a graph first, and link its new inputs after that. */
+static gboolean
+await_new_inputs (MsdagReplacer *self, MsdagParsedGraph *parsed)
+{
+  g_autoptr (GError) error = NULL;
+
+  for (const char *const *name = msdag_graph_get_inputs (parsed->graph); *name && !error; name++)
+    msdag_wait_for_caps (msdag_further_queues_get (&self->feed->aligner->queues, *name), &error);
+  if (error)
+    msdag_graph_properties_revert (self->graph, parsed, error);
+  return !error;
 }
 
 /* Returns NULL if the wanted graph is compiled already, or cannot be. */
@@ -135,13 +161,18 @@ compile_beside_running (MsdagReplacer *self)
   g_autoptr (MsdagCompiledGraph) current = msdag_running_get_compiled (self->running);
   g_autoptr (GError) error = NULL;
 
-  if (!current || current->parsed == parsed || is_pending (self, parsed))
+  if (!current || is_up_to_date (self, current, parsed) || is_pending (self, parsed))
     return NULL;
 
   g_autoptr (GstCaps) caps = current->input.caps ? gst_caps_ref (current->input.caps) : NULL;
   const MsdagOrientation orientation = current->input.spec.orientation;
   g_clear_pointer (&current, msdag_compiled_graph_unref);
-  return compile (self, parsed, caps, orientation, BESIDE_RUNNING, &error);
+
+  MsdagCompiledGraph *compiled = await_new_inputs (self, parsed)
+      ? compile (self, parsed, caps, orientation, BESIDE_RUNNING, &error)
+      : NULL;
+  self->worker_failed = !compiled;
+  return compiled;
 }
 
 /* Takes `compiled`. It replaces an older pending graph, or is freed if the caps have changed. */
@@ -212,15 +243,36 @@ set_running (MsdagReplacer *self, MsdagCompiledGraph *compiled)
   msdag_feed_forget_graph (self->feed);
 }
 
+static void
+reconfigure (gpointer pad, gpointer unused)
+{
+  gst_pad_push_event (pad, gst_event_new_reconfigure ());
+}
+
+/* The memory that upstream was offered before there was a graph is not pinned for its device. */
+static void
+offer_memory_again (MsdagReplacer *self)
+{
+  g_autoptr (GPtrArray) pads = msdag_further_queues_list_pads (&self->feed->aligner->queues, FALSE);
+
+  g_ptr_array_foreach (pads, reconfigure, NULL);
+  if (pads->len > 0)
+    reconfigure (self->feed->pad, NULL);
+}
+
 /* Takes `compiled`, and makes it the running graph. */
 static void
 install (MsdagReplacer *self, MsdagCompiledGraph *compiled)
 {
   const MsdagPlanOptions *options = &compiled->plan->options;
   const char *warning = msdag_engine_get_warning (compiled->engine);
+  const gboolean has_new_backend = compiled->backend != self->running->backend;
 
   set_running (self, compiled);
   self->has_run = TRUE;
+  self->due_changes = 0;
+  if (has_new_backend)
+    offer_memory_again (self);
   if (compiled->plan->shrunk)
     msdag_post_warning (self->element,
         "To fit memory-limit (%" G_GUINT64_FORMAT " bytes), depth is %u and batch-size is %u.",
@@ -267,7 +319,8 @@ compile_for_caps (MsdagReplacer *self, GstCaps *caps, GError **error)
 }
 
 /* Pushes the last results of the running graph, then compiles for `caps` on this thread. If the
- * graph must wait for an orientation tag, this succeeds but leaves none running. */
+ * graph must wait for an orientation tag or for further inputs, this succeeds but leaves none
+ * running. */
 static GstFlowReturn
 renegotiate (MsdagReplacer *self, GstCaps *caps)
 {
@@ -280,7 +333,15 @@ renegotiate (MsdagReplacer *self, GstCaps *caps)
   if (self->running->compiled)
     release_graphs (self);
 
-  MsdagCompiledGraph *compiled = compile_for_caps (self, kept, &error);
+  g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->graph);
+  const gboolean must_wait =
+      msdag_graph_count_further (wanted->graph) > 0 && self->feed->awaits_tag;
+  const GstFlowReturn flow =
+      must_wait ? GST_FLOW_OK : msdag_aligner_await_formats (self->feed->aligner, wanted, FALSE);
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  MsdagCompiledGraph *compiled = must_wait ? NULL : compile_for_caps (self, kept, &error);
   g_mutex_lock (&self->lock);
   gboolean was_refused = self->state == MSDAG_REPLACE_REFUSED;
   advance (self, compiled ? CAPS_ACCEPTED : error ? CAPS_REFUSED : TAG_AWAITED);
@@ -307,7 +368,10 @@ msdag_replacer_set_caps (MsdagReplacer *self, GstCaps *caps)
 
   if (current && msdag_caps_equal (caps, current->input.caps))
     return GST_FLOW_OK;
-  self->feed->awaits_tag = msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO;
+
+  g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->graph);
+  self->feed->awaits_tag = msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO ||
+      msdag_graph_count_further (wanted->graph) > 0;
 
   GstFlowReturn flow = renegotiate (self, caps);
   if (flow != GST_FLOW_OK)
@@ -380,9 +444,12 @@ take_pending (MsdagReplacer *self)
   g_mutex_unlock (&self->lock);
 
   /* The worker may compile a graph a second time while that graph is taking over. */
-  if (!next || next->parsed->serial <= current->parsed->serial)
-    return NULL;
-  return g_steal_pointer (&next);
+  if (next &&
+      (next->parsed->serial > current->parsed->serial ||
+          (is_up_to_date (self, next, current->parsed) &&
+              !is_up_to_date (self, current, current->parsed))))
+    return g_steal_pointer (&next);
+  return NULL;
 }
 
 /* Takes `next`. The old graph's jobs stay queued, so nothing is waited for or dropped. */
@@ -405,10 +472,13 @@ static gboolean
 must_keep_history (const MsdagReplacer *self, GHashTable *downstream)
 {
   const MsdagCompiledGraph *current = self->running->compiled;
+  g_autoptr (GArray) further =
+      msdag_aligner_list_formats (self->feed->aligner, current->parsed->graph, current->input.caps);
   const MsdagCompileRequest request = { .element = self->element,
     .parsed = current->parsed,
     .backend = current->backend,
     .caps = current->input.caps,
+    .further = further,
     .downstream = downstream };
   g_autoptr (GError) error = NULL;
 
@@ -487,6 +557,42 @@ msdag_replacer_prepare (MsdagReplacer *self, GstBuffer **buffer)
   if (flow == GST_FLOW_OK && !feed->is_reset)
     flow = msdag_feed_reset_engine (feed);
   return flow;
+}
+
+/* Live, the worker compiles for a further input's new format, so that `in` is not held up. If it
+ * cannot, compiling here says why. Returns whether that is on its way. */
+static gboolean
+leave_to_worker (MsdagReplacer *self)
+{
+  MsdagFurtherQueues *queues = &self->feed->aligner->queues;
+
+  g_mutex_lock (&queues->lock);
+  const gboolean is_live = queues->latency.is_live;
+  const guint changes = queues->due_changes;
+  g_mutex_unlock (&queues->lock);
+
+  if (is_live && changes != self->due_changes) {
+    self->due_changes = changes;
+    self->worker_failed = FALSE;
+    msdag_replacer_request (self);
+  }
+  return is_live && !self->worker_failed;
+}
+
+GstFlowReturn
+msdag_replacer_line_up (MsdagReplacer *self, const MsdagSpan *span, gboolean may_defer)
+{
+  MsdagFeed *feed = self->feed;
+  GstFlowReturn flow = msdag_aligner_wait (feed->aligner, span, may_defer);
+
+  /* As at a takeover, the graph changes only between two samples or packets. */
+  if (flow != GST_FLOW_OK || msdag_aligner_suits (feed->aligner, self->running->compiled) ||
+      leave_to_worker (self) || msdag_feed_count_missing (feed) > 0)
+    return flow;
+
+  GST_INFO_OBJECT (self->element, "a further input has a new format");
+  flow = renegotiate (self, self->running->compiled->input.caps);
+  return flow == GST_FLOW_OK ? MSDAG_FLOW_AGAIN : flow;
 }
 
 void

@@ -10,7 +10,7 @@
 
 typedef enum {
   MSDAG_REPLACE_STOPPED,   /* the element is in NULL or READY */
-  MSDAG_REPLACE_NO_GRAPH,  /* caps have not come, are changing, or need an orientation tag */
+  MSDAG_REPLACE_NO_GRAPH,  /* caps have not come or are changing, or the first buffer is needed */
   MSDAG_REPLACE_REFUSED,   /* no graph compiled for the last caps; new caps may mend that */
   MSDAG_REPLACE_RUNNING,   /* a graph runs, and no other is on its way */
   MSDAG_REPLACE_COMPILING, /* a graph runs, and the worker has been asked to compile the next */
@@ -31,7 +31,9 @@ typedef struct {
 
   /* A source pad, a link or the graph has changed, so the next buffer must be prepared for. */
   atomic_bool attention;
-  gboolean has_run; /* some graph has been installed since the start; for the streaming thread */
+  atomic_bool worker_failed; /* its last compile did */
+  guint due_changes; /* the further inputs' count of them when the worker was last asked; or 0 */
+  gboolean has_run;  /* some graph has been installed since the start; for the streaming thread */
 
   GMutex lock; /* for all that follows */
   MsdagReplaceState state;
@@ -67,6 +69,13 @@ void msdag_replacer_start_without_caps (MsdagReplacer *self);
 /* Does what is due before `*buffer` is submitted. It may submit the buffer's first bytes itself,
  * and replace `*buffer` with the rest. */
 GstFlowReturn msdag_replacer_prepare (MsdagReplacer *self, GstBuffer **buffer);
+
+/* Waits for the further inputs to reach `span`, and follows a change of their formats. Returns what
+ * msdag_aligner_wait() does, or MSDAG_FLOW_AGAIN if it has replaced the graph, which must then be
+ * prepared. */
+#define MSDAG_FLOW_AGAIN GST_FLOW_CUSTOM_SUCCESS_2
+GstFlowReturn msdag_replacer_line_up (
+    MsdagReplacer *self, const MsdagSpan *span, gboolean may_defer);
 
 /* Whether msdag_replacer_prepare() has anything to do. */
 static inline gboolean

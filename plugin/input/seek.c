@@ -1,27 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Seeks and durations for raw bytes: time is converted to an offset, and back. */
+/* Sends seeks to all the inputs. For raw bytes, time is converted to an offset, and back. */
 #include "input/seek.h"
 
 #include "formats/samples/packets.h"
+#include "input/further-pad.h"
 
-/* The running graph, if its input is bytes that have a rate. */
-static MsdagCompiledGraph *
-get_unpacking_graph (MsdagRunning *running)
+static gboolean
+is_bytes_with_rate (const MsdagFormat *format)
 {
-  g_autoptr (MsdagCompiledGraph) compiled = msdag_running_get_compiled (running);
-
-  if (!compiled || compiled->input.spec.media != MSDAG_MEDIA_BYTES || compiled->input.period.n == 0)
-    return NULL;
-  return g_steal_pointer (&compiled);
+  return format && format->spec.media == MSDAG_MEDIA_BYTES && format->period.n != 0;
 }
 
 static gint64
-to_bytes (const MsdagCompiledGraph *compiled, gint64 time)
+to_bytes (const MsdagFormat *format, gint64 time)
 {
   if (time == -1)
     return -1;
-  return msdag_bytes_find_item (&compiled->input.spec,
-      msdag_scale_ceil (time, compiled->input.period.d, compiled->input.period.n));
+  return msdag_bytes_find_item (
+      &format->spec, msdag_scale_ceil (time, format->period.d, format->period.n));
 }
 
 static gint64
@@ -33,24 +29,72 @@ to_time (const MsdagCompiledGraph *compiled, gint64 bytes)
       compiled->input.period, msdag_bytes_count_items (&compiled->input.spec, bytes));
 }
 
-gboolean
-msdag_seek_in_bytes (GstPad *sink, MsdagRunning *running, GstEvent *event)
+/* If upstream refuses a seek in time, it may take one in bytes. `input` may be NULL. */
+static gboolean
+push_seek (GstPad *sink, const MsdagFormat *input, GstEvent *event)
 {
-  g_autoptr (MsdagCompiledGraph) compiled = get_unpacking_graph (running);
   GstSeekType start_type, stop_type;
   GstSeekFlags flags;
   GstFormat format;
   gint64 start, stop;
   double rate;
 
+  if (gst_pad_push_event (sink, gst_event_ref (event)))
+    return TRUE;
   gst_event_parse_seek (event, &rate, &format, &flags, &start_type, &start, &stop_type, &stop);
-  if (!compiled || format != GST_FORMAT_TIME || rate != 1)
+  if (!is_bytes_with_rate (input) || format != GST_FORMAT_TIME || rate != 1)
     return FALSE;
 
   GstEvent *seek = gst_event_new_seek (rate, GST_FORMAT_BYTES, flags, start_type,
-      to_bytes (compiled, start), stop_type, to_bytes (compiled, stop));
+      to_bytes (input, start), stop_type, to_bytes (input, stop));
   gst_event_set_seqnum (seek, gst_event_get_seqnum (event));
   return gst_pad_push_event (sink, seek);
+}
+
+/* An input that shares its source with an earlier one has been flushed by this seek already. */
+static gboolean
+has_seen (MsdagFurtherQueue *queue, GstEvent *event)
+{
+  MSDAG_FURTHER_LOCKED (queue->all);
+  return queue->flush_seqnum == gst_event_get_seqnum (event);
+}
+
+/* One that refuses, such as a camera, just goes on. */
+static void
+seek_further (GstPad *pad, const MsdagCompiledGraph *compiled, GstEvent *event)
+{
+  MsdagFurtherQueue *queue = msdag_further_pad_get_queue (pad);
+  const int input = compiled ? msdag_graph_find_input (compiled->parsed->graph, queue->name) : -1;
+
+  if (!has_seen (queue, event))
+    push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, event);
+}
+
+/* Holds `in` back while a seek is on its way, or it would meet frames from before the seek. */
+static void
+count_seek (MsdagFurtherQueues *further, int change)
+{
+  MSDAG_FURTHER_LOCKED (further);
+  further->seeks += change;
+  msdag_further_queues_wake (further);
+}
+
+gboolean
+msdag_seek_inputs (MsdagFurtherQueues *further, MsdagRunning *running, GstEvent *event)
+{
+  g_autoptr (MsdagCompiledGraph) compiled = msdag_running_get_compiled (running);
+  g_autoptr (GPtrArray) pads = msdag_further_queues_list_pads (further, FALSE);
+  GstSeekFlags flags;
+
+  gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  /* A seek that does not flush waits for the streaming thread, which must then not wait for it. */
+  const int holds = (flags & GST_SEEK_FLAG_FLUSH) != 0;
+  count_seek (further, holds);
+  const gboolean taken = push_seek (further->lead, compiled ? &compiled->input : NULL, event);
+  for (guint i = 0; taken && i < pads->len; i++)
+    seek_further (g_ptr_array_index (pads, i), compiled, event);
+  count_seek (further, -holds);
+  return taken;
 }
 
 static gboolean
@@ -86,10 +130,10 @@ answer_seeking (GstPad *sink, const MsdagCompiledGraph *compiled, GstQuery *quer
 gboolean
 msdag_seek_answer (GstPad *sink, MsdagRunning *running, GstQuery *query)
 {
-  g_autoptr (MsdagCompiledGraph) compiled = get_unpacking_graph (running);
+  g_autoptr (MsdagCompiledGraph) compiled = msdag_running_get_compiled (running);
   gboolean answered = gst_pad_peer_query (sink, query);
 
-  if (!compiled)
+  if (!compiled || !is_bytes_with_rate (&compiled->input))
     return answered;
   if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
     return answer_seeking (sink, compiled, query) || answered;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A sink pad: the buffers, events and queries that come from upstream. */
+/* The pad `sink`: the buffers, events and queries that come from upstream. */
 #include "input/sink-pad.h"
 
 #include "input/allocation.h"
@@ -11,18 +11,48 @@ typedef GstPadClass MsdagSinkPadClass;
 GType msdag_sink_pad_get_type (void);
 G_DEFINE_TYPE (MsdagSinkPad, msdag_sink_pad, GST_TYPE_PAD)
 
+/* Makes the graph and the further inputs ready for `*buffer`, which may be replaced. */
 static GstFlowReturn
-chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+prepare (MsdagSinkPad *self, GstBuffer **buffer, gboolean may_defer)
 {
-  MsdagSinkPad *self = (MsdagSinkPad *) pad;
+  MsdagFeed *feed = &self->feed;
+  GstFlowReturn flow = GST_FLOW_OK;
 
-  msdag_breaks_follow_buffer (&self->feed, buffer);
-  if (G_UNLIKELY (msdag_replacer_must_prepare (self->replacer))) {
-    GstFlowReturn flow = msdag_replacer_prepare (self->replacer, &buffer);
-    if (flow != GST_FLOW_OK) {
-      gst_buffer_unref (buffer);
-      return flow;
-    }
+  /* Compiling would wait for their formats too, but cannot be put off. */
+  if (G_UNLIKELY (!feed->running->compiled) && !feed->error->posted) {
+    g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->offers.graph);
+    flow = msdag_aligner_await_formats (feed->aligner, wanted, may_defer);
+  }
+  msdag_breaks_follow_buffer (feed, *buffer);
+  while (flow == GST_FLOW_OK) {
+    if (G_UNLIKELY (msdag_replacer_must_prepare (self->replacer)))
+      flow = msdag_replacer_prepare (self->replacer, buffer);
+    if (flow != GST_FLOW_OK || !msdag_aligner_is_needed (feed->aligner))
+      break;
+
+    const MsdagSpan span = msdag_feed_measure (feed, *buffer);
+    if ((flow = msdag_replacer_line_up (self->replacer, &span, may_defer)) != MSDAG_FLOW_AGAIN)
+      break;
+    flow = GST_FLOW_OK;
+  }
+  return flow;
+}
+
+/* Takes `buffer`. If it is deferred, it is the first of those that are. */
+static GstFlowReturn
+process (MsdagSinkPad *self, GstBuffer *buffer, gboolean may_defer)
+{
+  const GstFlowReturn flow = prepare (self, &buffer, may_defer);
+
+  if (flow == MSDAG_FLOW_DEFERRED) {
+    self->deferred_bytes += gst_buffer_get_size (buffer);
+    g_queue_push_head (&self->deferred, buffer);
+    self->has_deferred = TRUE;
+    return flow;
+  }
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref (buffer);
+    return flow;
   }
 
   GstEvent *gap = msdag_breaks_gap_from_buffer (&self->feed, buffer);
@@ -32,10 +62,104 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return msdag_feed_queue_gap (&self->feed, gap, buffer);
 }
 
+static GstFlowReturn
+process_deferred (MsdagSinkPad *self, gboolean may_defer)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+  GstBuffer *buffer;
+
+  while (flow != MSDAG_FLOW_DEFERRED && (buffer = g_queue_pop_head (&self->deferred))) {
+    self->deferred_bytes -= gst_buffer_get_size (buffer);
+    flow = process (self, buffer, may_defer);
+  }
+  self->has_deferred = self->deferred.length > 0;
+  return flow;
+}
+
+void
+msdag_sink_pad_resume (GstPad *pad)
+{
+  MsdagSinkPad *self = (MsdagSinkPad *) pad;
+
+  if (self->has_deferred && GST_PAD_STREAM_TRYLOCK (pad)) {
+    process_deferred (self, TRUE);
+    GST_PAD_STREAM_UNLOCK (pad);
+  }
+}
+
+void
+msdag_sink_pad_drop_deferred (MsdagSinkPad *self)
+{
+  GST_PAD_STREAM_LOCK (self);
+  g_queue_clear_full (&self->deferred, (GDestroyNotify) gst_mini_object_unref);
+  self->deferred_bytes = 0;
+  self->has_deferred = FALSE;
+  GST_PAD_STREAM_UNLOCK (self);
+}
+
+static void
+wait_elsewhere (GstElement *element, gpointer pad)
+{
+  GST_PAD_STREAM_LOCK (pad);
+  process_deferred (pad, FALSE);
+  GST_PAD_STREAM_UNLOCK (pad);
+}
+
+/* A buffer has been deferred. Live, another thread then sees to its deadline. */
+static GstFlowReturn
+put_off (MsdagSinkPad *self)
+{
+  if (msdag_is_too_much (self->deferred.length, self->deferred_bytes))
+    return msdag_refuse_one_thread (self->feed.error);
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+  if (msdag_further_queues_are_live (&self->feed.aligner->queues))
+    gst_element_call_async (
+        self->feed.element, wait_elsewhere, gst_object_ref (self), gst_object_unref);
+  G_GNUC_END_IGNORE_DEPRECATIONS
+  return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  MsdagSinkPad *self = (MsdagSinkPad *) pad;
+  GstFlowReturn flow;
+
+  atomic_store_explicit (
+      &self->feed.aligner->queues.lead_thread, g_thread_self (), memory_order_relaxed);
+  if (G_LIKELY (self->deferred.length == 0)) {
+    flow = process (self, buffer, TRUE);
+  } else {
+    self->deferred_bytes += gst_buffer_get_size (buffer);
+    g_queue_push_tail (&self->deferred, buffer);
+    flow = process_deferred (self, TRUE);
+  }
+  return flow == MSDAG_FLOW_DEFERRED ? put_off (self) : flow;
+}
+
+static void
+set_flushing (MsdagFeed *feed, gboolean flushing)
+{
+  MsdagFurtherQueues *further = &feed->aligner->queues;
+
+  msdag_further_queues_set (further, &further->is_flushing, flushing);
+  msdag_queues_set_flushing (&feed->output_side->queues, flushing);
+}
+
+/* Once `in` has ended, the further inputs are told to end too. */
+static void
+set_ended (MsdagFeed *feed, gboolean has_ended)
+{
+  MsdagFurtherQueues *further = &feed->aligner->queues;
+
+  msdag_further_queues_set (further, &further->has_ended, has_ended);
+}
+
 static void
 start_flush (MsdagFeed *feed, GstEvent *event)
 {
-  msdag_queues_set_flushing (&feed->output_side->queues, TRUE);
+  set_flushing (feed, TRUE);
+  set_ended (feed, FALSE);
   msdag_output_side_push_event (feed->output_side, event);
   msdag_running_close_batch (feed->running);
 }
@@ -53,20 +177,7 @@ stop_flush (MsdagFeed *feed, GstEvent *event)
   msdag_queues_discard (&feed->output_side->queues);
   msdag_qos_reset (feed->qos);
   msdag_output_side_push_event (feed->output_side, event);
-  msdag_queues_set_flushing (&feed->output_side->queues, FALSE);
-}
-
-/* The same stream may be announced again, as when upstream is linked anew. */
-static gboolean
-starts_new_stream (MsdagFeed *feed, GstEvent *event)
-{
-  g_autoptr (GstEvent) last = gst_pad_get_sticky_event (feed->pad, GST_EVENT_STREAM_START, 0);
-  const char *id, *last_id = NULL;
-
-  gst_event_parse_stream_start (event, &id);
-  if (last)
-    gst_event_parse_stream_start (last, &last_id);
-  return g_strcmp0 (id, last_id) != 0;
+  set_flushing (feed, FALSE);
 }
 
 static void
@@ -76,9 +187,32 @@ end_stream (MsdagFeed *feed)
 
   msdag_feed_end_packets (feed, 0);
   msdag_feed_finish (feed);
+  msdag_aligner_check_links (feed->aligner);
+  set_ended (feed, TRUE);
   /* Reports must be on the bus before EOS is, even when no sink waits for `src`. */
   if (compiled && compiled->reports && !gst_pad_is_linked (feed->output_side->src))
     msdag_queues_drain (&feed->output_side->queues, feed->output_side->src);
+}
+
+/* For an event that begins a stream or a segment. */
+static void
+go_on (MsdagFeed *feed)
+{
+  msdag_queues_forget_eos (&feed->output_side->queues);
+  set_ended (feed, FALSE);
+  feed->aligner->queues.lead_thread = g_thread_self ();
+  feed->aligner->queues.must_survey = TRUE;
+}
+
+/* The further inputs move on through a gap too, or they would hold up a demuxer that feeds both. */
+static void
+follow_gap (MsdagFeed *feed, GstEvent *event)
+{
+  if (msdag_aligner_is_needed (feed->aligner)) {
+    const MsdagSpan span = msdag_feed_measure_gap (feed, event);
+    msdag_aligner_wait (feed->aligner, &span, FALSE);
+  }
+  msdag_breaks_follow_gap (feed, event);
 }
 
 static void
@@ -89,12 +223,12 @@ follow_event (MsdagSinkPad *self, GstEvent *event)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
-      if (starts_new_stream (feed, event)) {
+      if (msdag_event_starts_new_stream (feed->pad, event)) {
         msdag_feed_end_packets (feed, 0);
         msdag_feed_finish (feed);
         msdag_replacer_set_tags (self->replacer, &(MsdagOrientationTags){ 0 });
       }
-      msdag_queues_forget_eos (&feed->output_side->queues);
+      go_on (feed);
       break;
     case GST_EVENT_TAG:
       msdag_orientation_tags_follow (&tags, event);
@@ -102,13 +236,13 @@ follow_event (MsdagSinkPad *self, GstEvent *event)
       break;
     case GST_EVENT_SEGMENT:
       msdag_breaks_follow_segment (feed, event);
-      msdag_queues_forget_eos (&feed->output_side->queues);
+      go_on (feed);
       break;
     case GST_EVENT_SEGMENT_DONE:
       msdag_breaks_follow_segment_done (feed);
       break;
     case GST_EVENT_GAP:
-      msdag_breaks_follow_gap (feed, event);
+      follow_gap (feed, event);
       break;
     case GST_EVENT_EOS:
       end_stream (feed);
@@ -157,11 +291,14 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
   MsdagSinkPad *self = (MsdagSinkPad *) pad;
 
   GST_DEBUG_OBJECT (parent, "%" GST_PTR_FORMAT, event);
+  if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP)
+    process_deferred (self, FALSE);
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_FLUSH_START:
       start_flush (&self->feed, event);
       return GST_FLOW_OK;
     case GST_EVENT_FLUSH_STOP:
+      msdag_sink_pad_drop_deferred (self);
       stop_flush (&self->feed, event);
       return GST_FLOW_OK;
     case GST_EVENT_CAPS:
@@ -193,6 +330,8 @@ handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   MsdagSinkPad *self = (MsdagSinkPad *) pad;
 
+  if (GST_QUERY_IS_SERIALIZED (query))
+    process_deferred (self, FALSE);
   if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN) {
     msdag_replacer_settle (self->replacer);
     msdag_running_close_batch (self->feed.running);
@@ -221,7 +360,7 @@ activate (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
   if (mode != GST_PAD_MODE_PUSH)
     return FALSE;
   ((MsdagSinkPad *) pad)->refusing = FALSE;
-  msdag_queues_set_flushing (&((MsdagSinkPad *) pad)->feed.output_side->queues, !active);
+  set_flushing (&((MsdagSinkPad *) pad)->feed, !active);
   return TRUE;
 }
 

@@ -26,7 +26,7 @@ msdag_geometry_of (const MsdagStage *value, const MsdagSpec *input)
 
   if (input->media != MSDAG_MEDIA_VIDEO || !msdag_shape_is_image (value->shape))
     return (MsdagGeometry){ MSDAG_GEOMETRY_AS_GIVEN };
-  if (!picture->has_map)
+  if (!picture->has_map || picture->input != 0)
     return (MsdagGeometry){ MSDAG_GEOMETRY_WARPED };
 
   const MsdagRectangle whole = { 0, 0, input->width, input->height };

@@ -68,3 +68,15 @@ msdag_event_new_upright (GstEvent *event)
   gst_event_set_seqnum (upright, gst_event_get_seqnum (event));
   return upright;
 }
+
+gboolean
+msdag_event_starts_new_stream (GstPad *pad, GstEvent *event)
+{
+  g_autoptr (GstEvent) last = gst_pad_get_sticky_event (pad, GST_EVENT_STREAM_START, 0);
+  const char *id, *last_id = NULL;
+
+  gst_event_parse_stream_start (event, &id);
+  if (last)
+    gst_event_parse_stream_start (last, &last_id);
+  return g_strcmp0 (id, last_id) != 0;
+}

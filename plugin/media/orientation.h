@@ -22,3 +22,6 @@ gboolean msdag_orientation_equal (MsdagOrientation a, MsdagOrientation b);
 gboolean msdag_event_has_orientation (GstEvent *event);
 /* For such an event, a new one that says that the picture is upright. */
 GstEvent *msdag_event_new_upright (GstEvent *event);
+/* Whether a stream-start event, which `pad` has not stored yet, ends the last stream and its tags.
+ * The same stream may be announced again, as when upstream is linked anew. */
+gboolean msdag_event_starts_new_stream (GstPad *pad, GstEvent *event);

@@ -94,7 +94,7 @@ convert_data (MsdagCompiledGraph *converter, GstBuffer *buffer, guint fields, GE
     gst_buffer_unref (buffer);
     return NULL;
   }
-  if (!msdag_input_map (&input, buffer, converter, error))
+  if (!msdag_input_map (&input, buffer, &converter->input, converter->backend, error))
     return NULL;
 
   g_autoptr (MsdagJob) job = msdag_engine_submit (converter->engine, &input, error);

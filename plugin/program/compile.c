@@ -44,7 +44,7 @@ choose_output (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request,
     .name = output->name,
     .is_report = output->is_report,
     .is_meta = output->is_meta,
-    .is_input = output->value->about.input != NULL,
+    .is_input = output->value->about.input == msdag_ir_input (output->value->ir, 0),
     .format.spec = output->spec,
     .pace = output->value->pace,
     .delay = output->value->about.picture.delay,
@@ -74,6 +74,75 @@ choose_output (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request,
   return TRUE;
 }
 
+static gboolean
+read_further (MsdagFormat *format, const MsdagGraph *graph, guint input,
+    const MsdagInputCaps *given, GError **error)
+{
+  const char *name = msdag_graph_get_inputs (graph)[input - 1];
+  const gboolean is_unpacked = msdag_graph_unpacks (graph, input);
+  const MsdagMedia media = is_unpacked ? MSDAG_MEDIA_BYTES : msdag_caps_get_media (given->caps);
+
+  if (media == MSDAG_MEDIA_BYTES && !is_unpacked) {
+    g_autofree char *text = gst_caps_to_string (given->caps);
+
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_MEDIA,
+        "Pad sink_%s has %s, which is not raw video or audio. Put a decoder or a parser before it, "
+        "or say what the bytes hold, as in unpack(%s, 'cu8', rate=2.4e6).",
+        name, text, name);
+    return FALSE;
+  }
+  if (!msdag_format_read (format, given->caps, media, error)) {
+    g_prefix_error (error, "Pad sink_%s: ", name);
+    return FALSE;
+  }
+  format->spec.orientation = given->orientation;
+  return TRUE;
+}
+
+static void
+mention_stand_ins (const MsdagCompiledGraph *compiled, const GArray *further, GError **error)
+{
+  for (guint i = 0; i < compiled->n_further; i++) {
+    g_autofree char *text = msdag_spec_to_string (&compiled->further[i].spec);
+
+    if (g_array_index (further, MsdagInputCaps, i).is_stand_in)
+      g_prefix_error (error,
+          "No caps have come on the pad sink_%s, so it was taken to be %s; a capsfilter before it "
+          "can say otherwise.\n",
+          msdag_graph_get_inputs (compiled->parsed->graph)[i], text);
+  }
+}
+
+/* `compiled` has the format of `in`, and gets those of the further inputs. */
+static MsdagIr *
+lower_for_inputs (MsdagCompiledGraph *compiled, const GArray *further, GError **error)
+{
+  const MsdagGraph *graph = compiled->parsed->graph;
+
+  if (!further)
+    return msdag_graph_lower (graph, &compiled->input.spec, error);
+
+  g_autofree MsdagSpec *specs = g_new (MsdagSpec, further->len + 1);
+  specs[0] = compiled->input.spec;
+  compiled->n_further = further->len;
+  compiled->further = g_new0 (MsdagFormat, further->len);
+  for (guint i = 0; i < further->len; i++) {
+    if (!read_further (&compiled->further[i], graph, i + 1,
+            &g_array_index (further, MsdagInputCaps, i), error))
+      return NULL;
+    specs[i + 1] = compiled->further[i].spec;
+  }
+
+  MsdagIr *ir = msdag_graph_lower_all (graph, specs, error);
+  if (!ir)
+    mention_stand_ins (compiled, further, error);
+  for (guint i = 0; ir && i < further->len; i++) {
+    compiled->further[i].spec = msdag_ir_input (ir, i + 1)->spec;
+    compiled->further[i].period = period_of (compiled->further[i].spec.rate);
+  }
+  return ir;
+}
+
 static MsdagIr *
 lower (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError **error)
 {
@@ -86,7 +155,7 @@ lower (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError 
     return NULL;
   if (media == MSDAG_MEDIA_VIDEO)
     compiled->input.spec.orientation = request->orientation;
-  g_autoptr (MsdagIr) ir = msdag_graph_lower (graph, &compiled->input.spec, error);
+  g_autoptr (MsdagIr) ir = lower_for_inputs (compiled, request->further, error);
   if (!ir || !msdag_plan_check_outputs (ir, error))
     return NULL;
 
@@ -107,13 +176,24 @@ lower (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError 
   return g_steal_pointer (&ir);
 }
 
+/* A bit for each input that is CUDA memory, if the graph runs on a GPU. */
+static guint64
+find_device_inputs (const MsdagCompiledGraph *compiled)
+{
+  guint64 found = compiled->input.on_device != FALSE;
+
+  for (guint i = 0; i < compiled->n_further; i++)
+    found |= (guint64) (compiled->further[i].on_device != FALSE) << (i + 1);
+  return msdag_open_backend_is_cuda (compiled->backend) ? found : 0;
+}
+
 /* CUDA memory belongs to the pipeline's context, so the engine must work there too. */
 static gboolean
 prepare_cuda_memory (
     MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError **error)
 {
   if (!msdag_open_backend_is_cuda (compiled->backend) ||
-      !(compiled->input.on_device || compiled->on_device))
+      !(find_device_inputs (compiled) || compiled->on_device))
     return TRUE;
 
   MsdagOpenBackend *shared =
@@ -176,7 +256,7 @@ build_engine (
     .memory_limit = backend->memory_limit - held,
     .integrated = msdag_device_get_info (backend->device)->integrated,
     .line_buffers = msdag_device_get_info (backend->device)->line_buffers,
-    .device_input = compiled->input.on_device && msdag_open_backend_is_cuda (backend),
+    .device_inputs = find_device_inputs (compiled),
     .device_outputs = compiled->on_device,
   };
   MsdagPlan *plan = msdag_plan_new (ir, &plan_options, error);

@@ -2,6 +2,38 @@
 /* A graph compiled for one input and one choice of output caps. Counted by reference. */
 #include "program/compiled.h"
 
+#include "media/caps.h"
+#include "media/orientation.h"
+
+gboolean
+msdag_input_caps_equal (const MsdagInputCaps *a, const MsdagInputCaps *b)
+{
+  return msdag_caps_equal (a->caps, b->caps) &&
+      msdag_orientation_equal (a->orientation, b->orientation);
+}
+
+gboolean
+msdag_input_caps_suit (const MsdagInputCaps *given, const MsdagFormat *format)
+{
+  return format->spec.media == MSDAG_MEDIA_BYTES ||
+      msdag_input_caps_equal (given, &(MsdagInputCaps){ format->caps, format->spec.orientation });
+}
+
+static void
+clear_input_caps (gpointer given)
+{
+  gst_clear_caps (&((MsdagInputCaps *) given)->caps);
+}
+
+GArray *
+msdag_input_caps_array_new (void)
+{
+  GArray *array = g_array_new (FALSE, FALSE, sizeof (MsdagInputCaps));
+
+  g_array_set_clear_func (array, clear_input_caps);
+  return array;
+}
+
 MsdagCompiledGraph *
 msdag_compiled_graph_new (MsdagParsedGraph *parsed, MsdagOpenBackend *backend)
 {
@@ -29,6 +61,9 @@ clear_compiled (gpointer data)
     gst_clear_object (&output->pool);
   }
   g_free (compiled->outputs);
+  for (guint i = 0; i < compiled->n_further; i++)
+    gst_clear_caps (&compiled->further[i].caps);
+  g_free (compiled->further);
   gst_clear_caps (&compiled->input.caps);
   msdag_open_backend_unref (compiled->backend);
   msdag_parsed_graph_unref (compiled->parsed);

@@ -12,6 +12,13 @@
 /* The name of the output that leaves on the pad `src`. */
 #define MSDAG_MAIN_OUTPUT "out"
 
+/* What upstream says of a further input. */
+typedef struct {
+  GstCaps *caps; /* without a frame rate; NULL for bytes without caps */
+  MsdagOrientation orientation;
+  gboolean is_stand_in; /* it has said nothing, so this is a guess */
+} MsdagInputCaps;
+
 /* One of the graph's outputs or reports. */
 typedef struct {
   const char *name;
@@ -34,7 +41,9 @@ typedef struct {
   MsdagEngine *engine;
   const MsdagPlan *plan;
 
-  MsdagFormat input;            /* for bytes, the spec is the one that `unpack` completed */
+  MsdagFormat input;    /* for bytes, the spec is the one that `unpack` completed */
+  MsdagFormat *further; /* likewise for each input after `in` */
+  guint n_further;
   MsdagCompiledOutput *outputs; /* in the engine's order */
   guint n_outputs;
   guint64 reports, on_device; /* a bit for each output that is a report, or in CUDA memory */
@@ -43,6 +52,12 @@ typedef struct {
   GstClockTime batch_timeout;
   gboolean fills_batches; /* the user set batch-size or batch-timeout */
 } MsdagCompiledGraph;
+
+gboolean msdag_input_caps_equal (const MsdagInputCaps *a, const MsdagInputCaps *b);
+/* Whether a graph that was compiled for `format` can read such an input. */
+gboolean msdag_input_caps_suit (const MsdagInputCaps *given, const MsdagFormat *format);
+/* An array of MsdagInputCaps that owns their caps. */
+GArray *msdag_input_caps_array_new (void);
 
 /* An empty one, for msdag_compile() to fill. */
 MsdagCompiledGraph *msdag_compiled_graph_new (MsdagParsedGraph *parsed, MsdagOpenBackend *backend);

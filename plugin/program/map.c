@@ -90,9 +90,10 @@ map_whole (MsdagInput *input, Mapping *mapping, const MsdagSpec *spec, const Gst
 }
 
 static gboolean
-map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagCompiledGraph *compiled)
+map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagFormat *format,
+    const MsdagOpenBackend *backend)
 {
-  const MsdagSpec *spec = &compiled->input.spec;
+  const MsdagSpec *spec = &format->spec;
   GstVideoMeta *meta = spec->media == MSDAG_MEDIA_VIDEO ? gst_buffer_get_video_meta (buffer) : NULL;
   GstMemory *only = gst_buffer_n_memory (buffer) == 1 ? gst_buffer_peek_memory (buffer, 0) : NULL;
   MsdagPlane whole = { 0 };
@@ -112,23 +113,22 @@ map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagCompiledGraph *comp
   input->owner = mapping;
 
   GstMapFlags flags = GST_MAP_READ;
-  if (compiled->input.on_device && only)
-    input->on_device =
-        msdag_gpu_can_read (compiled->backend->cuda_context, only, &flags, &input->stream);
+  if (format->on_device && only)
+    input->on_device = msdag_gpu_can_read (backend->cuda_context, only, &flags, &input->stream);
   return (meta && map_planes (input, mapping, spec, meta, flags)) ||
       map_whole (input, mapping, spec, meta, flags);
 }
 
 gboolean
-msdag_input_map (
-    MsdagInput *input, GstBuffer *buffer, const MsdagCompiledGraph *compiled, GError **error)
+msdag_input_map (MsdagInput *input, GstBuffer *buffer, const MsdagFormat *format,
+    const MsdagOpenBackend *backend, GError **error)
 {
-  if (compiled->input.planar && gst_buffer_n_memory (buffer) > 0)
-    buffer = msdag_audio_interleave (buffer, &compiled->input.audio);
-  if (buffer && map_buffer (input, buffer, compiled))
+  if (format->planar && gst_buffer_n_memory (buffer) > 0)
+    buffer = msdag_audio_interleave (buffer, &format->audio);
+  if (buffer && map_buffer (input, buffer, format, backend))
     return TRUE;
 
-  g_autofree char *expected = msdag_spec_to_string (&compiled->input.spec);
+  g_autofree char *expected = msdag_spec_to_string (&format->spec);
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
       "A buffer of %zu bytes cannot be read as %s: it is too small for its caps and strides, or "
       "cannot be mapped.",

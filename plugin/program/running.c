@@ -52,7 +52,7 @@ msdag_running_start (MsdagRunning *running, MsdagOpenBackend *backend)
 
   running->backend = backend;
   running->totals = (MsdagTotals){ 0 };
-  running->buffers = running->dropped = 0;
+  running->buffers = running->dropped = running->late = 0;
   running->packets_lost = running->packets_dropped = running->packet_restarts = 0;
   running->warned_of_values = running->warned_of_regions = FALSE;
   name_device (&running->totals, backend);

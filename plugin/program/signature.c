@@ -57,6 +57,13 @@ forget_what_is_kept (gpointer name, gpointer value, gpointer unused)
   kind->keeps_size = kind->keeps_rate = FALSE;
 }
 
+/* It may be that of a further input, which was only taken to be like the sample. */
+static void
+forget_size (gpointer name, gpointer value, gpointer unused)
+{
+  ((MsdagOutputKind *) value)->keeps_size = FALSE;
+}
+
 /* Returns FALSE if a sample shows that no input of this kind could suit. */
 static gboolean
 try_samples (const MsdagGraph *graph, MsdagMedia media, GHashTable *outputs)
@@ -79,6 +86,8 @@ try_samples (const MsdagGraph *graph, MsdagMedia media, GHashTable *outputs)
       note_output (outputs, g_ptr_array_index (ir->outputs, j), &input);
     suited += ir != NULL;
   }
+  if (msdag_graph_count_further (graph) > 0)
+    g_hash_table_foreach (outputs, forget_size, NULL);
   if (suited < 2)
     g_hash_table_foreach (outputs, forget_what_is_kept, NULL);
   return TRUE;

@@ -104,7 +104,7 @@ measure_estimate (const GstStructure *request, GstStructure *reply, GError **err
     return FALSE;
 
   MsdagPlanOptions options = defaults;
-  options.device_input = TRUE;
+  options.device_inputs = 1;
   options.device_outputs = 1;
   g_autoptr (MsdagPlan) plan = msdag_plan_new (g_steal_pointer (&ir), &options, error);
   if (plan)

@@ -230,33 +230,44 @@ def _collect(rig, names, completed):
     return result
 
 
-def _drive(factory, properties, caps, steps, outputs):
+def _feed(rig, caps, steps):
+    return (
+        call("start_stream", rig, caps)
+        and all(_step(rig, step) for step in _stamp(caps, steps))
+        and call("end_stream", rig)
+    )
+
+
+def _drive(factory, properties, caps, steps, outputs, inputs):
     rig = call("new", factory)
     if not rig:
         raise RuntimeError(f"no element {factory}: {library().problem}")
+    threads = []
     try:
         _set(rig, properties)
         for name, taken in outputs.items():
             if not call("add_output", rig, "src" if name == "out" else f"src_{name}", taken):
                 raise ValueError(f"cannot link output {name} to {taken}")
-        completed = (
-            call("play", rig)
-            and call("start_stream", rig, caps)
-            and all(_step(rig, step) for step in _stamp(caps, steps))
-            and call("end_stream", rig)
-        )
-        return _collect(rig, outputs, completed)
+        feeders = [call("add_input", rig, f"sink_{name}") for name in inputs]
+        plays = call("play", rig)
+        for feeder, given in zip(feeders, inputs.values(), strict=True):
+            threads.append(threading.Thread(target=_feed, args=(feeder, *given), daemon=True))
+            threads[-1].start()
+        return _collect(rig, outputs, plays and _feed(rig, caps, steps))
     finally:
+        call("stop", rig)
+        for thread in threads:
+            thread.join()
         call("free", rig)
 
 
-def run_element(factory, properties, caps, buffers, outputs, timeout=TIMEOUT):
+def run_element(factory, properties, caps, buffers, outputs, timeout=TIMEOUT, inputs=None):
     """run() for any element. It works on a thread of its own, which a hang leaves behind."""
     outcome = []
 
     def work():
         try:
-            outcome.append(_drive(factory, properties, caps, buffers, outputs))
+            outcome.append(_drive(factory, properties, caps, buffers, outputs, inputs or {}))
         except Exception as error:
             outcome.append(error)
 
@@ -270,17 +281,19 @@ def run_element(factory, properties, caps, buffers, outputs, timeout=TIMEOUT):
     return outcome[0]
 
 
-def run(graph, caps, buffers, out_caps=None, outputs=(), timeout=TIMEOUT, **properties):
+def run(graph, caps, buffers, out_caps=None, outputs=(), inputs=None, timeout=TIMEOUT, **properties):
     """Runs a graph (text, or a Path) to EOS and returns a Result, or raises ElementError.
 
     `caps` is text, or None for bytes as from filesrc. `buffers` holds bytes, arrays, Buffer, Set,
     NewCaps, NewStream, Orientation and Flush. `out_caps` is what downstream takes. `outputs` names
-    more pads to request: a list, or a dict of what each takes. In `properties`, _ stands for -.
+    more pads to request: a list, or a dict of what each takes. `inputs` gives the name of each
+    further input its (caps, buffers), which a thread of its own sends. In `properties`, _ stands
+    for -.
     """
     source = {"location": graph} if isinstance(graph, Path) else {"dag": graph}
     more = outputs if isinstance(outputs, dict) else dict.fromkeys(outputs)
     properties = {"backend": BACKEND, **source, **properties}
-    return run_element("msdagbin", properties, caps, buffers, {"out": out_caps, **more}, timeout)
+    return run_element("msdagbin", properties, caps, buffers, {"out": out_caps, **more}, timeout, inputs)
 
 
 def audio_caps(format="F32LE", rate=48000, channels=1, layout="interleaved"):
@@ -306,9 +319,14 @@ def image_input(images):
     return caps, [pack_frame(caps, np.moveaxis(np.rint(i * top), -1, 0)) for i in images]
 
 
-def run_images(graph, images, **options):
-    """Appends `| tensor` to the graph's last statement, and returns float32 (items, ...)."""
-    return run(f"{graph.rstrip()}\n| tensor", *image_input(images), **options).out.array()
+def run_images(graph, images, inputs=None, **options):
+    """Appends `| tensor` to the graph's last statement, and returns float32 (items, ...).
+
+    `inputs` gives the name of each further input its images.
+    """
+    further = {name: image_input(given) for name, given in (inputs or {}).items()}
+    graph = f"{graph.rstrip()}\n| tensor"
+    return run(graph, *image_input(images), inputs=further, **options).out.array()
 
 
 def chunks(data, size):

@@ -9,7 +9,8 @@
 struct Rig {
   GstElement *pipeline, *element;
   GstPad *source;
-  GPtrArray *sinks; /* GstPad, each with the caps that it takes as its template */
+  GPtrArray *sinks;  /* GstPad, each with the caps that it takes as its template */
+  GPtrArray *inputs; /* Rig, for each further input */
   GstFormat format;
 
   GMutex lock; /* for the rest */
@@ -236,34 +237,61 @@ rig_convert_frame (const char *caps, guint8 *frame, guint8 *pixels, gboolean pac
   return TRUE;
 }
 
+/* A rig that feeds `sink`, and has no pipeline yet. */
+static Rig *
+new_feeder (GstPad *sink)
+{
+  Rig *rig = g_new0 (Rig, 1);
+  rig->source = gst_object_ref_sink (gst_pad_new ("source", GST_PAD_SRC));
+  rig->sinks = g_ptr_array_new_with_free_func (gst_object_unref);
+  rig->log = g_string_new (NULL);
+  rig->data = g_ptr_array_new_with_free_func (g_free);
+  rig->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) rig_free);
+  gst_pad_link_full (rig->source, sink, GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_set_active (rig->source, TRUE);
+  return rig;
+}
+
 Rig *
 rig_new (const char *factory)
 {
   GstElement *element = gst_element_factory_make (factory, NULL);
   if (!element)
     return NULL;
-  Rig *rig = g_new0 (Rig, 1);
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
+  Rig *rig = new_feeder (sink);
   rig->element = element;
   rig->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  rig->source = gst_object_ref_sink (gst_pad_new ("source", GST_PAD_SRC));
-  rig->sinks = g_ptr_array_new_with_free_func (gst_object_unref);
-  rig->log = g_string_new (NULL);
-  rig->data = g_ptr_array_new_with_free_func (g_free);
   gst_bin_add (GST_BIN (rig->pipeline), element);
 
   g_autoptr (GstBus) bus = gst_element_get_bus (rig->pipeline);
   gst_bus_set_sync_handler (bus, on_message, rig, NULL);
-  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
-  gst_pad_link_full (rig->source, sink, GST_PAD_LINK_CHECK_NOTHING);
-  gst_pad_set_active (rig->source, TRUE);
   return rig;
+}
+
+Rig *
+rig_add_input (Rig *rig, const char *pad)
+{
+  g_autoptr (GstPad) sink = gst_element_request_pad_simple (rig->element, pad);
+  Rig *feeder = sink ? new_feeder (sink) : NULL;
+  if (feeder)
+    g_ptr_array_add (rig->inputs, feeder);
+  return feeder;
+}
+
+void
+rig_stop (Rig *rig)
+{
+  if (rig->pipeline)
+    gst_element_set_state (rig->pipeline, GST_STATE_NULL);
 }
 
 void
 rig_free (Rig *rig)
 {
-  gst_element_set_state (rig->pipeline, GST_STATE_NULL);
-  gst_object_unref (rig->pipeline);
+  rig_stop (rig);
+  gst_clear_object (&rig->pipeline);
+  g_ptr_array_unref (rig->inputs);
   gst_object_unref (rig->source);
   g_ptr_array_unref (rig->sinks);
   g_ptr_array_unref (rig->data);
@@ -404,7 +432,7 @@ rig_describe (Rig *rig)
   if (g_object_class_find_property (G_OBJECT_GET_CLASS (rig->element), "stats"))
     g_object_get (rig->element, "stats", &stats, NULL);
   /* Stopping first lets an error that is still on its way reach the log. */
-  gst_element_set_state (rig->pipeline, GST_STATE_NULL);
+  rig_stop (rig);
 
   GString *json = g_string_new ("{\"stats\":");
   if (stats)

@@ -17,11 +17,16 @@ char *rig_video_layout (const char *caps);
 gboolean rig_convert_frame (const char *caps, guint8 *frame, guint8 *pixels, gboolean pack);
 
 Rig *rig_new (const char *factory);
+/* Stops the element, which also ends any push into it. */
+void rig_stop (Rig *rig);
 void rig_free (Rig *rig);
 /* Sets a property, or a child's as `child::name`, from text. */
 gboolean rig_set (Rig *rig, const char *name, const char *value);
 /* Links a pad that takes `caps` (NULL: anything) to the named source pad, requested if need be. */
 gboolean rig_add_output (Rig *rig, const char *pad, const char *caps);
+/* Links a pad to the element's request pad of that name. Returns a rig that is good only for
+ * feeding it, from any thread, and lasts as long as `rig`. */
+Rig *rig_add_input (Rig *rig, const char *pad);
 gboolean rig_play (Rig *rig);
 /* Starts a stream. With no caps it has a byte segment, as from filesrc. */
 gboolean rig_start_stream (Rig *rig, const char *caps);

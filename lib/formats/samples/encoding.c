@@ -45,6 +45,22 @@ make_port (MsdagGraphInput *input, const MsdagEncoding *encoding)
   return msdag_stage_port (input, 0, type, (MsdagShape){ .c = words });
 }
 
+static MsdagStage *
+silence_missing_samples (MsdagGraphInput *input, MsdagStage *samples)
+{
+  MsdagStage *missing = input->ports[MSDAG_MISSING_PORT];
+
+  if (missing == NULL)
+    missing = msdag_stage_port (input, MSDAG_MISSING_PORT, MSDAG_TYPE_U8, (MsdagShape){ 0 });
+
+  MsdagStage *stage =
+      msdag_stage_map (samples, "silence_missing", "return in1 () != 0 ? 0 : in0 ();");
+  stage->type = samples->type;
+  stage->reads[0]->wide = TRUE;
+  msdag_stage_read (stage, missing);
+  return stage;
+}
+
 MsdagStage *
 msdag_encoding_decode (MsdagGraphInput *input, const MsdagEncoding *encoding, MsdagType type)
 {
@@ -60,7 +76,7 @@ msdag_encoding_decode (MsdagGraphInput *input, const MsdagEncoding *encoding, Ms
   msdag_stage_define_int (stage, "WORD", word);
   msdag_stage_define_int (stage, "WORDS_IN_NUMBER", MAX (encoding->width / word, 1));
   msdag_stage_define_int (stage, "NUMBERS_IN_WORD", MAX (word / encoding->width, 1));
-  return stage;
+  return input->index > 0 && encoding->zero != 0 ? silence_missing_samples (input, stage) : stage;
 }
 
 static MsdagStage *

@@ -116,7 +116,7 @@ pack_samples (MsdagIr *ir, MsdagOutput *output)
 
   if (input != NULL) {
     const MsdagEncoding given = encoding_of (&input->spec);
-    if (g_str_equal (given.name, encoding.name)) {
+    if (g_str_equal (given.name, encoding.name) && input->ports[MSDAG_MISSING_PORT] == NULL) {
       output->planes[0] = msdag_stage_copy (input->ports[0], "copy_samples");
       return;
     }

@@ -46,7 +46,7 @@ msdag_chroma_enlarge (MsdagStage *samples, const MsdagSpec *spec, MsdagBlocks bl
   stage->reads[0]->y = MSDAG_SCALED (1, block_y, -reach_y, reach_y);
   stage->cost = (1 + blends_x) * (1 + blends_y);
   stage->as.map.period = interlacing == MSDAG_PROGRESSIVE;
-  msdag_stage_define_by_field (stage, interlacing);
+  msdag_stage_define_by_field (stage, samples->about.picture.input, interlacing);
   msdag_stage_define (stage, "SUM",
       blends_y ? msdag_ir_printf (ir, "(4 * BLOCK_Y - down) * %s + down * %s", upper,
                      write_samples (ir, "lower", blends_x))
@@ -109,7 +109,7 @@ msdag_chroma_shrink (
       has_fields ? MSDAG_SCALED (block_y, 1, 2 * rows.lo - block_y, 2 * rows.hi) : rows;
   stage->cost = (double) ((rows.hi - rows.lo + 1) * (columns.hi - columns.lo + 1));
   stage->as.map.period = !has_fields;
-  msdag_stage_define_by_field (stage, has_fields ? interlacing : MSDAG_PROGRESSIVE);
+  msdag_stage_define_by_field (stage, 0, has_fields ? interlacing : MSDAG_PROGRESSIVE);
   msdag_stage_define (
       stage, "SUM", write_window (levels->ir, rows, columns, cosited_x ? 0 : 2 * (block_x - 1)));
   msdag_stage_define_int (stage, "BLOCK_X", block_x);

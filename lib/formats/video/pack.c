@@ -45,7 +45,7 @@ msdag_video_shows_mosaic (const MsdagStage *image)
   return picture->bayer != NULL && !picture->stays_grey && !picture->is_mask &&
       image->shape.c <= 1 &&
       (image->about.input != NULL ||
-          msdag_stage_is_pointwise_of (image, msdag_ir_input (image->ir, 0)->value));
+          msdag_stage_is_pointwise_of (image, msdag_ir_input (image->ir, picture->input)->value));
 }
 
 /* All that the spec asks for beyond a format. */
@@ -70,7 +70,7 @@ keeps_levels (const Packer *self)
   const MsdagSpec *given = &self->input->spec;
   const MsdagVideoFormat *format = msdag_video_format_of (given);
 
-  if (format == NULL || msdag_stage_find_moved_input (self->picture) == NULL)
+  if (format == NULL || msdag_stage_find_moved_input (self->picture) != self->input)
     return FALSE;
   if (format->model == MSDAG_MODEL_YUV && self->format->model == MSDAG_MODEL_YUV)
     return given->colour.matrix == self->spec->colour.matrix;
@@ -158,7 +158,8 @@ make_alpha (const Packer *self)
 void
 msdag_video_pack (MsdagIr *ir, MsdagOutput *output)
 {
-  MsdagGraphInput *itself = output->value->about.input, *input = msdag_ir_input (ir, 0);
+  MsdagGraphInput *itself = output->value->about.input;
+  MsdagGraphInput *input = msdag_ir_input (ir, output->value->about.picture.input);
   Packer self = { &output->spec, msdag_video_format_of (&output->spec), input, input->value,
     output->value };
 

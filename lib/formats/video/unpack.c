@@ -18,6 +18,7 @@ new_picture (MsdagGraphInput *input, const char *role, const char *code, int cha
   stage->name = input->name;
   stage->shape = (MsdagShape){ .y = spec->height, .x = spec->width, .c = channels };
   stage->about.picture = msdag_picture_of_spec (spec);
+  stage->about.picture.input = input->index;
   if (msdag_video_format_of (spec)->model == MSDAG_MODEL_BAYER)
     stage->about.picture.bayer = spec->format;
   stage->cost = 2;

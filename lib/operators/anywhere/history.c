@@ -135,7 +135,7 @@ lower_time (MsdagCall *call)
   if (call->error != NULL)
     return NULL;
   if (is_from_video (x))
-    return msdag_value_stage (msdag_stage_frame_fact (call->ir, MSDAG_FACT_TIME, x->pace));
+    return msdag_value_stage (msdag_stage_frame_fact (call->ir, 0, MSDAG_FACT_TIME, x->pace));
 
   rate = msdag_stage_rate (x);
   stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "time", x);

@@ -19,41 +19,59 @@ get_type (MsdagCall *call)
   return encoding;
 }
 
-static void
-check_bytes (MsdagCall *call)
+static MsdagGraphInput *
+get_input (MsdagCall *call)
 {
   const MsdagValue *bytes = msdag_call_value (call, "x");
   const MsdagMedia media = msdag_ir_lead (call->ir)->media;
 
+  if (bytes && bytes->kind == MSDAG_VALUE_BYTES)
+    return bytes->input;
   if (media != MSDAG_MEDIA_BYTES)
     msdag_call_fail_as (call, MSDAG_ERROR_MEDIA, "x",
         "unpack reads raw bytes, but the input is %s, which 'in' already holds as numbers",
         media == MSDAG_MEDIA_AUDIO ? "audio" : "video");
-  else if (bytes && bytes->kind != MSDAG_VALUE_BYTES)
+  else
     msdag_call_fail (call, "x", "unpack reads the raw input; write unpack(in, ...)");
+  return NULL;
 }
 
-/* The first unpack says what an input item is. */
+/* All inputs have the rate of `in`. If that is bytes, it has the first rate that is known. */
 static void
-settle_input (MsdagCall *call, const MsdagSpec *spec)
+settle_rate (MsdagCall *call, MsdagRatio rate)
 {
-  MsdagIr *ir = call->ir;
+  MsdagRatio *common = &msdag_ir_input (call->ir, 0)->spec.rate;
 
-  if (!msdag_ir_input (ir, 0)->ports[0])
-    msdag_ir_input (ir, 0)->spec = *spec;
-  else if (memcmp (&spec->packets, &msdag_ir_lead (ir)->packets, sizeof spec->packets) != 0)
+  if (common->n == 0)
+    *common = rate;
+  else if (!msdag_ratio_equal (rate, *common))
+    msdag_call_fail (call, "rate", "another input has the rate %s; all inputs need the same rate",
+        msdag_signal_text (call->ir, msdag_ratio_value (*common)));
+}
+
+/* The first unpack of an input says what its items are. */
+static void
+settle_input (MsdagCall *call, MsdagGraphInput *input, const MsdagSpec *spec)
+{
+  const MsdagSpec *earlier = &input->spec;
+
+  if (!input->ports[0]) {
+    settle_rate (call, spec->rate);
+    input->spec = *spec;
+  } else if (memcmp (&spec->packets, &earlier->packets, sizeof spec->packets) != 0) {
     msdag_call_fail (call, NULL,
         "an earlier unpack reads packets in another way; give both the same packet, header, "
         "counter and rate, and with a counter, types of one size that are both signed or both "
         "unsigned");
-  else if (spec->item_size != msdag_ir_lead (ir)->item_size)
+  } else if (spec->item_size != earlier->item_size) {
     msdag_call_fail (call, "type",
         "this unpack takes %zu bytes for each sample, but an earlier one takes %zu; "
         "give both the same size of sample",
-        spec->item_size, msdag_ir_lead (ir)->item_size);
-  else if (!msdag_ratio_equal (spec->rate, msdag_ir_lead (ir)->rate))
+        spec->item_size, earlier->item_size);
+  } else if (!msdag_ratio_equal (spec->rate, earlier->rate)) {
     msdag_call_fail (call, "rate", "an earlier unpack has the rate %s; give both the same rate",
-        msdag_signal_text (ir, msdag_ratio_value (msdag_ir_lead (ir)->rate)));
+        msdag_signal_text (call->ir, msdag_ratio_value (earlier->rate)));
+  }
 }
 
 /* What the arguments say, and where they are silent, what `meta` does. */
@@ -102,7 +120,7 @@ silence_lost_samples (MsdagStage *marked, MsdagStage *port)
 static const MsdagValue *
 lower_unpack (MsdagCall *call)
 {
-  check_bytes (call);
+  MsdagGraphInput *input = get_input (call);
   const MsdagSigmf samples = describe_samples (call);
   if (call->error)
     return NULL;
@@ -113,11 +131,10 @@ lower_unpack (MsdagCall *call)
     .channels = samples.channels };
   msdag_spec_lay_out (&spec, NULL);
   msdag_call_get_packets (call, &samples.encoding, &spec);
-  settle_input (call, &spec);
+  settle_input (call, input, &spec);
   if (call->error)
     return NULL;
 
-  MsdagGraphInput *input = msdag_ir_input (call->ir, 0);
   MsdagStage *stage = msdag_encoding_decode (input, &samples.encoding, MSDAG_TYPE_F32);
   return msdag_value_stage (
       spec.packets.mark_size > 0 ? silence_lost_samples (stage, input->ports[0]) : stage);

@@ -1,0 +1,418 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A request pad `sink_name`, which fills the queue of the further input of that name. Its events
+ * end here, since the outputs follow `in`. */
+#include "input/further-pad.h"
+
+#include "input/allocation.h"
+#include "input/further-offers.h"
+#include "input/span.h"
+#include "input/waiting.h"
+#include "media/caps.h"
+#include "media/orientation.h"
+
+/* A live input's queue is checked this often for what has become too old. */
+#define EXPIRY_PERIOD (50 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+  GstPad pad;
+  MsdagFurtherContext context;
+  MsdagFurtherQueue *queue;
+
+  /* Under the stream lock. */
+  MsdagInputCaps format;
+  MsdagOrientationTags tags;
+  MsdagRatio period; /* of frames, or 0 */
+  GstSegment segment;
+  gboolean is_surveyed; /* upstream has been asked since the last segment whether it is live */
+  gint64 origin, count; /* the last timestamp, and the frames since */
+  gconstpointer pool;   /* only compared */
+  gboolean has_limited_pool;
+} MsdagFurtherPad;
+
+typedef GstPadClass MsdagFurtherPadClass;
+GType msdag_further_pad_get_type (void);
+G_DEFINE_TYPE (MsdagFurtherPad, msdag_further_pad, GST_TYPE_PAD)
+
+/* Under the lock. One round of waiting for space; GST_FLOW_OK once there is enough. */
+static GstFlowReturn
+find_space (MsdagFurtherPad *self, GstClockTime outdated)
+{
+  MsdagFurtherQueue *queue = self->queue;
+  MsdagFurtherQueues *all = queue->all;
+  const gboolean feeds_lead = all->lead_thread == g_thread_self ();
+
+  if (queue->is_flushing || queue->pad != &self->pad)
+    return GST_FLOW_FLUSHING;
+  if (all->has_ended)
+    return GST_FLOW_EOS;
+  while (msdag_further_queue_is_full (queue) && msdag_further_queue_drop_outdated (queue, outdated))
+    continue;
+  if (!msdag_further_queue_is_full (queue) ||
+      ((queue->is_live || feeds_lead) && !msdag_is_too_much (queue->arrivals.length, queue->bytes)))
+    return GST_FLOW_OK;
+  if (feeds_lead)
+    return GST_FLOW_ERROR;
+
+  queue->wake_level = queue->arrivals.length / 2 + 1;
+  if (queue->is_live)
+    g_cond_wait_until (&queue->space, &all->lock, g_get_monotonic_time () + EXPIRY_PERIOD);
+  else
+    g_cond_wait (&queue->space, &all->lock);
+  queue->wake_level = 0;
+  return MSDAG_FLOW_NOTHING;
+}
+
+/* Takes `arrival`. A live input is never held up: its queue grows, and drops what `in` can no
+ * longer need. */
+static GstFlowReturn
+enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
+{
+  MsdagFurtherQueue *queue = self->queue;
+  GstClockTime outdated = GST_CLOCK_TIME_NONE;
+  GstFlowReturn flow;
+
+  g_mutex_lock (&queue->all->lock);
+  queue->thread = g_thread_self ();
+  queue->has_limited_pool = self->has_limited_pool;
+  do {
+    if (queue->is_live && msdag_further_queue_is_full (queue)) {
+      g_mutex_unlock (&queue->all->lock);
+      outdated = msdag_get_outdated_time (queue->all);
+      g_mutex_lock (&queue->all->lock);
+    }
+  } while ((flow = find_space (self, outdated)) == MSDAG_FLOW_NOTHING);
+  arrival->segments = queue->segments;
+  if (flow == GST_FLOW_OK)
+    msdag_further_queue_push (queue, g_steal_pointer (&arrival));
+  g_mutex_unlock (&queue->all->lock);
+
+  g_clear_pointer (&arrival, msdag_arrival_free);
+  if (flow == GST_FLOW_OK)
+    self->context.resume (queue->all->lead);
+  return flow == GST_FLOW_ERROR ? msdag_refuse_one_thread (self->context.error) : flow;
+}
+
+/* Takes `buffer`, which is NULL for a gap. */
+static GstFlowReturn
+add (MsdagFurtherPad *self, GstBuffer *buffer, GstClockTime pts, GstClockTime duration)
+{
+  MsdagArrival *arrival = g_new0 (MsdagArrival, 1);
+  GstSegment in_time;
+
+  msdag_segment_to_time (&in_time, &self->segment, NULL, 0);
+  const MsdagSpan span = msdag_span_of_times (&in_time, pts, duration, self->period);
+  *arrival = (MsdagArrival){ buffer, self->format, span.start, span.end, self->segment };
+  if (arrival->format.caps)
+    gst_caps_ref (arrival->format.caps);
+  if (!self->is_surveyed)
+    msdag_survey_latency (self->queue->all);
+  self->is_surveyed = TRUE;
+  return enqueue (self, arrival);
+}
+
+static GstFlowReturn
+chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+  const GstClockTime duration = GST_BUFFER_DURATION (buffer);
+  GstClockTime pts = GST_BUFFER_PTS (buffer);
+
+  if (GST_CLOCK_TIME_IS_VALID (pts)) {
+    self->origin = (gint64) pts;
+    self->count = 0;
+  } else {
+    pts = msdag_time_by_count (self->origin, self->period, self->count);
+  }
+  self->count++;
+  if (buffer->pool != self->pool)
+    self->has_limited_pool = msdag_pool_is_limited (buffer->pool);
+  self->pool = buffer->pool;
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0)
+    gst_clear_buffer (&buffer);
+  return add (self, buffer, pts, duration);
+}
+
+/* A graph does not depend on the frame rate of a further input, so that is kept apart. */
+static void
+set_caps (MsdagFurtherPad *self, GstEvent *event)
+{
+  int frames = 0, seconds = 1;
+  GstCaps *given;
+
+  gst_event_parse_caps (event, &given);
+  g_autoptr (GstCaps) caps = gst_caps_copy (given);
+  if (msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO) {
+    gst_structure_get_fraction (gst_caps_get_structure (caps, 0), "framerate", &frames, &seconds);
+    gst_structure_remove_field (gst_caps_get_structure (caps, 0), "framerate");
+  }
+  self->origin += msdag_period_times (self->period, self->count);
+  self->count = 0;
+  self->period = frames > 0 ? msdag_ratio (seconds * GST_SECOND, frames) : msdag_ratio (0, 1);
+  if (!msdag_caps_equal (caps, self->format.caps))
+    gst_caps_replace (&self->format.caps, caps);
+}
+
+static void
+set_segment (MsdagFurtherPad *self, GstEvent *event)
+{
+  gst_event_copy_segment (event, &self->segment);
+  self->origin = self->segment.format == GST_FORMAT_TIME ? (gint64) self->segment.start : 0;
+  self->count = 0;
+  self->is_surveyed = FALSE;
+}
+
+/* Tells the streaming thread of `in` what a serialized event has changed. */
+static void
+publish (MsdagFurtherPad *self, GstEventType type)
+{
+  MsdagFurtherQueue *queue = self->queue;
+  const gboolean is_video = msdag_caps_get_media (self->format.caps) == MSDAG_MEDIA_VIDEO;
+
+  self->format.orientation =
+      is_video ? msdag_orientation_tags_get (&self->tags) : (MsdagOrientation){ 0 };
+
+  MSDAG_FURTHER_LOCKED (queue->all);
+  if (queue->pad != &self->pad)
+    return;
+  if (type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT) {
+    queue->has_ended = queue->is_segment_done = FALSE;
+    queue->segments++;
+    queue->thread = g_thread_self ();
+  }
+  queue->has_ended |= type == GST_EVENT_EOS;
+  queue->is_segment_done |= type == GST_EVENT_SEGMENT_DONE;
+  gst_caps_replace (&queue->newest.caps, self->format.caps);
+  queue->newest.orientation = self->format.orientation;
+  msdag_further_queues_wake (queue->all);
+}
+
+static void
+set_flushing (MsdagFurtherPad *self, gboolean flushing, GstEvent *flush_stop)
+{
+  MsdagFurtherQueue *queue = self->queue;
+
+  MSDAG_FURTHER_LOCKED (queue->all);
+  if (queue->pad != &self->pad)
+    return;
+  queue->is_flushing = flushing;
+  if (flush_stop) {
+    msdag_further_queue_flush (queue);
+    queue->flush_seqnum = gst_event_get_seqnum (flush_stop);
+  }
+  g_cond_signal (&queue->space);
+}
+
+static GstFlowReturn
+handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
+{
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+  g_autoptr (GstEvent) event = given;
+  const GstEventType type = GST_EVENT_TYPE (event);
+  GstClockTime start, duration;
+
+  GST_DEBUG_OBJECT (pad, "%" GST_PTR_FORMAT, event);
+  switch (type) {
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      set_flushing (
+          self, type == GST_EVENT_FLUSH_START, type == GST_EVENT_FLUSH_STOP ? event : NULL);
+      return GST_FLOW_OK;
+    case GST_EVENT_GAP:
+      gst_event_parse_gap (event, &start, &duration);
+      return add (self, NULL, start, duration) == GST_FLOW_FLUSHING ? GST_FLOW_FLUSHING
+                                                                    : GST_FLOW_OK;
+    case GST_EVENT_STREAM_START:
+      if (msdag_event_starts_new_stream (pad, event))
+        self->tags = (MsdagOrientationTags){ 0 };
+      break;
+    case GST_EVENT_TAG:
+      msdag_orientation_tags_follow (&self->tags, event);
+      break;
+    case GST_EVENT_CAPS:
+      set_caps (self, event);
+      break;
+    case GST_EVENT_SEGMENT:
+      set_segment (self, event);
+      break;
+    case GST_EVENT_EOS:
+    case GST_EVENT_SEGMENT_DONE:
+      break;
+    default:
+      return GST_FLOW_OK;
+  }
+  publish (self, type);
+  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE)
+    self->context.resume (self->queue->all->lead);
+  return GST_FLOW_OK;
+}
+
+static void
+give_buffers_back (MsdagFurtherPad *self)
+{
+  msdag_running_close_batch (self->context.offers->running);
+
+  MSDAG_FURTHER_LOCKED (self->queue->all);
+  msdag_further_queue_give_back (self->queue);
+}
+
+static gboolean
+handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+  const MsdagOffers *offers = self->context.offers;
+
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+      return msdag_further_offer_caps (offers, self->queue, query);
+    case GST_QUERY_ACCEPT_CAPS:
+      /* Caps that do not suit get an error that says why, once a graph is compiled for them. */
+      gst_query_set_accept_caps_result (query, TRUE);
+      return TRUE;
+    case GST_QUERY_ALLOCATION:
+      self->pool = NULL;
+      return msdag_offer_further_allocation (
+          offers, query, msdag_further_is_unpacked (offers, self->queue));
+    case GST_QUERY_DRAIN:
+      give_buffers_back (self);
+      return TRUE;
+    default:
+      return msdag_gpu_answer_context (self->context.cuda, query) ||
+          (!GST_QUERY_IS_SERIALIZED (query) && gst_pad_query_default (pad, parent, query));
+  }
+}
+
+static gboolean
+activate (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
+{
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+
+  if (mode != GST_PAD_MODE_PUSH)
+    return FALSE;
+  set_flushing (self, !active, NULL);
+  return TRUE;
+}
+
+static void
+set_linked (GstPad *pad, gboolean is_linked)
+{
+  g_autoptr (GstObject) element = gst_pad_get_parent (pad);
+  MsdagFurtherQueue *queue = ((MsdagFurtherPad *) pad)->queue;
+
+  /* A pad that has been released may outlive the element, and so its queue. */
+  if (!element)
+    return;
+
+  MSDAG_FURTHER_LOCKED (queue->all);
+  if (queue->pad != pad)
+    return;
+  queue->is_linked = is_linked;
+  queue->was_linked |= is_linked;
+  queue->thread = NULL;
+  queue->all->must_survey = TRUE;
+  msdag_further_queues_wake (queue->all);
+}
+
+static void
+linked (GstPad *pad, GstPad *peer)
+{
+  set_linked (pad, TRUE);
+}
+
+static void
+unlinked (GstPad *pad, GstPad *peer)
+{
+  set_linked (pad, FALSE);
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_clear_caps (&((MsdagFurtherPad *) object)->format.caps);
+  G_OBJECT_CLASS (msdag_further_pad_parent_class)->finalize (object);
+}
+
+static void
+msdag_further_pad_class_init (MsdagFurtherPadClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  klass->linked = linked;
+  klass->unlinked = unlinked;
+}
+
+static void
+msdag_further_pad_init (MsdagFurtherPad *self)
+{
+  self->period = msdag_ratio (0, 1);
+  gst_segment_init (&self->segment, GST_FORMAT_TIME);
+}
+
+/* What an earlier pad of the same name left in the queue belongs to another stream. */
+static gboolean
+attach (MsdagFurtherPad *self)
+{
+  MsdagFurtherQueue *queue = self->queue;
+
+  MSDAG_FURTHER_LOCKED (queue->all);
+  if (queue->pad)
+    return FALSE;
+  queue->pad = &self->pad;
+  queue->is_flushing = FALSE;
+  queue->all->has_pads = TRUE;
+  msdag_further_queue_flush (queue);
+  queue->is_stale = FALSE;
+  return TRUE;
+}
+
+static void
+detach (MsdagFurtherPad *self)
+{
+  MsdagFurtherQueue *queue = self->queue;
+
+  MSDAG_FURTHER_LOCKED (queue->all);
+  queue->pad = NULL;
+  queue->is_linked = FALSE;
+  queue->all->must_survey = TRUE;
+  g_cond_broadcast (&queue->space);
+  msdag_further_queues_wake (queue->all);
+}
+
+GstPad *
+msdag_further_pad_add (
+    const MsdagFurtherContext *context, GstPadTemplate *template, const char *name)
+{
+  g_autofree char *pad_name = g_strconcat (MSDAG_SINK_PAD_PREFIX, name, NULL);
+  g_autoptr (GstPad) pad = gst_object_ref_sink (g_object_new (msdag_further_pad_get_type (), "name",
+      pad_name, "direction", GST_PAD_SINK, "template", template, NULL));
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+
+  self->context = *context;
+  self->queue = msdag_further_queues_get (context->queues, name);
+  gst_pad_set_chain_function (pad, chain);
+  gst_pad_set_event_full_function (pad, handle_event);
+  gst_pad_set_query_function (pad, handle_query);
+  gst_pad_set_activatemode_function (pad, activate);
+  if (!attach (self))
+    return NULL;
+  /* Adding a pad to a running element activates it. */
+  if (gst_element_add_pad (context->queues->element, pad))
+    return &self->pad;
+  detach (self);
+  return NULL;
+}
+
+void
+msdag_further_pad_remove (GstPad *pad)
+{
+  g_autoptr (GstPad) kept = gst_object_ref (pad);
+  MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
+
+  detach (self);
+  gst_pad_set_active (pad, FALSE);
+  gst_element_remove_pad (self->context.queues->element, pad);
+}
+
+MsdagFurtherQueue *
+msdag_further_pad_get_queue (GstPad *pad)
+{
+  return ((MsdagFurtherPad *) pad)->queue;
+}

@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How long `in` waits for a further input. */
+#include "input/waiting.h"
+
+#include "common/messages.h"
+
+/* Two live sources of the same latency deliver at the same moment, give or take this. */
+#define JITTER (10 * GST_MSECOND)
+/* A graph that is compiled without an input's caps is likely to be compiled twice. */
+#define FIRST_CAPS (100 * GST_MSECOND)
+/* How much later than its latency `in` may be, as while a graph is compiled. */
+#define LEAD_DELAY (500 * GST_MSECOND)
+/* An input may turn out to be live while it is waited for. */
+#define SURVEY_PERIOD (100 * G_TIME_SPAN_MILLISECOND)
+/* The time for a link that the application makes, and for one that a demuxer's new pad brings. */
+#define LINK_PATIENCE G_TIME_SPAN_SECOND
+#define LATE_LINK_PATIENCE (10 * G_TIME_SPAN_SECOND)
+#define UNDECIDED GST_FLOW_CUSTOM_SUCCESS_2
+
+/* Under the lock. */
+static GstClockTime
+sum_latency (const MsdagUpstreamLatency *latency)
+{
+  if (!latency->further_is_live)
+    return latency->lead;
+  return MAX (latency->lead, latency->further + latency->longest_buffer) + JITTER;
+}
+
+/* The least latency, or none if upstream is not live. */
+static GstClockTime
+ask_upstream (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  GstClockTime least = 0;
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_latency (query, &live, &least, NULL);
+  return live ? least : GST_CLOCK_TIME_NONE;
+}
+
+static void
+survey (MsdagFurtherQueues *all)
+{
+  g_autoptr (GPtrArray) pads = msdag_further_queues_list_pads (all, FALSE);
+  g_autofree GstClockTime *answers = g_new (GstClockTime, pads->len + 1);
+  MsdagUpstreamLatency *latency = &all->latency;
+
+  all->must_survey = FALSE;
+  for (guint i = 0; i < pads->len; i++)
+    answers[i] = ask_upstream (g_ptr_array_index (pads, i));
+  const GstClockTime lead = ask_upstream (all->lead);
+
+  MSDAG_FURTHER_LOCKED (all);
+  latency->lead_is_live = GST_CLOCK_TIME_IS_VALID (lead);
+  latency->lead = latency->lead_is_live ? lead : 0;
+  latency->further_is_live = FALSE;
+  latency->further = 0;
+  for (guint i = 0, k; i < all->queues->len; i++) {
+    MsdagFurtherQueue *queue = msdag_further_queues_at (all, i);
+
+    queue->is_live =
+        g_ptr_array_find (pads, queue->pad, &k) && GST_CLOCK_TIME_IS_VALID (answers[k]);
+    if (queue->is_live && queue->is_declared) {
+      latency->further_is_live = TRUE;
+      latency->further = MAX (latency->further, answers[k]);
+    }
+  }
+  latency->is_live = latency->lead_is_live || latency->further_is_live;
+}
+
+static void
+announce (MsdagFurtherQueues *all)
+{
+  MsdagUpstreamLatency *latency = &all->latency;
+
+  g_mutex_lock (&all->lock);
+  const gboolean changed = latency->is_live && GST_CLOCK_TIME_IS_VALID (latency->reported) &&
+      latency->reported != sum_latency (latency);
+  if (changed)
+    latency->reported = sum_latency (latency);
+  g_mutex_unlock (&all->lock);
+  if (changed)
+    gst_element_post_message (all->element, gst_message_new_latency (GST_OBJECT (all->element)));
+}
+
+void
+msdag_survey_latency (MsdagFurtherQueues *all)
+{
+  survey (all);
+  announce (all);
+}
+
+void
+msdag_note_buffer_duration (MsdagFurtherQueues *all, GstClockTime duration)
+{
+  g_mutex_lock (&all->lock);
+  const gboolean is_longer = duration > all->latency.longest_buffer;
+  /* Buffers that differ by a sample should not each change the latency. */
+  if (is_longer)
+    all->latency.longest_buffer = msdag_round_up (duration, GST_MSECOND);
+  g_mutex_unlock (&all->lock);
+  if (is_longer)
+    announce (all);
+}
+
+void
+msdag_add_further_latency (MsdagFurtherQueues *all, GstQuery *query)
+{
+  const MsdagUpstreamLatency *latency = &all->latency;
+  GstClockTime most;
+
+  if (!all->has_pads)
+    return;
+  survey (all);
+
+  MSDAG_FURTHER_LOCKED (all);
+  all->latency.reported = sum_latency (latency);
+  if (!latency->further_is_live)
+    return;
+  /* While it waits for a slower input, upstream of `in` must keep its buffers. */
+  gst_query_parse_latency (query, NULL, NULL, &most);
+  gst_query_set_latency (query, TRUE, latency->reported,
+      latency->lead_is_live && GST_CLOCK_TIME_IS_VALID (most)
+          ? most + latency->longest_buffer + JITTER
+          : GST_CLOCK_TIME_NONE);
+}
+
+GstClockTime
+msdag_get_outdated_time (MsdagFurtherQueues *all)
+{
+  const GstClockTime now = gst_element_get_current_running_time (all->element);
+
+  MSDAG_FURTHER_LOCKED (all);
+  const GstClockTime age = sum_latency (&all->latency) + LEAD_DELAY;
+  return all->is_playing && GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age
+                                                                       : GST_CLOCK_TIME_NONE;
+}
+
+/* A GCompareFunc, which gives 0 for an element whose source pads come as it reads its stream. */
+static int
+adds_pads (gconstpointer value, gconstpointer unused)
+{
+  const GList *at = gst_element_get_pad_template_list (g_value_get_object (value));
+
+  for (; at; at = at->next)
+    if (GST_PAD_TEMPLATE_DIRECTION (at->data) == GST_PAD_SRC &&
+        GST_PAD_TEMPLATE_PRESENCE (at->data) == GST_PAD_SOMETIMES)
+      return 0;
+  return 1;
+}
+
+/* The monotonic time by which a link should have come. */
+static gint64
+find_link_time (GstElement *element)
+{
+  g_autoptr (GstObject) top = gst_object_ref (GST_OBJECT (element));
+  g_auto (GValue) found = G_VALUE_INIT;
+  gboolean may_be_late = FALSE;
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  if (GST_IS_BIN (top)) {
+    GstIterator *elements = gst_bin_iterate_recurse (GST_BIN (top));
+    may_be_late = gst_iterator_find_custom (elements, adds_pads, &found, NULL);
+    gst_iterator_free (elements);
+  }
+  return g_get_monotonic_time () + (may_be_late ? LATE_LINK_PATIENCE : LINK_PATIENCE);
+}
+
+gboolean
+msdag_check_linked (MsdagFurtherQueue *queue, GError **error)
+{
+  MSDAG_FURTHER_LOCKED (queue->all);
+  if (!queue->was_linked)
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
+        "The graph has the statement 'input %s', but nothing is linked to the pad %s%s. Link a "
+        "source to it, as in 'msdagbin name=m ...  videotestsrc ! m.%s%s'.",
+        queue->name, MSDAG_SINK_PAD_PREFIX, queue->name, MSDAG_SINK_PAD_PREFIX, queue->name);
+  return queue->was_linked;
+}
+
+gboolean
+msdag_wait_for_caps (MsdagFurtherQueue *queue, GError **error)
+{
+  MsdagFurtherQueues *all = queue->all;
+  const gint64 end = find_link_time (all->element);
+
+  g_mutex_lock (&all->lock);
+  while (!queue->was_awaited && !queue->newest.caps && !queue->arrivals.length &&
+      !queue->has_ended && !all->is_flushing && g_cond_wait_until (&all->changed, &all->lock, end))
+    continue;
+  const gboolean was_awaited = queue->was_awaited;
+  g_mutex_unlock (&all->lock);
+  return was_awaited || msdag_check_linked (queue, error);
+}
+
+gboolean
+msdag_wait_for_seeks (MsdagFurtherQueues *all)
+{
+  MSDAG_FURTHER_LOCKED (all);
+  while (all->seeks > 0 && !all->is_flushing)
+    g_cond_wait (&all->changed, &all->lock);
+  return !all->is_flushing;
+}
+
+/* The element's clock, and its times. */
+typedef struct {
+  GstClock *clock;
+  GstClockTime base, now;
+} Time;
+
+/* Under the lock. A live `in` whose timestamps lie in the future is not held until then. */
+static GstClockTime
+find_deadline (const MsdagUpstreamLatency *latency, const MsdagWait *wait, const Time *time)
+{
+  const GstClockTime sum = sum_latency (latency);
+
+  if (!GST_CLOCK_TIME_IS_VALID (wait->time))
+    return time->now + sum - latency->lead;
+  return MIN (time->base + wait->time, latency->lead_is_live ? time->now : G_MAXINT64) + sum;
+}
+
+/* Under the lock. */
+static gboolean
+is_too_late (MsdagFurtherQueues *all, MsdagWait *wait, const Time *time)
+{
+  const MsdagUpstreamLatency *latency = &all->latency;
+
+  if (wait->is_first) {
+    const GstClockTime now = g_get_monotonic_time () * GST_USECOND;
+
+    if (!GST_CLOCK_TIME_IS_VALID (wait->deadline))
+      wait->deadline = now + sum_latency (latency) - latency->lead + FIRST_CAPS;
+    return now >= wait->deadline;
+  }
+  if (!time->clock)
+    return TRUE;
+  wait->deadline = MIN (wait->deadline, find_deadline (latency, wait, time));
+  return time->now >= wait->deadline;
+}
+
+/* Under the lock. */
+static GstFlowReturn
+decide (MsdagFurtherQueue *queue, MsdagWait *wait, const Time *time)
+{
+  MsdagFurtherQueues *all = queue->all;
+
+  if (all->is_flushing)
+    return GST_FLOW_FLUSHING;
+  if (queue->arrivals.length > 0)
+    return GST_FLOW_OK;
+  if (!queue->was_linked && g_get_monotonic_time () >= queue->link_by)
+    return GST_FLOW_ERROR;
+  if (queue->has_ended || queue->is_segment_done || (queue->was_linked && !queue->is_linked))
+    return MSDAG_FLOW_NOTHING;
+  if (all->latency.is_live && all->is_playing && is_too_late (all, wait, time)) {
+    wait->was_late = TRUE;
+    return MSDAG_FLOW_NOTHING;
+  }
+  if (queue->thread == g_thread_self ())
+    return wait->may_defer ? MSDAG_FLOW_DEFERRED : MSDAG_FLOW_NOTHING;
+  return UNDECIDED;
+}
+
+/* Under the lock, which it lets go of meanwhile. */
+static void
+sleep_on (MsdagFurtherQueue *queue, const MsdagWait *wait, const Time *time)
+{
+  MsdagFurtherQueues *all = queue->all;
+  const gboolean has_deadline = all->latency.is_live && all->is_playing;
+  gint64 end = g_get_monotonic_time () + SURVEY_PERIOD;
+
+  all->awaited = queue;
+  if (has_deadline && !wait->is_first) {
+    GstClockID timer = all->timer = gst_clock_new_single_shot_id (time->clock, wait->deadline);
+
+    g_mutex_unlock (&all->lock);
+    gst_clock_id_wait (timer, NULL);
+    g_mutex_lock (&all->lock);
+    g_clear_pointer (&all->timer, gst_clock_id_unref);
+  } else {
+    end = has_deadline ? MIN (end, (gint64) (wait->deadline / GST_USECOND) + 1) : end;
+    if (!g_cond_wait_until (&all->changed, &all->lock, end))
+      all->must_survey = TRUE;
+  }
+  all->awaited = NULL;
+}
+
+static void
+start_link_time (MsdagFurtherQueue *queue)
+{
+  MsdagFurtherQueues *all = queue->all;
+
+  g_mutex_lock (&all->lock);
+  const gboolean is_needed = !queue->was_linked && queue->link_by == 0;
+  g_mutex_unlock (&all->lock);
+  if (!is_needed)
+    return;
+
+  const gint64 end = find_link_time (all->element);
+  MSDAG_FURTHER_LOCKED (all);
+  queue->link_by = end;
+}
+
+GstFlowReturn
+msdag_wait_for_arrival (MsdagFurtherQueue *queue, MsdagWait *wait, GError **error)
+{
+  MsdagFurtherQueues *all = queue->all;
+  GstFlowReturn flow = UNDECIDED;
+
+  start_link_time (queue);
+  while (flow == UNDECIDED) {
+    if (all->must_survey)
+      msdag_survey_latency (all);
+
+    g_autoptr (GstClock) clock = gst_element_get_clock (all->element);
+    const Time time = { clock, gst_element_get_base_time (all->element),
+      clock ? gst_clock_get_time (clock) : 0 };
+
+    g_mutex_lock (&all->lock);
+    if ((flow = decide (queue, wait, &time)) == UNDECIDED)
+      sleep_on (queue, wait, &time);
+    g_mutex_unlock (&all->lock);
+    if (flow == GST_FLOW_ERROR && msdag_check_linked (queue, error))
+      flow = UNDECIDED;
+  }
+  return flow;
+}
