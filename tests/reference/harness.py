@@ -281,7 +281,9 @@ def run_element(factory, properties, caps, buffers, outputs, timeout=TIMEOUT, in
     return outcome[0]
 
 
-def run(graph, caps, buffers, out_caps=None, outputs=(), inputs=None, timeout=TIMEOUT, **properties):
+def run(
+    graph, caps, buffers, out_caps=None, outputs=(), inputs=None, timeout=TIMEOUT, **properties
+):
     """Runs a graph (text, or a Path) to EOS and returns a Result, or raises ElementError.
 
     `caps` is text, or None for bytes as from filesrc. `buffers` holds bytes, arrays, Buffer, Set,
@@ -293,7 +295,9 @@ def run(graph, caps, buffers, out_caps=None, outputs=(), inputs=None, timeout=TI
     source = {"location": graph} if isinstance(graph, Path) else {"dag": graph}
     more = outputs if isinstance(outputs, dict) else dict.fromkeys(outputs)
     properties = {"backend": BACKEND, **source, **properties}
-    return run_element("msdagbin", properties, caps, buffers, {"out": out_caps, **more}, timeout, inputs)
+    return run_element(
+        "msdagbin", properties, caps, buffers, {"out": out_caps, **more}, timeout, inputs
+    )
 
 
 def audio_caps(format="F32LE", rate=48000, channels=1, layout="interleaved"):

@@ -258,11 +258,13 @@ rig_new (const char *factory)
   GstElement *element = gst_element_factory_make (factory, NULL);
   if (!element)
     return NULL;
+  GstElement *pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  gst_bin_add (GST_BIN (pipeline), element);
+
   g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
   Rig *rig = new_feeder (sink);
   rig->element = element;
-  rig->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  gst_bin_add (GST_BIN (rig->pipeline), element);
+  rig->pipeline = pipeline;
 
   g_autoptr (GstBus) bus = gst_element_get_bus (rig->pipeline);
   gst_bus_set_sync_handler (bus, on_message, rig, NULL);
