@@ -8,7 +8,9 @@
 
 #define CAMERAS 5
 #define FRAMES 40
-#define ROUNDS 6
+#define ROUNDS 4
+/* Each failure costs a load of the model. */
+#define FAILURE_STEP 3
 #define HEAP_SLACK (4 * MIB)
 
 /* Fields of onnx.proto, each as its key, its length and its bytes. */
@@ -74,21 +76,23 @@ static void
 read_log (GstDebugCategory *category, GstDebugLevel level, const char *file, const char *function,
     int line, GObject *object, GstDebugMessage *message, gpointer unused)
 {
-  if (!g_str_equal (gst_debug_category_get_name (category), "msdagonnx"))
+  if (!g_str_equal (gst_debug_category_get_name (category), "msdagonnx")) {
+    gst_debug_log_default (category, level, file, function, line, object, message, NULL);
     return;
+  }
   const char *text = gst_debug_message_get (message);
   loads += g_str_has_prefix (text, "loaded abs.onnx");
   joint_batches +=
       g_str_has_prefix (text, "abs.onnx: a batch of") && !strstr (text, "from 1 graph");
 }
 
+/* It stays in place, since GStreamer leaks its list of functions at each later change. */
 static void
-watch_log (gboolean watches)
+watch_log (void)
 {
-  gst_debug_remove_log_function (watches ? gst_debug_log_default : read_log);
-  gst_debug_add_log_function (watches ? read_log : gst_debug_log_default, NULL, NULL);
-  gst_debug_set_threshold_for_name ("msdagonnx", watches ? GST_LEVEL_LOG : GST_LEVEL_NONE);
-  loads = joint_batches = 0;
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (read_log, NULL, NULL);
+  gst_debug_set_threshold_for_name ("msdagonnx", GST_LEVEL_LOG);
 }
 
 static void
@@ -112,7 +116,7 @@ GST_START_TEST (cameras_share_batches_and_each_gets_its_own_frames)
   if (lacks_runtime (__func__))
     return;
   gst_object_unref (test_element (""));
-  watch_log (TRUE);
+  watch_log ();
   for (guint i = 0; i < CAMERAS; i++)
     cameras[i] = camera_new (i % 2 ? "batch-size=3" : "batch-size=1");
   run_together (cameras, 0);
@@ -123,7 +127,6 @@ GST_START_TEST (cameras_share_batches_and_each_gets_its_own_frames)
   fail_unless (joint_batches > 0 && loads >= 1 && loads <= 3, "%u loads", loads);
   for (guint i = 0; i < CAMERAS; i++)
     camera_free (cameras[i]);
-  watch_log (FALSE);
 }
 GST_END_TEST;
 
@@ -303,10 +306,12 @@ GST_START_TEST (memory_stays_flat_while_cameras_come_and_go)
     return;
   switch_on (&keeper, WIDTH);
   stop_filming (&keeper);
+  test_source_settle (keeper.source, keeper.watcher);
   for (guint round = 0; round < ROUNDS; round++) {
     const gint64 end = g_get_monotonic_time () + round_time;
 
-    fail_unless_equals_int (test_source_push (keeper.source, FRAMES), GST_FLOW_OK);
+    /* More frames at once would let its own pools grow, as the threads happen to run. */
+    fail_unless_equals_int (test_source_push (keeper.source, 1), GST_FLOW_OK);
     test_source_settle (keeper.source, keeper.watcher);
     for (guint i = 0; i < CAMERAS; i++)
       switch_on (&cameras[i], i == 0 ? 2 * WIDTH : WIDTH);

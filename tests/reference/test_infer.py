@@ -4,6 +4,7 @@
 import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -311,7 +312,7 @@ def test_its_name_is_still_free_for_a_node_or_a_def():
     assert plan("def infer(x) = 1 - x; infer(in)")
 
 
-def test_a_failed_run_lets_no_frame_out():
+def save_fragile_model():
     """The model appends the bright pixels to its input, which only reshapes if there are none."""
     nodes = [
         node("Less", ["x", "half"], "lit"),
@@ -326,6 +327,10 @@ def test_a_failed_run_lets_no_frame_out():
     ]
     constants = {"half": np.float32(0.5), "shape": [-1, 1, 6, 10]}
     save_model("m.onnx", nodes, {"x": ["N", 1, 6, 10]}, {"mask": ["N", 1, 6, 10]}, constants)
+
+
+def test_a_failed_run_lets_no_frame_out():
+    save_fragile_model()
     images = np.full((7, 6, 10, 1), 0.2)
     images[3, 0, 0] = 1
     with pytest.raises(ElementError, match="^The model m.onnx failed: .*Reshape") as failure:
@@ -333,6 +338,21 @@ def test_a_failed_run_lets_no_frame_out():
     out = failure.value.result.out
     assert len(out.buffers) <= 3 and not any(out.data)
     assert str(failure.value).count("The model") == 1
+
+
+@pytest.mark.thorough
+def test_a_frame_that_fails_stops_only_its_own_camera():
+    save_fragile_model()
+    good = random_images(2000, 6, 10) * 255 // 3 / 255
+    bad = good[:20].copy()
+    bad[-1, 0, 0] = 1
+    with ThreadPoolExecutor() as threads:
+        others = [threads.submit(run_images, "infer(in, 'm.onnx')", good) for _ in range(3)]
+        while not all(other.done() for other in others):
+            with pytest.raises(ElementError, match="m.onnx failed"):
+                run_images("infer(in, 'm.onnx')", bad)
+    for other in others:
+        assert_close(other.result(), good)
 
 
 def launch_with_log(settings=""):
