@@ -205,8 +205,7 @@ check_onnx (GString *text, gboolean has_gpu)
       ? g_strdup_printf ("ONNX Runtime %s, %s", msdag_ort.version, msdag_ort.path)
       : NULL;
 
-  if (error != NULL)
-    g_prefix_error (&error, "Only infer needs this. ");
+  g_prefix_error (&error, "Only infer needs this. ");
   if (report (text, "Models", found, &error) && has_gpu)
     report (text, "GPU models",
         msdag_session_check_cuda (&error) ? g_strdup ("its CUDA provider loads") : NULL, &error);

@@ -132,17 +132,17 @@ msdag_recording_new (MsdagStream *stream, MsdagQueueFunction queue, gpointer dat
 }
 
 void
-msdag_recording_free (MsdagRecording *self)
+msdag_recording_free (MsdagRecording *recording)
 {
-  g_clear_pointer (&self->graph, msdag_cuda_graph_free);
-  for (guint i = 0; i < self->constants->len; i++)
-    msdag_device_free (self->stream->device, g_ptr_array_index (self->constants, i));
-  g_ptr_array_unref (self->constants);
-  g_free (self);
+  g_clear_pointer (&recording->graph, msdag_cuda_graph_free);
+  for (guint i = 0; i < recording->constants->len; i++)
+    msdag_device_free (recording->stream->device, g_ptr_array_index (recording->constants, i));
+  g_ptr_array_unref (recording->constants);
+  g_free (recording);
 }
 
 gboolean
-msdag_recording_play (MsdagRecording *self, GError **error)
+msdag_recording_play (MsdagRecording *recording, GError **error)
 {
-  return msdag_cuda_launch_graph (self->stream->handle, self->graph, error);
+  return msdag_cuda_launch_graph (recording->stream->handle, recording->graph, error);
 }

@@ -153,40 +153,40 @@ msdag_runner_new (const MsdagRunnerSetup *setup, guint size, GError **error)
 }
 
 void
-msdag_runner_free (MsdagRunner *self)
+msdag_runner_free (MsdagRunner *runner)
 {
-  if (self->stream != NULL)
-    msdag_stream_finish (self->stream, NULL);
-  g_clear_pointer (&self->recording, msdag_recording_free);
-  g_clear_pointer (&self->session, msdag_session_free);
-  msdag_stream_free (self->stream);
-  msdag_device_free (self->setup.device, self->input.data);
-  for (guint i = 0; i < self->n_outputs; i++)
-    msdag_device_free (self->setup.device, self->outputs[i].data);
-  g_free (self->outputs);
-  g_free (self->fitted);
-  g_free (self);
+  if (runner->stream != NULL)
+    msdag_stream_finish (runner->stream, NULL);
+  g_clear_pointer (&runner->recording, msdag_recording_free);
+  g_clear_pointer (&runner->session, msdag_session_free);
+  msdag_stream_free (runner->stream);
+  msdag_device_free (runner->setup.device, runner->input.data);
+  for (guint i = 0; i < runner->n_outputs; i++)
+    msdag_device_free (runner->setup.device, runner->outputs[i].data);
+  g_free (runner->outputs);
+  g_free (runner->fitted);
+  g_free (runner);
 }
 
 guint
-msdag_runner_get_size (const MsdagRunner *self)
+msdag_runner_get_size (const MsdagRunner *runner)
 {
-  return self->size;
+  return runner->size;
 }
 
 MsdagStream *
-msdag_runner_get_stream (const MsdagRunner *self)
+msdag_runner_get_stream (const MsdagRunner *runner)
 {
-  return self->stream;
+  return runner->stream;
 }
 
 gboolean
-msdag_runner_put (MsdagRunner *self, guint place, const guint8 *from, guint count, GError **error)
+msdag_runner_put (MsdagRunner *runner, guint place, const guint8 *from, guint count, GError **error)
 {
-  const gsize bytes = self->setup.fitting->input_bytes;
-  const MsdagCopy copy = { (guint8 *) self->input.data + place * bytes, from, count * bytes, 1 };
+  const gsize bytes = runner->setup.fitting->input_bytes;
+  const MsdagCopy copy = { (guint8 *) runner->input.data + place * bytes, from, count * bytes, 1 };
 
-  return msdag_stream_copy (self->stream, MSDAG_COPY_ON_DEVICE, &copy, error);
+  return msdag_stream_copy (runner->stream, MSDAG_COPY_ON_DEVICE, &copy, error);
 }
 
 /* What an earlier batch left in the padding may be the very input that made it fail. A CUDA graph
@@ -201,28 +201,28 @@ clear_padding (MsdagRunner *self, guint count, guint padded, GError **error)
 }
 
 gboolean
-msdag_runner_run (MsdagRunner *self, guint count, GError **error)
+msdag_runner_run (MsdagRunner *runner, guint count, GError **error)
 {
-  const guint padded = self->setup.pads ? self->size : count;
+  const guint padded = runner->setup.pads ? runner->size : count;
 
-  if (self->recording != NULL)
-    return msdag_recording_play (self->recording, error);
+  if (runner->recording != NULL)
+    return msdag_recording_play (runner->recording, error);
   /* It waits on a GPU too, since only then does the provider free what it staged on the host. */
-  return clear_padding (self, count, padded, error) &&
-      (self->on_gpu || msdag_stream_finish (self->stream, error)) &&
-      call_model (self, padded, TRUE, error);
+  return clear_padding (runner, count, padded, error) &&
+      (runner->on_gpu || msdag_stream_finish (runner->stream, error)) &&
+      call_model (runner, padded, TRUE, error);
 }
 
 gboolean
-msdag_runner_get (MsdagRunner *self, guint place, guint8 *to, guint count, GError **error)
+msdag_runner_get (MsdagRunner *runner, guint place, guint8 *to, guint count, GError **error)
 {
-  for (guint i = 0; i < self->n_outputs; i++) {
-    const gsize bytes = self->fitted[i]->bytes;
-    const MsdagCopy copy = { to + self->fitted[i]->offset,
-      (guint8 *) self->outputs[i].data + place * bytes, bytes, count,
-      self->setup.fitting->result_bytes, (gssize) bytes };
+  for (guint i = 0; i < runner->n_outputs; i++) {
+    const gsize bytes = runner->fitted[i]->bytes;
+    const MsdagCopy copy = { to + runner->fitted[i]->offset,
+      (guint8 *) runner->outputs[i].data + place * bytes, bytes, count,
+      runner->setup.fitting->result_bytes, (gssize) bytes };
 
-    if (!msdag_stream_copy (self->stream, MSDAG_COPY_ON_DEVICE, &copy, error))
+    if (!msdag_stream_copy (runner->stream, MSDAG_COPY_ON_DEVICE, &copy, error))
       return FALSE;
   }
   return TRUE;

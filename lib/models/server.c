@@ -5,8 +5,8 @@
 #include "device/trace.h"
 #include "models/pool.h"
 
-/* Microseconds for which a model counts as shared, after two elements have taken turns at it. */
-#define SHARED_TIME 200000
+/* A model counts as shared for this long after two elements have taken turns at it. */
+#define SHARED_TIME (30 * G_TIME_SPAN_SECOND)
 
 typedef struct {
   const MsdagFitting *fitting; /* these four tell servers apart */
