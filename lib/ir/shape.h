@@ -52,3 +52,10 @@ msdag_shape_is_image (MsdagShape shape)
 {
   return shape.y > 0 && shape.x > 0;
 }
+
+/* An image that is grey, RGB or RGBA. */
+static inline gboolean
+msdag_shape_is_picture (MsdagShape shape)
+{
+  return msdag_shape_is_image (shape) && shape.c != 2 && shape.c <= 4 && shape.n <= 1 && !shape.z;
+}

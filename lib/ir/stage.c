@@ -91,6 +91,26 @@ msdag_stage_copy (MsdagStage *source, const char *role)
   return copy;
 }
 
+static gboolean
+is_copy (const MsdagStage *stage)
+{
+  if (stage->kind != MSDAG_STAGE_MAP || !stage->as.map.moves || stage->n_reads != 1)
+    return FALSE;
+
+  const MsdagRead *read = stage->reads[0];
+  return msdag_footprint_is_own_index (read->t) && msdag_footprint_is_own_index (read->y) &&
+      msdag_footprint_is_own_index (read->x) &&
+      memcmp (&stage->shape, &read->source->shape, sizeof stage->shape) == 0;
+}
+
+MsdagStage *
+msdag_stage_skip_copies (MsdagStage *stage)
+{
+  while (is_copy (stage))
+    stage = stage->reads[0]->source;
+  return stage;
+}
+
 MsdagStage *
 msdag_stage_clone (const MsdagStage *stage)
 {

@@ -145,7 +145,8 @@ typedef struct {
 } MsdagStageCode;
 
 typedef struct {
-  gboolean keep; /* never inline it */
+  gboolean keep;        /* never inline it */
+  gboolean needs_array; /* nor move it into a window or a tile */
   /* It only moves the elements of read 0 in space or time, each within its channel, as a crop, a
    * delay or deinterlacing does. So a function of a pixel may as well be applied before it. */
   gboolean moves;
@@ -158,6 +159,9 @@ typedef struct {
   int levels;
   gboolean scales;
   gboolean selects; /* each element is one of its reads' elements */
+  /* It is a picture whose reads lie side by side in it, each at the offset of its footprints. */
+  gboolean has_panes;
+  gboolean covers; /* it is read 0 wherever read 1 is not above 0 */
   /* If not 0, each element is this many times read 0, where that lies within 0 and 1. */
   int to_levels;
   /* Its code handles the left and right border itself, wherever `batch_->inner` is not set. */
@@ -341,6 +345,9 @@ msdag_stage_moves_in_time (const MsdagStage *stage)
       msdag_footprint_is_own_index (stage->reads[0]->y) &&
       msdag_footprint_is_own_index (stage->reads[0]->x);
 }
+
+/* The value that `stage` is a copy of, through any number of copies; or itself. */
+MsdagStage *msdag_stage_skip_copies (MsdagStage *stage);
 
 /* How many items of a batch share one item of the stage's array. */
 static inline gint64

@@ -171,7 +171,7 @@ decide (MsdagPlan *plan, const MsdagStage *stage, const Uses *use)
     return;
   }
   info->needs_array |= stage->kind != MSDAG_STAGE_MAP || !plan->options.fuse || use->crossed ||
-      use->must_keep || info->is_carried;
+      use->must_keep || info->is_carried || stage->as.map.needs_array;
   if (msdag_stage_has_code (stage))
     info->storage = info->needs_array || stage->as.map.keep || !is_worth_inlining (plan, stage, use)
         ? MSDAG_STORED

@@ -17,6 +17,18 @@ msdag_alpha_get (MsdagStage *image)
   return msdag_stage_at_pace (alpha, image->pace);
 }
 
+MsdagStage *
+msdag_alpha_opaque (MsdagStage *image)
+{
+  MsdagStage *alpha = msdag_stage_new (image->ir, MSDAG_STAGE_MAP, "opaque", image);
+
+  alpha->shape = (MsdagShape){ .y = image->shape.y, .x = image->shape.x, .c = 1 };
+  alpha->code.text = "return 1;";
+  alpha->cost = 0;
+  msdag_describe_alpha (alpha);
+  return alpha;
+}
+
 void
 msdag_alpha_follow (MsdagStage *stage)
 {
@@ -104,10 +116,12 @@ MsdagStage *
 msdag_alpha_resample (MsdagStage *image, MsdagStage *fill, MsdagResampler *resample,
     gconstpointer data, gboolean has_lobes)
 {
-  MsdagStage *opaque = fill != NULL ? msdag_stage_constant (image->ir, 1) : NULL;
+  MsdagStage *fill_alpha = fill == NULL   ? NULL
+      : fill->about.picture.alpha != NULL ? fill->about.picture.alpha
+                                          : msdag_stage_constant (image->ir, 1);
   MsdagStage *carried = msdag_alpha_get (image), *result;
   const gboolean weighs = carried != NULL && image->about.picture.from_pixels;
-  Layers layers = { image, carried }, border = { fill, opaque };
+  Layers layers = { image, carried }, border = { fill, fill_alpha };
 
   if (image->shape.n != 0 || image->shape.z != 0 || !(weighs || msdag_alpha_is_channel (image))) {
     result = resample (image, fill, data);
@@ -122,6 +136,6 @@ msdag_alpha_resample (MsdagStage *image, MsdagStage *fill, MsdagResampler *resam
     layers.colours->about.picture.alpha = layers.alpha;
     return layers.colours;
   }
-  result->about.picture.alpha = carried != NULL ? resample (carried, opaque, data) : NULL;
+  result->about.picture.alpha = carried != NULL ? resample (carried, fill_alpha, data) : NULL;
   return result;
 }

@@ -12,6 +12,8 @@ msdag_alpha_is_channel (const MsdagStage *image)
 
 /* The input's alpha that `image` carries, at the pace of `image`; or NULL. */
 MsdagStage *msdag_alpha_get (MsdagStage *image);
+/* An alpha of 1 for each pixel of `image`. */
+MsdagStage *msdag_alpha_opaque (MsdagStage *image);
 /* For a new `stage` that treats each channel of read 0 alike: gives it that source's alpha, treated
  * the same. What a move fills in is opaque. */
 void msdag_alpha_follow (MsdagStage *stage);
@@ -25,6 +27,7 @@ MsdagStage *msdag_alpha_join (MsdagStage *image, MsdagStage *alpha);
 typedef MsdagStage *MsdagResampler (MsdagStage *image, MsdagStage *fill, gconstpointer data);
 
 /* Resamples with each pixel's weight multiplied by its alpha, unless that leaves no weight at all.
- * The alpha is resampled too. `has_lobes` says that some weights are negative. */
+ * The alpha is resampled too; that of `fill` is 1, unless it carries one. `has_lobes` says that
+ * some weights are negative. */
 MsdagStage *msdag_alpha_resample (MsdagStage *image, MsdagStage *fill, MsdagResampler *resample,
     gconstpointer data, gboolean has_lobes);

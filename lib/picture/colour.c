@@ -3,6 +3,7 @@
 #include "picture/colour.h"
 
 #include "picture/alpha.h"
+#include "picture/describe.h"
 #include "picture/primaries.h"
 
 #define CODE "picture/colour.cu"
@@ -166,4 +167,14 @@ msdag_picture_match_colours (MsdagStage **operands, guint count)
   for (guint i = 0; earliest != NULL && i < count; i++)
     if (shows_colours (operands[i]) && operands[i]->about.picture.input != earliest->input)
       operands[i] = msdag_picture_convert (operands[i], &earliest->colour);
+}
+
+void
+msdag_picture_share_colours (MsdagStage **parts, guint count)
+{
+  const MsdagStage *model = msdag_picture_find_colours (parts, count);
+
+  for (guint i = 0; i < count; i++)
+    if (msdag_picture_has_colour (parts[i]))
+      parts[i] = msdag_picture_convert (parts[i], &model->about.picture.colour);
 }

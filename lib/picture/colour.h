@@ -19,3 +19,6 @@ MsdagStage *msdag_picture_convert (MsdagStage *image, const MsdagColour *to);
 /* For `operands` that are about to be combined: converts the colour pictures among them that come
  * from other inputs to the transfer and the primaries of the one from the earliest input. */
 void msdag_picture_match_colours (MsdagStage **operands, guint count);
+/* The same for the parts of one picture, whether grey or of the same input too. Of those from the
+ * earliest input, the first counts. */
+void msdag_picture_share_colours (MsdagStage **parts, guint count);

@@ -86,6 +86,17 @@ frame_of (const MsdagStage *stage)
   return (MsdagRectangle){ 0, 0, MAX (stage->shape.x, 1), MAX (stage->shape.y, 1) };
 }
 
+static void
+take_map (MsdagPicture *picture, const MsdagPicture *source)
+{
+  picture->has_map = source->has_map;
+  picture->input = source->input;
+  picture->to_input = source->to_input;
+  picture->shown = source->shown;
+  picture->warp = source->warp;
+  picture->delay = source->delay;
+}
+
 void
 msdag_describe_move (MsdagStage *stage, MsdagMove move)
 {
@@ -115,6 +126,17 @@ msdag_describe_warp (MsdagStage *stage)
   picture->warp = stage;
   picture->bayer = NULL;
   picture->alpha = NULL;
+}
+
+void
+msdag_describe_affine (MsdagStage *stage, const MsdagPicture *source, MsdagAffine to_source)
+{
+  MsdagPicture *picture = &stage->about.picture;
+
+  take_map (picture, source);
+  picture->to_input = msdag_affine_compose (&source->to_input, to_source);
+  picture->shown = msdag_rectangle_intersect (
+      source->shown, msdag_affine_bound (&picture->to_input, frame_of (stage)));
 }
 
 void
@@ -200,6 +222,64 @@ msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guin
     msdag_describe_blank (stage);
     msdag_describe_warp (stage);
   }
+}
+
+gboolean
+msdag_picture_has_colour (const MsdagStage *image)
+{
+  const MsdagPicture *picture = &image->about.picture;
+
+  return picture->from_pixels && !picture->is_mask && !picture->is_alpha;
+}
+
+const MsdagStage *
+msdag_picture_find_colours (MsdagStage *const *parts, guint count)
+{
+  const MsdagStage *model = NULL;
+
+  for (guint i = 0; i < count; i++)
+    if (msdag_picture_has_colour (parts[i]) &&
+        (model == NULL || parts[i]->about.picture.input < model->about.picture.input))
+      model = parts[i];
+  return model;
+}
+
+/* How good a claim a part of a picture has to say where the input's pixels are. */
+static int
+rank_map (const MsdagStage *part)
+{
+  const MsdagPicture *picture = &part->about.picture;
+
+  return picture->from_pixels * (1 + 2 * (picture->input == 0) + picture->has_map);
+}
+
+guint
+msdag_describe_parts (MsdagStage *stage, MsdagStage *const *parts, guint count)
+{
+  const MsdagStage *model = msdag_picture_find_colours (parts, count);
+  MsdagPicture *picture = &stage->about.picture;
+  guint leader = 0;
+
+  *picture = parts[0]->about.picture;
+  for (guint i = 1; i < count; i++) {
+    const MsdagPicture *other = &parts[i]->about.picture;
+
+    if (!picture->from_pixels && other->from_pixels) {
+      picture->pixel_aspect = other->pixel_aspect;
+      picture->interlacing = other->interlacing;
+    }
+    picture->from_pixels |= other->from_pixels;
+    picture->is_mask &= other->is_mask;
+    picture->is_alpha &= other->is_alpha;
+    if (rank_map (parts[i]) > rank_map (parts[leader]))
+      leader = i;
+  }
+  if (model != NULL)
+    picture->colour = model->about.picture.colour;
+  picture->bayer = NULL;
+  picture->alpha = NULL;
+  take_map (picture, &parts[leader]->about.picture);
+  return leader;
 }
 
 /* Which pixel of the input's 2 by 2 cell the pixel (x, y) is: 2 row + column. */

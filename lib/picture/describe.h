@@ -22,6 +22,8 @@ MsdagPicture msdag_picture_of_spec (const MsdagSpec *spec);
 void msdag_describe_move (MsdagStage *stage, MsdagMove move);
 /* Likewise, when pixels go where no affine map says. The alpha is dropped. */
 void msdag_describe_warp (MsdagStage *stage);
+/* For a warp of a picture with the description `source`, if `to_source` does say where they go. */
+void msdag_describe_affine (MsdagStage *stage, const MsdagPicture *source, MsdagAffine to_source);
 /* For a stage that has only the size of its model: it shows none of its pixels. */
 void msdag_describe_blank (MsdagStage *stage);
 /* For a stage that is the alpha of its model. */
@@ -32,7 +34,15 @@ void msdag_describe_nothing (MsdagStage *stage);
  * with the most channels. Among those, a mask, a further input, a warped picture and a delayed one
  * come last. */
 void msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guint count);
+/* For a stage that shows each of its `parts` somewhere, as `concat` and `overlay` do. It has the
+ * pixel aspect and the fields of the first. Its map is that of the part whose index is returned:
+ * the first that shows `in`, if any does. The caller moves that map, and joins the alphas. */
+guint msdag_describe_parts (MsdagStage *stage, MsdagStage *const *parts, guint count);
 
+/* Whether its numbers are light, coded as it is described. Those of a mask or a table are not. */
+gboolean msdag_picture_has_colour (const MsdagStage *image);
+/* Of the parts that have colours, the first from the earliest input; or NULL. */
+const MsdagStage *msdag_picture_find_colours (MsdagStage *const *parts, guint count);
 /* Whether the picture's even rows are the input's odd ones, which reverses the field order. */
 gboolean msdag_picture_swaps_fields (const MsdagPicture *picture);
 /* The Bayer pattern at the top left corner, such as "rggb"; NULL unless it is a mosaic. */

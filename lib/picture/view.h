@@ -10,6 +10,8 @@ typedef struct {
   int left, top;         /* the source's pixel that becomes the first; outside it for a border */
   MsdagOrientation turn; /* applied to the rectangle that starts there */
   MsdagStage *fill;      /* what lies outside the source; NULL if the view stays within it */
+  /* Whole numbers that are added to `left` and `top`, and may change with each frame; or NULL. */
+  MsdagStage *left_by, *top_by;
 } MsdagView;
 
 /* Alpha moves with the pixels, and a border is opaque. Fields that would cross are deinterlaced. */

@@ -16,6 +16,8 @@ gboolean msdag_table_read_printed (MsdagTable *table, const MsdagLines *lines, G
 gboolean msdag_table_is_gnu_radio (const MsdagLines *lines);
 gboolean msdag_table_read_gnu_radio (MsdagTable *table, const MsdagLines *lines, GError **error);
 
+/* Whether a line of a .cube file starts with that word, in any case. */
+gboolean msdag_cube_is_keyword (const char *row, const char *keyword);
 /* Blanks out the keywords of a .cube file, and gives the count of rows that they state, or 0. Fails
  * if its rows are no plain curves. */
 gboolean msdag_table_take_cube_keywords (const MsdagLines *lines, guint64 *rows, GError **error);

@@ -50,19 +50,20 @@ get_detection_box (GstAnalyticsMtd *mtd)
 
 #if GST_CHECK_VERSION(1, 26, 0)
 
-/* A box at an angle is still such a box only if it is neither cut nor stretched. */
+/* A box at an angle is still such a box only if it is neither cut, stretched nor slanted. */
 static gboolean
 add_angled_detection (Result *result, const MsdagGeometry *geometry, GstAnalyticsRelationMeta *to)
 {
   const MsdagAffine *map = &geometry->to_output;
   const double stretch = fabs (map->xx + map->xy) / fabs (map->yx + map->yy);
   const gboolean mirrors = map->xx * map->yy < map->xy * map->yx;
+  const gboolean slants = map->xx * map->xy != 0 || map->yx * map->yy != 0;
   GstVideoRectangle box;
   float angle, confidence;
 
   gst_analytics_od_mtd_get_oriented_location (
       &result->given, &box.x, &box.y, &box.w, &box.h, &angle, &confidence);
-  if (angle == 0 || fabs (stretch - 1) > 0.01 ||
+  if (angle == 0 || slants || fabs (stretch - 1) > 0.01 ||
       !msdag_geometry_shows_all_of (geometry, get_detection_box (&result->given)))
     return FALSE;
   box = msdag_geometry_move (geometry, box);

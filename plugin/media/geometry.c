@@ -30,12 +30,12 @@ msdag_geometry_of (const MsdagStage *value, const MsdagSpec *input)
     return (MsdagGeometry){ MSDAG_GEOMETRY_WARPED };
 
   const MsdagRectangle whole = { 0, 0, input->width, input->height };
-  const MsdagRectangle covered =
-      msdag_affine_bound (map, (MsdagRectangle){ 0, 0, value->shape.x, value->shape.y });
+  const MsdagRectangle frame = { 0, 0, value->shape.x, value->shape.y };
+  const MsdagRectangle covered = msdag_affine_bound (map, frame);
   MsdagGeometry self = { MSDAG_GEOMETRY_AS_GIVEN, *map, msdag_affine_invert (map),
-    msdag_rectangle_intersect (picture->shown, covered) };
+    msdag_rectangle_intersect (picture->shown, covered), frame };
 
-  if (map->xx <= 0 || map->yy <= 0)
+  if (map->xx <= 0 || map->yy <= 0 || map->xy != 0 || map->yx != 0)
     self.kind = MSDAG_GEOMETRY_TURNED;
   else if (!holds (self.shown, whole) || !holds (whole, covered))
     self.kind = MSDAG_GEOMETRY_SHIFTED;
@@ -57,9 +57,8 @@ round_down (double x)
 }
 
 static GstVideoRectangle
-cover (const MsdagGeometry *self, MsdagRectangle given)
+cover (MsdagRectangle moved)
 {
-  const MsdagRectangle moved = msdag_affine_bound (&self->to_output, given);
   const int x = round_down (moved.left), y = round_down (moved.top);
 
   return (
@@ -69,25 +68,36 @@ cover (const MsdagGeometry *self, MsdagRectangle given)
 gboolean
 msdag_geometry_shows_all_of (const MsdagGeometry *self, GstVideoRectangle box)
 {
-  return holds (self->shown, rectangle_of (box));
+  return holds (self->shown, rectangle_of (box)) &&
+      holds (self->frame, msdag_affine_bound (&self->to_output, rectangle_of (box)));
 }
 
 GstVideoRectangle
 msdag_geometry_move (const MsdagGeometry *self, GstVideoRectangle box)
 {
-  return cover (self, rectangle_of (box));
+  return cover (msdag_affine_bound (&self->to_output, rectangle_of (box)));
+}
+
+static gboolean
+is_empty (MsdagRectangle part, gboolean has_width, gboolean has_height)
+{
+  return part.right - part.left < (has_width ? NOISE : -NOISE) ||
+      part.bottom - part.top < (has_height ? NOISE : -NOISE);
 }
 
 gboolean
 msdag_geometry_move_shown (const MsdagGeometry *self, GstVideoRectangle *box)
 {
   const MsdagRectangle part = msdag_rectangle_intersect (self->shown, rectangle_of (*box));
-
+  /* After a rotation, `shown` has corners that the frame cuts off. */
+  const MsdagRectangle moved =
+      msdag_rectangle_intersect (self->frame, msdag_affine_bound (&self->to_output, part));
   /* A box that never had a width or a height marks a line or a point, and is kept. */
-  if (part.right - part.left < (box->w > 0 ? NOISE : -NOISE) ||
-      part.bottom - part.top < (box->h > 0 ? NOISE : -NOISE))
+  const gboolean has_area = box->w > 0 && box->h > 0;
+
+  if (is_empty (part, box->w > 0, box->h > 0) || is_empty (moved, has_area, has_area))
     return FALSE;
-  *box = cover (self, part);
+  *box = cover (moved);
   return TRUE;
 }
 

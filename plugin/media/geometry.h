@@ -11,8 +11,8 @@ typedef enum {
   MSDAG_GEOMETRY_AS_GIVEN, /* nothing has moved, or the output is no picture of the input */
   MSDAG_GEOMETRY_SCALED,   /* the whole input fills the whole output, the same way up */
   MSDAG_GEOMETRY_SHIFTED,  /* it is cropped or padded, and may be scaled too */
-  MSDAG_GEOMETRY_TURNED,   /* it is flipped or transposed, and may be shifted too */
-  MSDAG_GEOMETRY_WARPED,   /* no affine map says where the pixels are */
+  MSDAG_GEOMETRY_TURNED, /* it is flipped, transposed, rotated or sheared, and may be shifted too */
+  MSDAG_GEOMETRY_WARPED, /* no affine map says where the pixels are */
 } MsdagGeometryKind;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
   /* These hold for the kinds from SCALED to TURNED. */
   MsdagAffine to_input, to_output;
   MsdagRectangle shown; /* the part of the input that the output shows */
+  MsdagRectangle frame; /* the output's own */
 } MsdagGeometry;
 
 MsdagGeometry msdag_geometry_of (const MsdagStage *value, const MsdagSpec *input);

@@ -23,6 +23,7 @@ def test_every_example_uses_its_operator_and_plans_for_some_input(tmp_path):
     ports = {"x": ["N", 3, 224, 224]}, {"y": ["N", 3]}
     mean = node("ReduceMean", ["x"], "y", axes=[2, 3], keepdims=0)
     save_model(tmp_path / "classifier.onnx", [mean], *ports)
+    (tmp_path / "look.cube").write_text("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")
     operators = as_json("ops")
     assert len({operator["name"] for operator in operators}) == len(operators) > 80
     failures = {}

@@ -49,6 +49,9 @@ GST_START_TEST (a_region_is_where_its_pixels_are)
     { "dag=\"crop(in, 8, 0, 8, 8) | pad(8, 0, 8, 0)\"", 24 },
     { "dag=\"crop(in, 0, 0, 8, 12)\"", 8, "rotate-90" },
     { "dag=in", 16, "rotate-90" },
+    { "dag=\"concat(0 * xpos(in), in, 0 * in)\"", 48 },
+    { "dag=\"overlay(0 * xpos(in), crop(in, 0, 2, 16, 6), 3, 1)\"", 16 },
+    { "dag=\"rotate(in, 90)\"", 16 },
     { "dag=\"delay(in) | flip_x\"", 16 },
     { "dag=\"delay(in, 2)\"", 16 },
     { "dag=\"0 * delay(in) + in\"", 16 },
@@ -86,10 +89,23 @@ GST_START_TEST (a_region_is_rounded_outwards_and_keeps_its_details)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_rotated_region_is_the_box_around_its_corners)
+{
+  g_autoptr (GstBuffer) middle = run ("dag=\"rotate(in, 45)\"", lit_frame (BOX (6, 2, 4, 4)));
+  g_autoptr (GstBuffer) cut = run ("dag=\"rotate(in, 45)\"", lit_frame (BOX (8, 0, 4, 4)));
+  g_autoptr (GstBuffer) gone = run ("dag=\"rotate(in, 45)\"", lit_frame (BOX (14, 0, 2, 2)));
+
+  test_check_box (test_get_region (middle), BOX (5, 1, 6, 6));
+  test_check_box (test_get_region (cut), BOX (5, 0, 6, 4));
+  fail_if (gst_buffer_get_video_region_of_interest_meta (gone));
+}
+GST_END_TEST;
+
 GST_START_TEST (a_warp_drops_regions_and_a_reduction_keeps_them)
 {
   static const char *const warps[] = { WARP, "dag=\"take(in, 15 - xpos(in), over='x')\"",
-    "dag=\"topk(in, 8, over='y')\"", "dag=\"rename(in, 'yx', 'xn') | rename('n', 'y')\"" };
+    "dag=\"param left = 0; crop(in, left, 0, 8, 8)\"", "dag=\"topk(in, 8, over='y')\"",
+    "dag=\"rename(in, 'yx', 'xn') | rename('n', 'y')\"" };
   g_autoptr (GstBuffer) counted = run ("dag=histogram(in)", lit_frame (BOX (3, 1, 2, 2)));
 
   for (guint i = 0; i < G_N_ELEMENTS (warps); i++) {
@@ -300,6 +316,7 @@ add_regions (TCase *tests)
 {
   tcase_add_test (tests, a_region_is_where_its_pixels_are);
   tcase_add_test (tests, a_region_is_rounded_outwards_and_keeps_its_details);
+  tcase_add_test (tests, a_rotated_region_is_the_box_around_its_corners);
   tcase_add_test (tests, a_warp_drops_regions_and_a_reduction_keeps_them);
   tcase_add_test (tests, other_metas_are_moved_or_dropped);
   tcase_add_test (tests, pointer_events_go_back_by_their_own_pad);

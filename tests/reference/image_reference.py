@@ -52,6 +52,20 @@ def per_channel(function, image, *arguments, **options):
     return np.dstack([function(plane, *arguments, **options) for plane in np.moveaxis(image, 2, 0)])
 
 
+def bilateral(image, sigma, sigma_color, radius):
+    """Over a disc, with the sum of the channels' differences as the distance in colour."""
+    height, width = image.shape[:2]
+    padded = np.pad(image, ((radius, radius), (radius, radius), (0, 0)), "edge")
+    sums, total = 0, 0
+    for j, i in np.ndindex(2 * radius + 1, 2 * radius + 1):
+        near, distance = padded[j : j + height, i : i + width], np.hypot(j - radius, i - radius)
+        unlike = np.abs(near - image).sum(axis=2, keepdims=True)
+        weight = np.exp(-((distance / sigma) ** 2 + (unlike / sigma_color) ** 2) / 2)
+        weight *= distance <= radius
+        sums, total = sums + weight * near, total + weight
+    return sums / total
+
+
 def gradient(image):
     sobels = [per_channel(ndimage.sobel, image, axis, mode="nearest") for axis in (0, 1)]
     return np.hypot(*sobels)

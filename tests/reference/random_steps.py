@@ -27,7 +27,8 @@ PAIRS = "(@ + $) / 2; @ - $; mix(@, $, gain)"
 REAL_PAIRS = "min(@, $); max(@, $); hypot(@, $) / 2; @ * tanh($); atan2(@, 2 + abs($))"
 STENCILS = """sobel_x(@) / 4; sobel_y(@) / 4; laplacian(@) / 4; unsharp(@, 0.8, gain); flip_x(@);
     flip_y(@); median(@); @ * xpos(@) / width(@); @ * ypos(@) / height(@); corners(@, gain);
-    undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2); deinterlace(@)"""
+    undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2); deinterlace(@);
+    rotate(@, 40 * gain); warp(@, [[1, 0.2, -1], [0, 0.9, 2], [0.002, 0, 1]], fill=0.3)"""
 HEADER = """param gain = 0.75
 kernel corners(src, g) reach=2 { return g * (src(-2, 1) + src(1, -2) + src(2, 2)) / 3; }
 kernel echo(src, g) reach=9 { return g * (src(0) + src(4) - src(9)) / 2; }"""
@@ -213,11 +214,29 @@ class Steps:
             (f"letterbox(@, {x + left}, {y + top}, fill=0.4)", x + left, y + top),
             (f"slice(@, {v.y - y}, {v.y}, over='y')", v.x, y),
             ("transpose(@)", v.y, v.x),
+            (f"crop(@, 9 * gain, 3 * gain, {x}, {y})", x, y),
+            (f"concat(crop(@, 0, 0, {x}, {v.y}), @)", x + v.x, v.y),
+            (f"concat(@, crop(-@, 0, 0, {v.x}, {y}), over='y')", v.x, v.y + y),
             ("sample(@, xpos(@) + 3 * sin(ypos(@)), 1.2 * ypos(@) - 4)", v.x, v.y),
             ("sample(@, xpos(@) - 2.5, ypos(@) + 5 * cos(xpos(@)), fill=0.2)", v.x, v.y),
         ]
         text, x, y = self.pick(choices)
         return self.node(v, text, x=x, y=y)
+
+    def picture_tool(self, v):
+        v = self.real(v) if v.c in (1, 3, 4) else self.one_channel(self.real(v))
+        colours = max(v.c, 3)
+        choices = [
+            ("bilateral(@, 1, gain)", v.c),
+            ("overlay(@, flip_y(@), 4 * gain, 1)", v.c),
+            ("overlay(@, rgba(flip_x(@)) * [1, 1, 1, gain], 3, -2)", colours),
+            ("lut3d(@, 'look.cube')", colours),
+        ]
+        if v.exact:
+            choices += [("equalize(@)", v.c), ("otsu(@, levels(@) / 4)", 1)]
+            choices += [("clahe(@, 3, 2, 32)", v.c)]
+        text, c = self.pick(choices)
+        return self.node(v, text, c=c)
 
     # Signals
 
@@ -366,7 +385,7 @@ class Steps:
             steps += [self.statistics]
         if v.axes == "yx":
             steps += [*[self.stencil] * 4, *[self.geometry] * 2, self.resize]
-            steps += [self.regions]
+            steps += [self.regions, self.picture_tool]
         if self.is_samples(v):
             steps += [self.fir, self.fir, self.frames, self.frames, self.psd, self.recursive]
             steps += [self.sample_by_sample, self.sample_by_sample]

@@ -9,6 +9,7 @@ import os
 import random
 import re
 
+import cube_files
 import numpy as np
 import pytest
 from harness import MSDAG, SECOND, NewStream, Orientation, run, shell
@@ -82,6 +83,7 @@ def test_random_graph_keeps_the_invariant(seed, tmp_path, monkeypatch):
     (tmp_path / "gains.csv").write_text("0.5, 1, -0.25\n")
     save_tanh(tmp_path / "pictures.onnx", ["N", "c", "y", "x"])
     save_tanh(tmp_path / "frames.onnx", ["N", "c", "n"])
+    (tmp_path / "look.cube").write_text(cube_files.text(cube_files.random_table(2)))
     monkeypatch.chdir(tmp_path)
     if "infer(" in case.graph and not HAS_ONNX:
         pytest.skip(NO_ONNX)

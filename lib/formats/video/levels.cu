@@ -81,3 +81,15 @@ STAGE (to_yuv)
                              : levels_weigh (r, g, b, ROW_2);
   return FULL_RANGE && level > TOP ? TOP : level;
 }
+
+/* Three colours from 0 to 1, with 21 bits for each. */
+STAGE (to_word)
+{
+  const u64 r = round_level (in0 (c = 0) * 0x1fffff), g = round_level (in0 (c = 1) * 0x1fffff);
+  return r | g << 21 | (u64) round_level (in0 (c = 2) * 0x1fffff) << 42;
+}
+
+STAGE (from_word)
+{
+  return (float) (int) (in0 () >> 21 * c & 0x1fffff) * (1.0f / 0x1fffff);
+}

@@ -4,6 +4,7 @@
 #include "formats/video/pack.h"
 
 #include "formats/video/levels.h"
+#include "formats/video/panes.h"
 #include "formats/video/planes.h"
 #include "formats/video/unpack.h"
 #include "ir/rewrite.h"
@@ -23,6 +24,21 @@ typedef struct {
   MsdagStage *picture;
   MsdagBlocks blocks;
 } Packer;
+
+static gboolean
+is_overlay (const MsdagStage *stage)
+{
+  return stage->kind == MSDAG_STAGE_MAP && stage->as.map.covers;
+}
+
+/* The lowest of the pictures that `overlay` has laid on each other; or the picture itself. */
+static MsdagStage *
+find_base (MsdagStage *picture)
+{
+  while (is_overlay (msdag_stage_skip_copies (picture)))
+    picture = msdag_stage_skip_copies (picture)->reads[0]->source;
+  return picture;
+}
 
 static gboolean
 is_stored_alike (const MsdagSpec *a, const MsdagSpec *b)
@@ -63,14 +79,14 @@ suit_spec (Packer *self)
   self->picture = msdag_picture_convert (image, &spec->colour);
 }
 
-/* Whether the picture is the input's own pixels, whose levels mean the same in the output. */
+/* Whether `image` is the input's own pixels, whose levels mean the same in the output. */
 static gboolean
-keeps_levels (const Packer *self)
+keeps_levels (const Packer *self, const MsdagStage *image)
 {
   const MsdagSpec *given = &self->input->spec;
   const MsdagVideoFormat *format = msdag_video_format_of (given);
 
-  if (format == NULL || msdag_stage_find_moved_input (self->picture) != self->input)
+  if (format == NULL || msdag_stage_find_moved_input (image) != self->input)
     return FALSE;
   if (format->model == MSDAG_MODEL_YUV && self->format->model == MSDAG_MODEL_YUV)
     return given->colour.matrix == self->spec->colour.matrix;
@@ -98,6 +114,59 @@ like_start (const Packer *self, MsdagStage *stored)
                                            : stored;
 }
 
+/* For an `image` that keeps_levels(). */
+static MsdagStage *
+move_levels (const Packer *self, const MsdagStage *image, MsdagBlocks repeated)
+{
+  MsdagStage *levels = msdag_video_read_levels (self->input, repeated, self->spec);
+
+  return msdag_stage_repeat_moves (image, like_start (self, levels), to_levels, self);
+}
+
+/* `image` is the picture, perhaps made again. If that is the input with something laid over it,
+ * what still shows of the input keeps its levels. */
+static MsdagStage *
+keep_uncovered (const Packer *self, MsdagStage *image, MsdagStage *levels, MsdagBlocks repeated)
+{
+  const MsdagStage *base = find_base (self->picture);
+
+  if (!keeps_levels (self, base) || base->shape.c != image->shape.c)
+    return levels;
+
+  MsdagStage *result = move_levels (self, base, repeated);
+  for (; is_overlay (image = msdag_stage_skip_copies (image)); image = image->reads[0]->source) {
+    result = msdag_stage_map (result, "uncovered",
+        "const float kept = in0 (), made = in2 ();\n  return in1 () > 0 ? made : kept;");
+    msdag_stage_read (result, image->reads[1]->source);
+    msdag_stage_read (result, levels);
+  }
+  return result;
+}
+
+/* The output averages chroma over its blocks, which would shift the interpolated chroma of the
+ * other inputs. So theirs is repeated too. */
+static MsdagStage *
+repeat_other_chroma (const Packer *self, MsdagStage *image)
+{
+  for (guint i = 0; i < image->ir->inputs->len; i++) {
+    MsdagGraphInput *input = msdag_ir_input (image->ir, i);
+    const MsdagPicture stored = msdag_picture_of_spec (&input->spec);
+    MsdagBlocks repeated;
+
+    if (input == self->input || input->spec.media != MSDAG_MEDIA_VIDEO ||
+        !msdag_orientation_is_upright (input->spec.orientation) ||
+        !msdag_stage_is_pointwise_of (image, input->value))
+      continue;
+    msdag_chroma_match (&stored, self->spec, &input->spec, &repeated);
+    repeated.x &= self->blocks.x;
+    repeated.y &= self->blocks.y;
+    if (repeated.x || repeated.y)
+      image =
+          msdag_stage_substitute (image, input->value, msdag_video_read_colours (input, repeated));
+  }
+  return image;
+}
+
 /* Sets `blocks` too. Chroma that is interpolated and then filtered comes out softer, so where the
  * pixels reach the same chroma grid one by one, the picture is made again from repeated chroma. */
 static MsdagStage *
@@ -110,18 +179,17 @@ make_levels (Packer *self)
     return msdag_levels_from_colours (image, self->spec, 1);
   if (self->input->spec.media == MSDAG_MEDIA_VIDEO &&
       msdag_stage_is_pointwise_of (image, self->start))
-    self->blocks =
-        msdag_chroma_match (&image->about.picture, self->spec, &self->input->spec, &repeated);
+    self->blocks = msdag_chroma_match (
+        &find_base (image)->about.picture, self->spec, &self->input->spec, &repeated);
 
-  if (keeps_levels (self)) {
-    MsdagStage *levels = msdag_video_read_levels (self->input, repeated, self->spec);
-    return msdag_stage_repeat_moves (image, like_start (self, levels), to_levels, self);
-  }
+  if (keeps_levels (self, image))
+    return move_levels (self, image, repeated);
   if (repeated.x || repeated.y) {
     MsdagStage *colours = msdag_video_read_colours (self->input, repeated);
     image = msdag_stage_substitute (image, self->start, like_start (self, colours));
+    image = repeat_other_chroma (self, image);
   }
-  return to_levels (image, self);
+  return keep_uncovered (self, image, to_levels (image, self), repeated);
 }
 
 static void
@@ -155,13 +223,49 @@ make_alpha (const Packer *self)
       : msdag_stage_constant (self->picture->ir, msdag_video_levels (self->spec, MSDAG_ALPHA).span);
 }
 
+static void
+write_planes (Packer *self, MsdagStage **planes)
+{
+  MsdagStage *levels = make_levels (self);
+  MsdagSamples samples[4] = { { levels, 0 }, { levels, 1 }, { levels, 2 } };
+
+  if (self->format->model == MSDAG_MODEL_YUV)
+    make_chroma (self, levels, samples);
+  if (msdag_video_format_has_alpha (self->format))
+    samples[MSDAG_ALPHA].stage = make_alpha (self);
+  for (int i = 0; i < self->format->n_planes; i++)
+    planes[i] = msdag_planes_write (self->spec, i, samples, levels);
+}
+
+static Packer
+start_packer (MsdagStage *picture, const MsdagSpec *spec)
+{
+  MsdagGraphInput *input = msdag_ir_input (picture->ir, find_base (picture)->about.picture.input);
+
+  return (Packer){ spec, msdag_video_format_of (spec), input, input->value, picture };
+}
+
+/* As a frame of its own, which is otherwise like `spec`. */
+static void
+pack_pane (MsdagStage *picture, MsdagSpec spec, MsdagStage **planes)
+{
+  const MsdagGraphInput *itself = picture->about.input;
+  Packer self = start_packer (picture, &spec);
+
+  spec.width = picture->shape.x;
+  spec.height = picture->shape.y;
+  if (itself != NULL && msdag_orientation_is_upright (itself->spec.orientation) &&
+      is_stored_alike (&itself->spec, &spec))
+    memcpy (planes, itself->ports, sizeof itself->ports);
+  else
+    write_planes (&self, planes);
+}
+
 void
 msdag_video_pack (MsdagIr *ir, MsdagOutput *output)
 {
   MsdagGraphInput *itself = output->value->about.input;
-  MsdagGraphInput *input = msdag_ir_input (ir, output->value->about.picture.input);
-  Packer self = { &output->spec, msdag_video_format_of (&output->spec), input, input->value,
-    output->value };
+  Packer self = start_packer (output->value, &output->spec);
 
   if (itself != NULL) {
     self.input = itself;
@@ -176,12 +280,13 @@ msdag_video_pack (MsdagIr *ir, MsdagOutput *output)
     return;
   }
 
-  MsdagStage *levels = make_levels (&self);
-  MsdagSamples samples[4] = { { levels, 0 }, { levels, 1 }, { levels, 2 } };
-  if (self.format->model == MSDAG_MODEL_YUV)
-    make_chroma (&self, levels, samples);
-  if (msdag_video_format_has_alpha (self.format))
-    samples[MSDAG_ALPHA].stage = make_alpha (&self);
+  g_autoptr (GArray) panes = msdag_picture_list_panes (self.picture);
+  if (!msdag_panes_fit (panes, self.spec)) {
+    write_planes (&self, output->planes);
+    return;
+  }
+  for (MsdagPane *pane = (MsdagPane *) panes->data, *end = pane + panes->len; pane < end; pane++)
+    pack_pane (pane->stage, output->spec, pane->planes);
   for (int i = 0; i < self.format->n_planes; i++)
-    output->planes[i] = msdag_planes_write (&output->spec, i, samples, levels);
+    output->planes[i] = msdag_panes_join (panes, self.spec, i);
 }

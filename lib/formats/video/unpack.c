@@ -199,3 +199,22 @@ msdag_video_luma (MsdagStage *image)
   return msdag_stage_repeat_moves (
       image, msdag_video_turn_upright (input, y), weigh_colours, colour);
 }
+
+MsdagStage *
+msdag_video_store_as_words (MsdagStage *image)
+{
+  const MsdagGraphInput *input = image->about.input;
+  const MsdagVideoFormat *format = input != NULL ? msdag_video_format_of (&input->spec) : NULL;
+
+  if (format == NULL || format->model != MSDAG_MODEL_YUV || msdag_video_format_has_alpha (format) ||
+      input->spec.interlacing != MSDAG_PROGRESSIVE)
+    return image;
+
+  MsdagStage *words = msdag_stage_map_from (image, MSDAG_LEVELS_FILE, "to_word");
+  MsdagStage *colours = msdag_stage_map_from (words, MSDAG_LEVELS_FILE, "from_word");
+  words->type = MSDAG_TYPE_U64;
+  words->shape.c = 1;
+  words->cost = 12;
+  words->as.map.keep = TRUE;
+  return colours;
+}

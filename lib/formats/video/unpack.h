@@ -19,3 +19,7 @@ MsdagStage *msdag_video_turn_upright (const MsdagGraphInput *input, MsdagStage *
 
 /* `image`, of 1, 3 or 4 channels, in grey. If it is a moved YUV input, that comes from Y alone. */
 MsdagStage *msdag_video_luma (MsdagStage *image);
+
+/* For a reader that loads each pixel of `image` many times. If that is a YUV input itself, its
+ * colours are kept in one word, where they would be three floats. Anything else is returned. */
+MsdagStage *msdag_video_store_as_words (MsdagStage *image);

@@ -129,15 +129,8 @@ lower_alpha (MsdagCall *call)
         "this value (%s) has no alpha; in.a is that of a video input, "
         "and rgba(in) has all four channels",
         msdag_stage_shape_text (x));
-  if ((alpha = msdag_alpha_get (x)) != NULL)
-    return msdag_value_stage (alpha);
-
-  alpha = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, "opaque", x);
-  alpha->shape = (MsdagShape){ .y = x->shape.y, .x = x->shape.x, .c = 1 };
-  alpha->code.text = "return 1;";
-  alpha->cost = 0;
-  msdag_describe_alpha (alpha);
-  return msdag_value_stage (alpha);
+  alpha = msdag_alpha_get (x);
+  return msdag_value_stage (alpha != NULL ? alpha : msdag_alpha_opaque (x));
 }
 
 /* msdag_call_combine() would report these too, but with the channels left out of both shapes. */

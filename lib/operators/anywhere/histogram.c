@@ -1,41 +1,46 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Operators that count: histograms, and the order statistics behind stretch. */
-#include "operators/anywhere/anywhere.h"
+#include "operators/anywhere/histogram.h"
 
+#include "operators/anywhere/anywhere.h"
 #include "picture/describe.h"
 
 #include <float.h>
 #include <math.h>
 
-#define MAX_BINS 65536
 /* The counters that fit a group's shared memory. */
 #define MOST_COUNTERS 12288
 #define MOST_PARTS 128
 #define SMALLEST_PART 4096
 
-/* Counts the bins in `bins`, for each channel and part of z, along n. */
-static MsdagStage *
-count_bins (MsdagStage *bins, int n_bins, MsdagType type)
+MsdagStage *
+msdag_count_in_tiles (MsdagStage *bins, int n_bins, MsdagType type, MsdagTiling tiling)
 {
+  const int tiles = MAX (tiling.count * tiling.count, 1);
   MsdagShape from = bins->shape, shape = { .c = from.c, .n = n_bins, .z = from.z };
-  gint64 places = msdag_shape_elements ((MsdagShape){ .y = from.y, .x = from.x, .n = from.n });
+  gint64 places = (gint64) tiling.width * tiling.height * MAX (from.n, 1);
   gint64 counters = msdag_shape_elements (shape);
   gint64 windows = msdag_scale_ceil (counters, 1, MOST_COUNTERS);
-  gint64 part = MAX (MAX (SMALLEST_PART, n_bins), msdag_scale_ceil (places, 1, MOST_PARTS));
+  gint64 part =
+      MAX (MAX (SMALLEST_PART, n_bins), msdag_scale_ceil (places, 1, MAX (MOST_PARTS / tiles, 1)));
   MsdagStage *parts = msdag_stage_new (bins->ir, MSDAG_STAGE_GROUP, "count", bins), *total;
   MsdagRead *read = msdag_stage_read (parts, bins);
 
+  shape.x = tiling.count > 0 ? tiles : 0;
   parts->type = MSDAG_TYPE_U32;
   parts->shape = shape;
   parts->shape.y = (int) msdag_scale_ceil (places, 1, part);
   msdag_describe_nothing (parts);
   parts->about.transform_size = 0;
-  parts->as.group.groups = (double) (parts->shape.y * windows);
+  parts->as.group.groups = (double) (parts->shape.y * windows * tiles);
   parts->as.group.threads = places >= SMALLEST_PART ? 1024 : 128;
   read->y = read->x = MSDAG_ALL;
   read->runs = (double) (places * windows) / parts->shape.y / n_bins;
   parts->cost = 2 + 4 * read->runs;
   msdag_stage_use (parts, MSDAG_REDUCE_FILE, "count_parts");
+  msdag_stage_define_int (parts, "TILES", MAX (tiling.count, 1));
+  msdag_stage_define_int (parts, "WIDTH", tiling.width);
+  msdag_stage_define_int (parts, "HEIGHT", tiling.height);
   msdag_stage_define_int (parts, "PART", part);
   msdag_stage_define_int (parts, "WINDOWS", windows);
   msdag_stage_define_int (parts, "WINDOW", MIN (counters, MOST_COUNTERS));
@@ -48,6 +53,13 @@ count_bins (MsdagStage *bins, int n_bins, MsdagType type)
   total->as.map.keep = parts->shape.y > 1;
   msdag_stage_use (total, MSDAG_REDUCE_FILE, "count_total");
   return total;
+}
+
+static MsdagStage *
+count_bins (MsdagStage *bins, int n_bins, MsdagType type)
+{
+  return msdag_count_in_tiles (
+      bins, n_bins, type, (MsdagTiling){ 0, MAX (bins->shape.x, 1), MAX (bins->shape.y, 1) });
 }
 
 static MsdagStage *
@@ -65,7 +77,7 @@ static const MsdagValue *
 lower_histogram (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_real (call, msdag_call_stream (call, "x")), *stage;
-  int bins = msdag_call_int (call, "bins", 1, MAX_BINS);
+  int bins = msdag_call_int (call, "bins", 1, MSDAG_MAX_BINS);
   double lo = msdag_call_number (call, "lo", -1e37, 1e37);
   double hi = msdag_call_number (call, "hi", -1e37, 1e37);
 

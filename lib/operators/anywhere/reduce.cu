@@ -29,6 +29,13 @@ reduce_from_key (u32 key)
   return bits_float (key >> 31 ? key ^ 0x80000000u : ~key);
 }
 
+/* Place i of an axis that has been mirrored about its last element, to make it `padded` long. */
+DEVICE int
+reduce_mirror (int i, int padded, int size)
+{
+  return padded > size && i >= size ? 2 * size - 2 - i : i;
+}
+
 /* Joins FAN_Y neighbouring rows. Along the other axes it takes places a whole result apart, so
  * that neighbouring threads read neighbouring elements. */
 STAGE (reduce)
@@ -85,27 +92,31 @@ STAGE (histogram_bin)
   return (value >= LOW) & (value <= HIGH) ? min_int (bin, BINS - 1) : -1;
 }
 
-/* Read 0 has a bin, or -1, for each element. Row y of the result counts one part of an item, and
- * each group fills one window of that row. */
+/* Read 0 has a bin, or -1, for each element. An item has TILES by TILES tiles of WIDTH by HEIGHT.
+ * The result counts one part of a tile at each y and x, and each group fills one window of that. */
 STAGE (count_parts)
 {
   SHARED u32 counts[WINDOW];
 
-  EACH_GROUP (g, COUNT * SIZE_Y * WINDOWS) {
-    const i64 t = FIRST + g / (SIZE_Y * WINDOWS);
+  EACH_GROUP (g, COUNT * SIZE_X * SIZE_Y * WINDOWS) {
+    const i64 t = FIRST + g / (SIZE_X * SIZE_Y * WINDOWS);
+    const int tile = g / (SIZE_Y * WINDOWS) % SIZE_X;
     const int part = g / WINDOWS % SIZE_Y, first = g % WINDOWS * WINDOW;
-    const int places = min_int (PART, in0_SIZE_Y * in0_SIZE_X * in0_SIZE_N - part * PART);
+    const int places = min_int (PART, HEIGHT * WIDTH * in0_SIZE_N - part * PART);
 
     EACH_THREAD (i, WINDOW)
       counts[i] = 0;
     BARRIER ();
     EACH_THREAD (i, places) {
       const u32 place = part * PART + i, pixel = place / in0_SIZE_N;
+      const int row =
+          reduce_mirror (tile / TILES * HEIGHT + pixel / WIDTH, TILES * HEIGHT, in0_SIZE_Y);
+      const int column =
+          reduce_mirror (tile % TILES * WIDTH + pixel % WIDTH, TILES * WIDTH, in0_SIZE_X);
 
       for (int k = 0; k < SIZE_C * SIZE_Z; k++) {
         const int c = k / SIZE_Z, z = k % SIZE_Z;
-        const int bin =
-            in0 (y = pixel / in0_SIZE_X, x = pixel % in0_SIZE_X, n = place % in0_SIZE_N);
+        const int bin = in0 (y = row, x = column, n = place % in0_SIZE_N);
         const u32 counter = (c * SIZE_N + bin) * SIZE_Z + z - first;
 
         if (bin >= 0 && (WINDOWS == 1 || counter < WINDOW))
@@ -116,7 +127,7 @@ STAGE (count_parts)
     EACH_THREAD (i, min_int (WINDOW, SIZE_C * SIZE_N * SIZE_Z - first)) {
       const int k = first + i;
 
-      out (y = part, c = k / (SIZE_N * SIZE_Z), n = k / SIZE_Z % SIZE_N, z = k % SIZE_Z) =
+      out (y = part, x = tile, c = k / (SIZE_N * SIZE_Z), n = k / SIZE_Z % SIZE_N, z = k % SIZE_Z) =
           counts[i];
     }
     BARRIER ();

@@ -7,25 +7,10 @@
 #include "picture/colour.h"
 #include "picture/describe.h"
 
-/* The argument `x`, which is grey, RGB or RGBA. */
-static MsdagStage *
-get_picture (MsdagCall *call)
-{
-  MsdagStage *image = msdag_image_get_real (call);
-
-  if (image && (image->shape.c == 2 || image->shape.c > 4)) {
-    msdag_call_fail (call, "x",
-        "%s needs 1, 3 or 4 channels, but this has %d; pick one with [k], or join three with merge",
-        call->op->name, image->shape.c);
-    return NULL;
-  }
-  return image;
-}
-
 static const MsdagValue *
 lower_luma (MsdagCall *call)
 {
-  MsdagStage *image = get_picture (call);
+  MsdagStage *image = msdag_image_get_picture (call, "x");
 
   if (!image || !image->about.picture.bayer || image->shape.c > 1)
     return image ? msdag_value_stage (msdag_video_luma (image)) : NULL;
@@ -40,7 +25,7 @@ static const MsdagValue *
 lower_tonemap (MsdagCall *call)
 {
   static const MsdagColour bt709 = { MSDAG_MATRIX_BT709, MSDAG_TRANSFER_SDR };
-  MsdagStage *image = get_picture (call);
+  MsdagStage *image = msdag_image_get_picture (call, "x");
 
   return image ? msdag_value_stage (msdag_picture_convert (image, &bt709)) : NULL;
 }
@@ -48,7 +33,7 @@ lower_tonemap (MsdagCall *call)
 static const MsdagValue *
 lower_rgba (MsdagCall *call)
 {
-  MsdagStage *image = get_picture (call), *alpha;
+  MsdagStage *image = msdag_image_get_picture (call, "x"), *alpha;
 
   if (!image || msdag_alpha_is_channel (image))
     return msdag_value_stage (image);

@@ -5,27 +5,41 @@
 #include "picture/fields.h"
 #include "picture/view.h"
 
+/* A constant may be wrong, but any other position is held within the `room` that there is. */
+static MsdagPosition
+get_corner (MsdagCall *call, const char *argument, const MsdagStage *image, int room)
+{
+  if (msdag_call_value (call, argument)->kind == MSDAG_VALUE_NUMBER)
+    return (MsdagPosition){ msdag_call_int (call, argument, -G_MAXINT / 2, G_MAXINT / 2) };
+  return msdag_image_get_position (call, argument, image, 0, MAX (room, 0), 1);
+}
+
 static const MsdagValue *
 lower_crop (MsdagCall *call)
 {
   MsdagStage *image = msdag_call_image (call, "x");
-  const int left = msdag_call_int (call, "left", -G_MAXINT / 2, G_MAXINT / 2);
-  const int top = msdag_call_int (call, "top", -G_MAXINT / 2, G_MAXINT / 2);
   const int width = msdag_call_int (call, "width", 1, MSDAG_MAX_FRAME_SIDE);
   const int height = msdag_call_int (call, "height", 1, MSDAG_MAX_FRAME_SIDE);
 
   if (call->error)
     return NULL;
-  if (left < 0 || top < 0 || left + width > image->shape.x || top + height > image->shape.y)
+
+  const MsdagPosition left = get_corner (call, "left", image, image->shape.x - width);
+  const MsdagPosition top = get_corner (call, "top", image, image->shape.y - height);
+  if (call->error)
+    return NULL;
+  if (left.fixed < 0 || top.fixed < 0 || left.fixed + width > image->shape.x ||
+      top.fixed + height > image->shape.y)
     return msdag_call_fail (call, NULL,
         "a crop of %dx%d at left=%d, top=%d reaches outside the frame, which is %dx%d; make it "
         "fit, or pad the frame first",
-        width, height, left, top, image->shape.x, image->shape.y);
+        width, height, left.fixed, top.fixed, image->shape.x, image->shape.y);
   if (width == image->shape.x && height == image->shape.y)
     return msdag_value_stage (image);
 
-  return msdag_value_stage (
-      msdag_picture_view (image, &(MsdagView){ "crop", width, height, left, top }));
+  return msdag_value_stage (msdag_picture_view (image,
+      &(MsdagView){ "crop", width, height, left.fixed, top.fixed, .left_by = left.varying,
+          .top_by = top.varying }));
 }
 
 MsdagStage *
@@ -72,7 +86,10 @@ lower_deinterlace (MsdagCall *call)
 }
 
 const MsdagOperator msdag_image_geometry_operators[] = {
-  { "crop", "x, left, top, width, height", "A rectangle of x, which must lie within the frame.",
+  { "crop", "x, left, top, width, height",
+      "A rectangle of x, which must lie within the frame. `left` and `top` may be params or "
+      "numbers "
+      "for each frame; those are rounded, and held so that it does.",
       "crop(in, 8, 8, 32, 24)", lower_crop },
   { "pad", "x, left, top, right, bottom, fill=0",
       "Adds a border. `fill` is one number, or a list with one for each channel.",

@@ -1,5 +1,5 @@
-lib_sources += files('channels.c', 'filters.c', 'geometry.c', 'image.c', 'resize.c', 'separable.c',
-  'warp.c', 'window.c')
-lib_sources += files('pixelate.c')
-lib_resources += ['operators/image/warp.cu']
-lib_resources += ['operators/image/pixelate.cu']
+lib_sources += files('bilateral.c', 'channels.c', 'compose.c', 'curves.c', 'filters.c', 'geometry.c',
+  'image.c', 'lut3d.c', 'pixelate.c', 'resize.c', 'separable.c', 'transform.c', 'warp.c', 'window.c')
+lib_resources += ['operators/image/bilateral.cu', 'operators/image/compose.cu',
+  'operators/image/curves.cu', 'operators/image/lut3d.cu', 'operators/image/pixelate.cu',
+  'operators/image/warp.cu']

@@ -46,7 +46,7 @@ lower_box (MsdagCall *call)
 static const MsdagValue *
 lower_morphology (MsdagCall *call)
 {
-  return msdag_image_get_real (call) ? lower_with_sigma (call, 0) : NULL;
+  return msdag_image_get_real (call, "x") ? lower_with_sigma (call, 0) : NULL;
 }
 
 const MsdagOperator msdag_image_separable_operators[] = {

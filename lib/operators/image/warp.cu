@@ -31,3 +31,14 @@ STAGE (sample)
 
   return fmaf (ys - top, lower - upper, upper);
 }
+
+/* One coordinate of where a pixel comes from. Read 0 has the rows of that matrix along c. */
+STAGE (warp)
+{
+  const float place = fmaf (in0 (c = FIRST_MEMBER), (float) x,
+      fmaf (in0 (c = FIRST_MEMBER + 1), (float) y, in0 (c = FIRST_MEMBER + 2)));
+
+  return IS_AFFINE
+      ? place
+      : place / fmaf (in0 (c = 6), (float) x, fmaf (in0 (c = 7), (float) y, in0 (c = 8)));
+}
