@@ -10,6 +10,7 @@ plugin_sources = []
 plugin_sources += files('common/messages.c', 'common/settings.c')
 plugin_sources += files('media/caps.c', 'media/channels.c', 'media/colorimetry.c', 'media/demand.c',
   'media/fields.c', 'media/format.c', 'media/format-loss.c', 'media/found.c', 'media/geometry.c',
+  'media/given.c',
   'media/interleave.c', 'media/layout.c', 'media/metas.c', 'media/negotiate.c',
   'media/negotiate-video.c', 'media/orientation.c', 'media/regions.c', 'media/sizes.c',
   'media/stamp.c')

@@ -86,6 +86,13 @@ msdag_append_element (
     g_string_append_printf (text, "batch_->uniforms.numbers[%d]", info->uniform);
   } else if (stage->kind == MSDAG_STAGE_CONSTANT) {
     msdag_append_literal (text, MSDAG_TYPE_F64, stage->as.constant);
+  } else if (stage->kind == MSDAG_STAGE_FRAME_FACT && stage->as.fact.kind == MSDAG_FACT_REGIONS) {
+    g_string_append (text, "REGION_LISTS[((");
+    append_index (text, indices, 0);
+    g_string_append_printf (
+        text, ") - FIRST) * %u + %u + (", plan->ir->query_words, stage->as.fact.first_word);
+    append_index (text, indices, 1 + MSDAG_AXIS_N);
+    g_string_append (text, ")]");
   } else if (stage->kind == MSDAG_STAGE_FRAME_FACT) {
     g_string_append (text, "HEADER->facts[((");
     append_index (text, indices, 0);

@@ -59,6 +59,7 @@ typedef struct {
 } Batch;
 
 #define HEADER (batch_->header)
+#define REGION_LISTS ((const u32 *) (HEADER + 1))
 #define FIRST (batch_->span.first)
 #define COUNT (batch_->span.count)
 #define ROW_BEGIN (batch_->span.row_begin)

@@ -24,6 +24,7 @@ msdag_ir_new (void)
   ir->stages = g_ptr_array_new ();
   ir->inputs = g_ptr_array_new ();
   ir->outputs = g_ptr_array_new ();
+  ir->queries = g_array_new (FALSE, FALSE, sizeof (MsdagRegionQuery));
   ir->tables =
       g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
   ir->owned = g_ptr_array_new_with_free_func (owned_free);
@@ -38,6 +39,7 @@ msdag_ir_free (MsdagIr *ir)
   g_ptr_array_unref (ir->stages);
   g_ptr_array_unref (ir->inputs);
   g_ptr_array_unref (ir->outputs);
+  g_array_unref (ir->queries);
   g_hash_table_unref (ir->tables);
   g_ptr_array_unref (ir->owned);
   g_free (ir);

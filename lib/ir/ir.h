@@ -42,6 +42,8 @@ struct MsdagIr {
   GPtrArray *inputs;  /* MsdagGraphInput. The first is `in`, which leads: it sets the pace. */
   GPtrArray *outputs; /* MsdagOutput. Without one named "out", `in` passes through. */
   guint n_params;
+  GArray *queries;       /* MsdagRegionQuery */
+  guint query_words;     /* in all their lists */
   const char *node_name; /* given to new stages */
   GHashTable *tables;    /* the elements of every table, as GBytes */
   GPtrArray *owned;

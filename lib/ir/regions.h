@@ -19,6 +19,23 @@ typedef enum {
   MSDAG_N_REGION_CHANNELS,
 } MsdagRegionChannel;
 
+/* Regions are found as a LIST of u32: their count, and then for each the bits of MSDAG_REGION_COUNT
+ * floats, in the order of the channels. This is its length. */
+static inline int
+msdag_region_list_length (int most)
+{
+  return 1 + most * MSDAG_REGION_COUNT;
+}
+
+/* Asks the host for the list of the regions that come with each frame of an input. It has the best
+ * `most`, and its count is that of all. */
+typedef struct {
+  guint input;
+  const char *const *labels; /* those that are wanted, with NULL at the end; or NULL for all */
+  int most;
+  guint first_word; /* among the lists of one frame */
+} MsdagRegionQuery;
+
 /* Immutable, and owned by the IR. */
 typedef struct {
   /* Each place along n has room for one region. Those that are in use come first. */

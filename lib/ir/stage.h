@@ -211,8 +211,9 @@ typedef struct {
 } MsdagOpaqueDetails;
 
 typedef enum {
-  MSDAG_FACT_TIME,   /* seconds since the stream's first frame */
-  MSDAG_FACT_FIELDS, /* MsdagFrameFields */
+  MSDAG_FACT_TIME,    /* seconds since the stream's first frame */
+  MSDAG_FACT_FIELDS,  /* MsdagFrameFields */
+  MSDAG_FACT_REGIONS, /* along n, the list for a MsdagRegionQuery */
 } MsdagFrameFact;
 
 /* What belongs to one kind of stage. Stages are merged by comparing these as bytes, so a new field
@@ -231,6 +232,7 @@ typedef union {
   struct {
     MsdagFrameFact kind;
     guint input;
+    guint first_word; /* of a list */
   } fact;
   double constant;
   guint param;                            /* its place among the graph's params */

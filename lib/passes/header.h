@@ -32,6 +32,7 @@ typedef struct {
   /* Each part has at least one entry. `n_frames` sets of planes come first. */
   guint n_frames, n_planes, n_uniforms, n_spans, n_facts;
   gsize uniforms, spans, facts; /* offsets */
+  gsize lists;                  /* likewise, of each frame's lists of regions; there may be none */
   gsize size;
   gsize stride;     /* from one header to the next */
   guint for_a_slot; /* how many headers */
@@ -54,7 +55,9 @@ msdag_header_lay_out (const MsdagPlan *plan)
   layout.uniforms = (gsize) layout.n_frames * layout.n_planes * sizeof (MsdagHeaderPlane);
   layout.spans = layout.uniforms + layout.n_uniforms * sizeof (double);
   layout.facts = layout.spans + layout.n_spans * sizeof (MsdagHeaderSpan);
-  layout.size = layout.facts + layout.n_facts * sizeof (MsdagHeaderFacts);
+  layout.size = layout.lists = layout.facts + layout.n_facts * sizeof (MsdagHeaderFacts);
+  if (plan->frame_facts >> MSDAG_FACT_REGIONS & 1)
+    layout.size += sizeof (guint32) * plan->options.batch_size * plan->ir->query_words;
   layout.stride = msdag_round_up (layout.size, 256);
   return layout;
 }

@@ -23,6 +23,8 @@ msdag_regions_can_land (const MsdagRegions *regions, const MsdagStage *image, co
   if (!has_place (from) || !has_place (to)) {
     if (own->shape.x != image->shape.x || own->shape.y != image->shape.y)
       *why = "one of the two pictures is not made from a video input, and their sizes differ";
+  } else if (from->has_map && to->has_map && from->input != to->input) {
+    *why = "the two pictures are made from different inputs";
   } else if (from->has_map != to->has_map || (!from->has_map && from->warp != to->warp)) {
     *why = "a warp lies between the two pictures, and boxes cannot follow it; give the warped "
            "picture a name, and make both from that";

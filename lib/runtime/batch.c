@@ -106,7 +106,7 @@ run_band (MsdagEngine *engine, const gint64 *end, guint band, guint bands, GErro
 {
   MsdagSlot *slot = engine->open;
   MsdagStream *compute = msdag_compute_get_stream (engine->compute);
-  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->facts,
+  MsdagWork work = { engine->launched, end, slot->planes, slot->params, slot->facts, slot->lists,
     (guint) (slot - engine->slots), band, bands };
 
   for (guint i = 0; band == 0 && i < slot->foreign->len; i++)

@@ -14,6 +14,7 @@ typedef struct {
   const MsdagHeaderPlane *planes; /* for each of the header's frames, by MsdagArray.pointer */
   const double *params;
   const MsdagHeaderFacts *facts; /* of each frame of each input, if the plan reads any */
+  const guint32 *lists;          /* likewise, each frame's lists of regions */
   guint slot, band, bands;
 } MsdagWork;
 

@@ -48,6 +48,7 @@ typedef struct {
   gboolean uploads, ends_stream, rapid;
   double *params;
   MsdagHeaderFacts *facts;
+  guint32 *lists;           /* as in a header; NULL if the plan reads no regions */
   MsdagHeaderPlane *planes; /* as in the header */
   GPtrArray *foreign;       /* others' streams that the kernels must follow */
   guint8 **downloads;       /* by output: where its first item goes, or NULL */
@@ -196,6 +197,8 @@ gboolean msdag_upload_holds_frame (const MsdagEngine *engine, guint input, const
 gboolean msdag_upload_bind_frame (MsdagEngine *engine, guint input, const MsdagInput *frame);
 /* Counts such a frame as uploaded, if it is the host's. */
 void msdag_upload_count_bound (MsdagEngine *engine, guint input, const MsdagInput *frame);
+/* Has the host list the frame's regions for the open batch's next item, if the plan reads them. */
+void msdag_upload_list_regions (MsdagEngine *engine, guint input, const MsdagInput *frame);
 /* Points the kernels at `at`, for one of the header's frames. */
 void msdag_upload_bind_slot (MsdagEngine *engine, MsdagDestination at, gint64 frame);
 

@@ -38,6 +38,7 @@ slot_clear (MsdagEngine *engine, MsdagSlot *slot)
   msdag_device_free (engine->device, slot->memory);
   g_free (slot->params);
   g_free (slot->facts);
+  g_free (slot->lists);
   g_free (slot->planes);
   g_free (slot->downloads);
 }
@@ -71,6 +72,7 @@ static gboolean
 slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **error)
 {
   const MsdagPlan *plan = engine->plan;
+  const MsdagHeaderLayout header = msdag_header_lay_out (plan);
   gsize size = MAX (plan->slot_size, 1);
 
   *slot = (MsdagSlot){
@@ -78,7 +80,8 @@ slot_init (MsdagEngine *engine, MsdagSlot *slot, GPtrArray *reserved, GError **e
     .jobs = g_ptr_array_new (),
     .foreign = g_ptr_array_new (),
     .params = g_new0 (double, plan->ir->n_params + 1),
-    .facts = g_new0 (MsdagHeaderFacts, msdag_header_lay_out (plan).n_facts),
+    .facts = g_new0 (MsdagHeaderFacts, header.n_facts),
+    .lists = g_malloc0 (header.size - header.lists),
     .planes = g_new0 (MsdagHeaderPlane, (gsize) engine->n_frames * MAX (plan->n_pointers, 1)),
     .downloads = g_new0 (guint8 *, engine->n_outputs),
   };

@@ -54,6 +54,10 @@ struct MsdagInput {
 
   double time;  /* a frame's seconds since the stream's first */
   guint fields; /* a frame's MsdagFrameFields; in an interleaved stream, each is interlaced */
+  /* Called within submit, with `metas`. If it is NULL, it must be so for all frames of the input.
+   */
+  void (*list_regions) (gpointer metas, const MsdagRegionQuery *query, guint32 *list);
+  gpointer metas;
   const double *params; /* one for each of the graph's */
   guint64 unwanted;     /* bit i: do not download output i */
   /* NULL, or for each output NULL or the frame to write in place of a download. Only for the plan's

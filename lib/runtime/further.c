@@ -39,6 +39,7 @@ bind_frame (
 
   input->serial = further->serial;
   input->due = NULL;
+  msdag_upload_list_regions (engine, index, frame);
   if (engine->plan->frame_facts >> MSDAG_FACT_FIELDS & 1)
     slot->facts[slot->count * engine->n_inputs + index].fields =
         (gint32) frame->fields | (is_repeated ? MSDAG_FRAME_REPEATED : 0);

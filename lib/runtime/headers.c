@@ -133,6 +133,9 @@ write_newest (MsdagHeaders *headers, const MsdagWork *work)
     memcpy (header + headers->layout.facts, work->facts,
         (work->end[MSDAG_INPUT_CLOCK] - work->begin[MSDAG_INPUT_CLOCK]) * plan->ir->inputs->len *
             sizeof *work->facts);
+  if (work->lists != NULL)
+    memcpy (
+        header + headers->layout.lists, work->lists, headers->layout.size - headers->layout.lists);
 }
 
 gboolean

@@ -95,6 +95,7 @@ submit_frame (Submission *self, GError **error)
 
   if (bound)
     msdag_upload_count_bound (engine, 0, frame);
+  msdag_upload_list_regions (engine, 0, frame);
   join_batch (self);
   self->held = bound || msdag_upload_holds_frame (engine, 0, frame);
   if (self->held)

@@ -188,6 +188,22 @@ msdag_upload_count_bound (MsdagEngine *engine, guint input, const MsdagInput *fr
       msdag_count (&engine->bytes_uploaded, spec->planes[i].row_bytes * spec->planes[i].rows);
 }
 
+void
+msdag_upload_list_regions (MsdagEngine *engine, guint input, const MsdagInput *frame)
+{
+  const MsdagIr *ir = engine->plan->ir;
+  const MsdagSlot *slot = engine->open;
+
+  for (guint i = 0; slot->lists != NULL && frame->list_regions != NULL && i < ir->queries->len;
+       i++) {
+    const MsdagRegionQuery *query = &g_array_index (ir->queries, MsdagRegionQuery, i);
+
+    if (query->input == input)
+      frame->list_regions (
+          frame->metas, query, slot->lists + slot->count * ir->query_words + query->first_word);
+  }
+}
+
 /* The band's rows of each used plane, from the frame to the same place in `item`. */
 static guint
 list_copies (const MsdagEngine *engine, guint input, const MsdagInput *frame, guint band,

@@ -12,3 +12,8 @@ void
 msdag_analytics_add (GstBuffer *buffer, GQuark label, GstVideoRectangle box, double score)
 {
 }
+
+void
+msdag_analytics_list (GstBuffer *buffer, GArray *detections)
+{
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Moves the results in an analytics meta with their picture. A result cannot be removed from a
- * meta, so the output gets a new one, in which they have new ids. */
+/* Moves, reads and adds the results in analytics metas. A result cannot be removed from a meta, so
+ * an output whose picture has moved gets a new one, in which they have new ids. */
 #include "media/analytics.h"
 
 #define GST_USE_UNSTABLE_API
@@ -275,4 +275,26 @@ msdag_analytics_add (GstBuffer *buffer, GQuark label, GstVideoRectangle box, dou
   gst_analytics_relation_meta_add_od_mtd (
       meta != NULL ? meta : gst_buffer_add_analytics_relation_meta (buffer), label, box.x, box.y,
       box.w, box.h, (float) score, &made);
+}
+
+void
+msdag_analytics_list (GstBuffer *buffer, GArray *detections)
+{
+  gpointer metas = NULL;
+
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered (
+                           buffer, &metas, GST_ANALYTICS_RELATION_META_API_TYPE));) {
+    gpointer results = NULL;
+    GstAnalyticsODMtd mtd;
+
+    while (gst_analytics_relation_meta_iterate (
+        (GstAnalyticsRelationMeta *) meta, &results, gst_analytics_od_mtd_get_mtd_type (), &mtd)) {
+      float confidence = 1;
+
+      gst_analytics_od_mtd_get_confidence_lvl (&mtd, &confidence);
+      const MsdagDetection detection = { gst_analytics_od_mtd_get_obj_type (&mtd),
+        get_detection_box (&mtd), confidence };
+      g_array_append_val (detections, detection);
+    }
+  }
 }

@@ -19,22 +19,21 @@ MsdagRegionSource
 msdag_region_source_of (const MsdagOutput *output, const MsdagStage *main_value)
 {
   const MsdagRegions *regions = output->regions;
-  const MsdagGraphInput *input = msdag_ir_input (output->value->ir, 0);
+  const MsdagIr *ir = output->value->ir;
+  const MsdagPicture *own = &regions->image->about.picture;
   MsdagRegionSource source = { regions, output->name };
   MsdagPicture picture;
 
   if (!output->is_meta) {
-    picture = (regions->image->about.picture.has_map && input->value != NULL ? input->value
-                                                                             : regions->image)
-                  ->about.picture;
+    picture = own->has_map ? msdag_ir_input (ir, own->input)->value->about.picture : *own;
   } else if (main_value != NULL && msdag_shape_is_image (main_value->shape)) {
     picture = main_value->about.picture;
     source.width = main_value->shape.x;
     source.height = main_value->shape.y;
   } else {
-    picture = msdag_picture_of_spec (&input->spec);
-    source.width = input->spec.width;
-    source.height = input->spec.height;
+    picture = msdag_picture_of_spec (msdag_ir_lead (ir));
+    source.width = msdag_ir_lead (ir)->width;
+    source.height = msdag_ir_lead (ir)->height;
   }
   source.map = msdag_regions_map_to (regions, &picture);
   return source;

@@ -2,6 +2,7 @@
 /* Maps an input buffer for the engine, in any kind of memory and with any strides. */
 #include "program/map.h"
 
+#include "media/given.h"
 #include "media/interleave.h"
 #include "media/layout.h"
 #include "memory/gpu.h"
@@ -100,6 +101,8 @@ map_buffer (MsdagInput *input, GstBuffer *buffer, const MsdagFormat *format,
 
   input->release = (GDestroyNotify) gst_mini_object_unref;
   input->owner = buffer;
+  input->list_regions = msdag_given_regions_list;
+  input->metas = buffer;
   if (meta && (int) meta->n_planes < spec->n_planes)
     return FALSE;
   if (only && (whole.block = msdag_pinned_peek (only, &whole.data)))

@@ -4,7 +4,7 @@
 
 #include "program/compiled.h"
 
-/* Takes `buffer`, and sets the planes, `size`, `release` and `owner` of `input`. */
+/* Takes `buffer`, and sets the planes, `size`, the regions, `release` and `owner` of `input`. */
 gboolean msdag_input_map (MsdagInput *input, GstBuffer *buffer, const MsdagFormat *format,
     const MsdagOpenBackend *backend, GError **error);
 /* Whether it will be staged, and why, for the debug log. */

@@ -180,6 +180,6 @@ add_found (TCase *tests)
   tcase_add_test (tests, a_meta_is_a_detection_too);
   tcase_add_test (tests, a_tracker_follows_the_metas);
 #else
-  test_skip_if ("found analytics metas", TRUE, "needs gstreamer-analytics");
+  test_skip_if ("a_meta_is_a_detection_too", TRUE, "needs gstreamer-analytics");
 #endif
 }

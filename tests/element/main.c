@@ -16,6 +16,7 @@ static const struct {
   { "orientation", add_orientation },
   { "regions", add_regions },
   { "found", add_found },
+  { "given", add_given },
   { "timing", add_timing },
   { "breaks", add_breaks },
   { "pieces", add_pieces },

@@ -9,7 +9,7 @@ element_test_support = static_library('element-support',
 element_groups = ['duties', 'field-cases', 'formats', 'interlacing', 'orientation', 'regions',
   'timing', 'breaks', 'pieces', 'packets', 'relinking', 'reports', 'queries', 'control', 'outputs',
   'messages', 'races', 'faults', 'limits', 'soak']
-element_groups += ['found', 'models']
+element_groups += ['found', 'given', 'models']
 element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups
   element_sources += group + '.c'

@@ -37,6 +37,7 @@ void add_interlacing (TCase *tests);
 void add_orientation (TCase *tests);
 void add_regions (TCase *tests);
 void add_found (TCase *tests);
+void add_given (TCase *tests);
 void add_timing (TCase *tests);
 void add_breaks (TCase *tests);
 void add_pieces (TCase *tests);

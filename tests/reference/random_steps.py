@@ -359,6 +359,7 @@ class Steps:
                 f"blobs(@[0] > 0.5, {self.between(1, 3)}, 4)",
                 "detect([[1, 0, 9, 7], [2, 1, 9, 8]], mean(@), @, 0.3, gain, max=4)",
             ]
+            + ["regions(@, max=4)"] * self.is_video
         )
         texts = ["draw(@, #)", "@ * inside(#, @, gain / 4)", "@ * count(#) / 4"]
         texts += ["draw(@, classify(#, amax(crops(@, #, 3, 2), over='yx')))"]

@@ -26,7 +26,9 @@ STRIDES = [8, 16, 32]
 def draw_face(image, x, y, size):
     def oval(dx, dy, width, height, colour):
         centre = round(x + dx * size), round(y + dy * size)
-        cv2.ellipse(image, centre, (round(width * size), round(height * size)), 0, 0, 360, colour, -1)
+        cv2.ellipse(
+            image, centre, (round(width * size), round(height * size)), 0, 0, 360, colour, -1
+        )
 
     oval(0, 1.9, 1.5, 0.9, (40, 60, 120))
     oval(0, -0.25, 0.85, 0.95, (50, 30, 20))
@@ -48,7 +50,10 @@ def scenes():
         draw_face(frame, 110 + shift, 140, 62)
         draw_face(frame, 300, 200 - shift, 41)
         for radius, colour in [(90, (250, 250, 250)), (83, (200, 20, 30))]:
-            corners = np.column_stack([np.cos(angles), np.sin(angles)]) * radius + [510, 120 + shift]
+            corners = np.column_stack([np.cos(angles), np.sin(angles)]) * radius + [
+                510,
+                120 + shift,
+            ]
             cv2.fillPoly(frame, [np.rint(corners).astype(np.int32)], colour)
         cv2.putText(frame, "STOP", (443, 138 + shift), cv2.FONT_HERSHEY_SIMPLEX, 1.8, (255,) * 3, 6)
     return np.array([cv2.GaussianBlur(frame, (0, 0), 1.2) for frame in frames]) / 255
@@ -190,7 +195,9 @@ def test_faces(size, tmp_path):
 @pytest.mark.parametrize("size", SIZES)
 def test_yolox(size, tmp_path):
     real = size == "real"
-    model = real_model("yolox-nano.onnx", tmp_path / "yolox.onnx") if real else small_yolox(tmp_path)
+    model = (
+        real_model("yolox-nano.onnx", tmp_path / "yolox.onnx") if real else small_yolox(tmp_path)
+    )
     images = scenes()
     frames, result = run_recipe("yolox.msdag", tmp_path, images, "report found = objects")
     assert "stop sign" in [region["label"] for region in result.reports[0]["value"]]

@@ -47,6 +47,7 @@ def run_tables(graph, table, **options):
     usually(
         [
             (4420, 1, 0.05, 100),
+            (301, 37, 0.02, 100),
             (301, 37, 0.02, 1024),
             (3549, 80, 0.001, 100),
             (3549, 80, 0.5, 100),
@@ -54,7 +55,7 @@ def run_tables(graph, table, **options):
             (1, 1, 1.0, 1),
             (33, 2, 0.5, 1),
         ],
-        [(4420, 1, 0.05, 100), (301, 37, 0.02, 1024)],
+        [(301, 37, 0.02, 100)],
     ),
 )
 def test_detect_agrees_with_opencv(boxes, classes, passing, most):
@@ -71,6 +72,7 @@ def test_detect_agrees_with_opencv(boxes, classes, passing, most):
     assert ["more regions" in warning for warning in result.warnings] == [True] * (overflows > 0)
 
 
+@pytest.mark.thorough
 def test_formats_params_and_boxes_that_are_none():
     table = tables(3, 40, 2, 0.5)[1:]
     table[:, 0] = [100, 100, 90, 200, 1024, 1024]
@@ -106,13 +108,14 @@ def masks(height, width):
     usually(
         [
             (45, 131, 1, 1024),
+            (45, 131, 2, 100),
             (64, 96, 3, 7),
             (1, 70, 1, 100),
             (70, 1, 1, 100),
             (1, 1, 1, 1),
             (1080, 1920, 2, 100),
         ],
-        [(45, 131, 1, 1024), (64, 96, 3, 7)],
+        [(45, 131, 2, 100)],
     ),
 )
 def test_blobs_agree_with_opencv(height, width, min_area, most):
@@ -142,21 +145,22 @@ SCORES = (np.eye(10)[BOXES[:, 5].astype(int)] * BOXES[:, 4:5]).tolist()
 FIXED = f"r = detect({BOXES[:, :4].tolist()}, rename({SCORES}, 'yx', 'nc'), in, max=6)\n"
 
 
-def test_inside_draw_and_pixelate():
+@pytest.mark.parametrize("options", usually([{"slices": 3}, IN_BATCHES], [{"slices": 3}]))
+def test_inside_draw_and_pixelate(options):
     images = random_images(2, 37, 61, 3)
     graph = """param grow = 0.15
         hidden = inside(r, in, grow) ? pixelate(in, 16) : in
         merge(inside(r, in), hidden, draw(in, r), draw(in.g, r, 1))"""
-    for options in ({"slices": 3}, IN_BATCHES):
-        for out, image in zip(run_images(FIXED + graph, images, **options), images, strict=True):
-            grown = reference.inside(BOXES, image.shape, 0.15)[..., None]
-            np.testing.assert_array_equal(out[..., 0], reference.inside(BOXES, image.shape))
-            assert_close(out[..., 1:4], np.where(grown, reference.pixelate(image, 16), image))
-            assert_close(out[..., 4:7], reference.draw(image, BOXES))
-            assert_close(out[..., 7:], reference.draw(image[..., 1:2], BOXES, 1))
+    for out, image in zip(run_images(FIXED + graph, images, **options), images, strict=True):
+        grown = reference.inside(BOXES, image.shape, 0.15)[..., None]
+        np.testing.assert_array_equal(out[..., 0], reference.inside(BOXES, image.shape))
+        assert_close(out[..., 1:4], np.where(grown, reference.pixelate(image, 16), image))
+        assert_close(out[..., 4:7], reference.draw(image, BOXES))
+        assert_close(out[..., 7:], reference.draw(image[..., 1:2], BOXES, 1))
 
 
-@pytest.mark.parametrize("size", usually([1, 2, 3, 7, 10, 12, 35, 64, 500], [7]))
+@pytest.mark.thorough
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 10, 12, 35, 64, 500])
 def test_pixelate(size):
     images = random_images(1, 70, 101, 3)
     out = run_images(f"pixelate(in, {size})", images, slices=4)
@@ -187,7 +191,6 @@ WARPED = "sample(in, xpos(in) + 4, ypos(in))"
         ],
         [
             ("flip_x(letterbox(in, 32, 32))", "in | transpose | crop(4, 16, 40, 30) | flip_y"),
-            ("resize(in, 16, 24)", "delay(in, 2) | pad(3, 5, 0, 0)"),
         ],
     ),
 )
@@ -199,6 +202,24 @@ def test_regions_land_where_their_pixels_are(source, target):
     np.testing.assert_array_equal(out[..., 1], out[..., 0])
 
 
+@pytest.mark.thorough
+def test_a_rotated_region_is_the_box_around_its_corners():
+    graph = "t = rotate(in, 30); merge(t, inside(blobs(in), t))"
+    out = run_images(graph, lit_frames([(20, 16, 44, 30)]))[0]
+    lit, box = (reference.components(out[..., c] > 0.3) for c in (0, 1))
+    assert len(box) == 1 and np.abs(box[0, :4] - lit[0, :4]).max() <= 1
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("whole", ["concat(flip_x(in), in, in)", "overlay(in, flip_x(in), 30, 0)"])
+def test_regions_of_a_joined_picture_land_on_it(whole):
+    graph = f"t = {whole}; merge(t, inside(blobs(resize(t, width(t) / 2) > 0.5), t))"
+    out = run_images(graph, lit_frames(LIT[:1]))
+    assert out[..., 0].any()
+    np.testing.assert_array_equal(out[..., 1], out[..., 0])
+
+
+@pytest.mark.thorough
 def test_regions_of_a_slower_stream_stay_and_reports_are_in_upright_pixels():
     caps, frames = image_input(lit_frames(LIT))
     graph = "report r = blobs(resize(decimate(in, 3), 12) > 0.5); tensor(inside(r, in))"
@@ -216,6 +237,7 @@ def test_regions_are_found_once_when_the_output_keeps_its_chroma():
     assert result.out.fields["format"] == "NV12" and result.stats["region-overflows"] == 2
 
 
+@pytest.mark.thorough
 def test_crops_and_their_classes(tmp_path):
     images = random_images(1, 40, 60, 3) / 2
     boxes = [(4, 6, 33, 31), (40, 2, 45, 9), (50, 30, 70, 50)]
@@ -265,6 +287,16 @@ ONE = "detect([1, 1, 4, 4], 1, in"
 def test_mistakes_are_explained(graph, words):
     with pytest.raises(ElementError, match=words):
         run(graph, *image_input(random_images(1, 6, 8, 3)))
+
+
+@pytest.mark.thorough
+def test_regions_land_on_their_own_input_alone():
+    images, other = np.zeros((5, 6, 8, 1)), {"b": lit_frames(LIT)}
+    graph = "input b; r = blobs(resize(b, 32) > 0.5); inside(r, "
+    out = run_images(graph + "flip_x(b))", images, inputs=other)
+    np.testing.assert_array_equal(out, other["b"][:, :, ::-1])
+    with pytest.raises(ElementError, match="made from different inputs"):
+        run_images(graph + "in)", images, inputs=other)
 
 
 def test_a_file_of_labels_needs_allow_code():

@@ -98,7 +98,8 @@ lower_blobs (MsdagCall *call)
   list->as.group.threads = 512;
   msdag_stage_define_double (list, "PIXELS", (double) pixels);
   msdag_stage_define_int (list, "AREA_BITS", g_bit_storage (pixels));
-  return msdag_region_list_finish (list, most, (MsdagRegions){ NULL, mask, NULL, 1 });
+  return msdag_value_regions (
+      (MsdagRegions){ msdag_region_list_unpack (list, most), mask, NULL, 1 });
 }
 
 const MsdagOperator msdag_blob_operators[] = {

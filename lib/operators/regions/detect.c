@@ -122,7 +122,8 @@ lower_detect (MsdagCall *call)
   msdag_stage_read_sparsely (list, overlap);
   msdag_stage_define_int (list, "CLASSES", classes);
   msdag_stage_define_int (list, "WAITING", msdag_region_list_length (most));
-  return msdag_region_list_finish (list, most, (MsdagRegions){ NULL, image, labels, classes });
+  return msdag_value_regions (
+      (MsdagRegions){ msdag_region_list_unpack (list, most), image, labels, classes });
 }
 
 const MsdagOperator msdag_detect_operators[] = {

@@ -29,14 +29,15 @@ forget_sources (MsdagStage *stage)
   msdag_describe_nothing (stage);
 }
 
-const MsdagValue *
-msdag_region_list_finish (MsdagStage *list, int most, MsdagRegions regions)
+MsdagStage *
+msdag_region_list_unpack (MsdagStage *list, int most)
 {
-  regions.stage = msdag_stage_map_from (list, MSDAG_REGIONS_FILE, "unpack_regions");
-  regions.stage->shape = (MsdagShape){ .c = MSDAG_N_REGION_CHANNELS, .n = most };
-  regions.stage->cost = 0;
-  forget_sources (regions.stage);
-  return msdag_value_regions (regions);
+  MsdagStage *stage = msdag_stage_map_from (list, MSDAG_REGIONS_FILE, "unpack_regions");
+
+  stage->shape = (MsdagShape){ .c = MSDAG_N_REGION_CHANNELS, .n = most };
+  stage->cost = 0;
+  forget_sources (stage);
+  return stage;
 }
 
 void
@@ -183,5 +184,5 @@ static const MsdagOperator reading_operators[] = {
 const MsdagOperatorGroup msdag_region_operators = {
   "Regions",
   (const MsdagOperator *const[]){ msdag_detect_operators, msdag_blob_operators,
-      msdag_paint_operators, reading_operators, NULL },
+      msdag_given_region_operators, msdag_paint_operators, reading_operators, NULL },
 };

@@ -22,7 +22,22 @@ region_ink (u32 kind)
   return (u8) (inks >> kind % 8 * 8);
 }
 
-/* Read 0 is a list: see regions.h. */
+/* Read 0 is the host's list, which lasts only as long as its batch. */
+STAGE (given_regions)
+{
+  EACH_GROUP (g, COUNT) {
+    const i64 t = FIRST + g;
+    const int found = in0 (n = 0), count = min_int (found, MOST);
+
+    EACH_THREAD (n, 1 + count * FIELDS) {
+      out () = n == 0 ? count : in0 ();
+      if (n == 0 && found > MOST)
+        COUNT_OVERFLOW ();
+    }
+  }
+}
+
+/* Read 0 is a list: see ir/regions.h. */
 STAGE (unpack_regions)
 {
   const int count = in0 (n = 0);

@@ -7,21 +7,13 @@
 #define MSDAG_REGIONS_FILE "operators/regions/regions.cu"
 
 extern const MsdagOperator msdag_detect_operators[], msdag_blob_operators[],
-    msdag_paint_operators[];
-
-/* An operator finds regions as a LIST of u32 along n: their count, and then for each the bits of
- * MSDAG_REGION_COUNT floats, in the order of the channels. This is its length. */
-static inline int
-msdag_region_list_length (int most)
-{
-  return 1 + most * MSDAG_REGION_COUNT;
-}
+    msdag_given_region_operators[], msdag_paint_operators[];
 
 /* A group stage that makes the list of each item of `like`, and counts the items that overflow. Its
  * code knows MOST. */
 MsdagStage *msdag_region_list_new (MsdagStage *like, const char *file, const char *role, int most);
-/* The value of a complete list. `regions` needs all but its stage. */
-const MsdagValue *msdag_region_list_finish (MsdagStage *list, int most, MsdagRegions regions);
+/* The stage of regions that a complete list stands for. */
+MsdagStage *msdag_region_list_unpack (MsdagStage *list, int most);
 
 /* Adds a read that touches few of the source's elements, so that the source is not stored for it.
  */
