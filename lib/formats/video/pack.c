@@ -249,7 +249,7 @@ start_packer (MsdagStage *picture, const MsdagSpec *spec)
 static void
 pack_pane (MsdagStage *picture, MsdagSpec spec, MsdagStage **planes)
 {
-  const MsdagGraphInput *itself = picture->about.input;
+  const MsdagGraphInput *itself = msdag_stage_skip_copies (picture)->about.input;
   Packer self = start_packer (picture, &spec);
 
   spec.width = picture->shape.x;

@@ -203,7 +203,7 @@ msdag_video_luma (MsdagStage *image)
 MsdagStage *
 msdag_video_store_as_words (MsdagStage *image)
 {
-  const MsdagGraphInput *input = image->about.input;
+  const MsdagGraphInput *input = msdag_stage_skip_copies (image)->about.input;
   const MsdagVideoFormat *format = input != NULL ? msdag_video_format_of (&input->spec) : NULL;
 
   if (format == NULL || format->model != MSDAG_MODEL_YUV || msdag_video_format_has_alpha (format) ||
