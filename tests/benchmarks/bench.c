@@ -94,6 +94,9 @@ request_new (const Bench *bench, const char *kind, const Job *job, Input input, 
       "on-device", G_TYPE_INT, job_is_on_device (job), NULL);
   set_caps (bench, request, "in-caps", job->in_caps);
   set_caps (bench, request, "out-caps", job->out_caps);
+  set_caps (bench, request, "pad-caps", job->pad_caps);
+  if (job->pads)
+    gst_structure_set (request, "pads", G_TYPE_STRING, job->pads, NULL);
   return request;
 }
 
@@ -126,7 +129,8 @@ bench_request (
   g_autofree char *graph = describe_job (bench, job);
   g_autofree char *settings = join_settings (bench, properties);
   g_autofree char *elements = bench_describe (bench, job, properties);
-  g_autofree char *reference = g_strdup_printf ("msdagbin backend=cpu fuse=false %s", graph);
+  g_autofree char *reference =
+      g_strdup_printf ("msdagbin name=subject backend=cpu fuse=false %s", graph);
   GstStructure *request = request_new (bench, kind, job, input, settings);
   gst_structure_set (
       request, "elements", G_TYPE_STRING, elements, "reference", G_TYPE_STRING, reference, NULL);

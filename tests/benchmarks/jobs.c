@@ -21,6 +21,10 @@
 #define GREY(graph) FROM_GREY ("GRAY8", graph)
 #define TO_RGBA(caps, graph) caps, CUDA_VIDEO ",format=RGBA", 0, graph, ""
 
+/* The same for a picture tool, and from the size on for a mosaic. */
+#define TOOL(graph) NV12 (1920, 1080), NULL, 0, graph, ""
+#define MOSAIC 0, "mosaic.msdag", "", formula_mosaic, "sink_b sink_c sink_d"
+
 #define HARRIS                                                                                     \
   "gx = sobel_x(grey); gy = sobel_y(grey); xx = box(gx * gx, 1); yy = box(gy * gy, 1);"            \
   " xy = box(gx * gy, 1); xx * yy - xy * xy - 0.04 * (xx + yy) * (xx + yy)"
@@ -70,6 +74,19 @@ const Job jobs[] = {
       "x = unpack(in, 'ci16', 1e6, channels=64) / 8 + complex(0.6, 0.8);"
       " pll(x, 1000, 10000) | pack('ci16')",
       "", formula_pll },
+  { "tool-overlay", TOOL ("input logo; param left = 101; overlay(in, logo, left, 60)"), NULL,
+      "sink_logo", RAW ("RGBA", 480, 270) },
+  { "tool-crop", TOOL ("param left = 31; param top = 17; crop(in, left, top, 1856, 1044)") },
+  { "tool-warp", TOOL ("warp(in, [[1.1, 0.1, -60], [0.05, 1.05, -40], [5e-5, 2e-5, 1]])") },
+  { "tool-rotate", TOOL ("rotate(in, 30)") },
+  { "tool-lut3d", TOOL (NULL) },
+  { "tool-equalize", TOOL ("equalize(in)") },
+  { "tool-otsu", TOOL ("otsu(in)") },
+  { "tool-clahe", TOOL ("clahe(in)") },
+  { "tool-bilateral", TOOL ("bilateral(in)") },
+  { "mosaic", NV12 (1920, 1080), NV12 (3840, 2160), MOSAIC },
+  { "cuda-mosaic", CUDA ("NV12") ",colorimetry=bt709", CUDA_4K ("NV12") ",colorimetry=bt709",
+      MOSAIC },
   { "4k-convert", TO_RGBA (CUDA_4K ("NV12") ",colorimetry=bt709", "in"), formula_convert },
   { "4k-edges", GREY (EDGES ("grey")), formula_edges },
   { "4k-blur2", TO_RGBA (CUDA_4K ("RGBA"), "gaussian(rgba(in), 2)"), formula_blur2 },

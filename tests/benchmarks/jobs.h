@@ -26,6 +26,7 @@ typedef struct {
   const char *graph; /* text, or the name of a file in pipelines/ */
   const char *properties;
   Formula formula; /* NULL: the output is compared with that of the unfused CPU back end */
+  const char *pads, *pad_caps; /* of further inputs, as in StreamSetup */
 } Job;
 
 /* Ends with a NULL name. */
@@ -70,6 +71,7 @@ double formula_edges (const Output *output, GRand *random);
 double formula_detector (const Output *output, GRand *random);
 double formula_fanout (const Output *output, GRand *random);
 double formula_three (const Output *output, GRand *random);
+double formula_mosaic (const Output *output, GRand *random);
 double formula_blur2 (const Output *output, GRand *random);
 double formula_blur8 (const Output *output, GRand *random);
 double formula_convolve7 (const Output *output, GRand *random);

@@ -58,6 +58,8 @@ measure_open (const GstStructure *request, const char *field, guint ring, GError
     .elements = gst_structure_get_string (request, field),
     .in_caps = in_caps,
     .out_caps = out_caps,
+    .pads = gst_structure_get_string (request, "pads"),
+    .pad_caps = gst_structure_get_string (request, "pad-caps"),
     .size = measure_get (request, "size"),
     .pool = measure_get (request, "pool") > 0 && !g_str_equal (field, "reference"),
     .on_device = measure_get (request, "on-device") > 0,

@@ -7,10 +7,10 @@
 
 typedef gboolean (*Measure) (const GstStructure *request, GstStructure *reply, GError **error);
 
-/* The next five read the stream's `in-caps`, `out-caps`, `size`, `pool` and `on-device`, which are
- * as in StreamSetup, and `elements` and `seconds`. `reference` is the elements that make the right
- * output where the `job` has no formula, or NULL to leave a peer's output unchecked. With
- * `cuda-caps`, both ends use CUDA memory and map it. */
+/* The next five read the stream's `in-caps`, `out-caps`, `pads`, `pad-caps`, `size`, `pool` and
+ * `on-device`, which are as in StreamSetup, and `elements` and `seconds`. `reference` is the
+ * elements that make the right output where the `job` has no formula, or NULL to leave a peer's
+ * output unchecked. With `cuda-caps`, both ends use CUDA memory and map it. */
 
 /* Input buffers a second, over `instances` streams. Also `cores`, `batch` (buffers in each), and
  * the bytes `up`, `down` and `staged` for each buffer. */
@@ -31,7 +31,7 @@ gboolean measure_planning (const GstStructure *request, GstStructure *reply, GEr
 /* Microseconds that a GPU's plan expects for a frame of the `job`, in CUDA memory. */
 gboolean measure_estimate (const GstStructure *request, GstStructure *reply, GError **error);
 /* The index of the first of `feeds` that the graph at `path` takes, if it takes any, and the number
- * of `streams` in a GPU's plan for that. */
+ * of `streams` in a GPU's plan for that. Further inputs are like the first, and have the `pads`. */
 gboolean measure_feed (const GstStructure *request, GstStructure *reply, GError **error);
 
 /* Keeps CUDA's primary context open from here on. Gives the `card`'s name. */

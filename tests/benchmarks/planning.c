@@ -53,6 +53,16 @@ measure_planning (const GstStructure *request, GstStructure *reply, GError **err
   return TRUE;
 }
 
+static void
+name_pads (const MsdagGraph *graph, GstStructure *reply)
+{
+  g_autofree char *names = g_strjoinv (" sink_", (char **) msdag_graph_get_inputs (graph));
+  g_autofree char *pads = g_strconcat ("sink_", names, NULL);
+
+  if (*names != '\0')
+    gst_structure_set (reply, "pads", G_TYPE_STRING, pads, NULL);
+}
+
 gboolean
 measure_feed (const GstStructure *request, GstStructure *reply, GError **error)
 {
@@ -64,6 +74,7 @@ measure_feed (const GstStructure *request, GstStructure *reply, GError **error)
     if (plan) {
       measure_set (reply, "value", i);
       measure_set (reply, "streams", plan->schedule->n_streams);
+      name_pads (graph, reply);
       break;
     }
   }

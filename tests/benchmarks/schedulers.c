@@ -58,6 +58,7 @@ run_file (Bench *bench, const char *path)
       g_strdup_printf ("%s, %d stream%s", feed->spec, streams, streams == 1 ? "" : "s");
   job.in_caps = feed->caps;
   job.size = feed->size;
+  job.pads = gst_structure_get_string (reply, "pads");
   compare (bench, &job, what);
 }
 

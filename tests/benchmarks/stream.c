@@ -8,20 +8,32 @@
 #define RING_BYTES ((gsize) 64 << 20)
 /* Buffer i is a window on one block of noise, this far after buffer i - 1. */
 #define NOISE_STEP 1028
+/* And this far after that of the pad before. */
+#define PAD_STEP ((gsize) 100)
 /* The outputs kept for checking must not make a pool grow while it is timed, so this many of the
  * first are held and then let go. */
 #define SPARES 8
+#define MOST_SOURCES 8
 
-struct Stream {
-  GstElement *pipeline;
-  GstPad *source, *sink;
+/* What feeds one sink pad. */
+typedef struct {
+  GstPad *pad;
+  GstCaps *caps;
+  GstVideoInfo info; /* no `size` unless video */
+  gsize size;
   GstBufferPool *pool;
   GPtrArray *ring;
   guint8 *noise;
-  gsize size;
+} Source;
+
+struct Stream {
+  GstElement *pipeline;
+  Source sources[MOST_SOURCES];
+  guint n_sources;
+  GstPad *sink;
   gboolean on_device, unchecked;
   guint64 pushed;
-  GstVideoInfo in, out; /* no `size` unless video */
+  GstVideoInfo out; /* no `size` unless video */
 
   GMutex lock; /* for the rest */
   GCond changed;
@@ -141,6 +153,67 @@ pad_new (Stream *stream, GstPadDirection direction, const char *caps)
 }
 
 static gboolean
+read_input_info (Source *source)
+{
+  g_autoptr (GstCaps) raw = gst_caps_copy (source->caps);
+  GstStructure *structure = gst_caps_get_structure (raw, 0);
+  if (gst_structure_has_name (structure, "video/x-bayer")) {
+    gst_structure_set_name (structure, "video/x-raw");
+    gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
+  }
+  return gst_structure_has_name (structure, "video/x-raw") &&
+      gst_video_info_from_caps (&source->info, raw);
+}
+
+static gboolean
+on_source_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_LATENCY)
+    return gst_pad_query_default (pad, parent, query);
+  gst_query_set_latency (query, FALSE, 0, GST_CLOCK_TIME_NONE);
+  return TRUE;
+}
+
+/* Takes `peer`. */
+static void
+add_source (Stream *stream, GstPad *peer, const char *caps, gsize size)
+{
+  const guint place = stream->n_sources++;
+  Source *source = &stream->sources[place];
+
+  caps = caps ? caps : "application/octet-stream";
+  source->pad = pad_new (stream, GST_PAD_SRC, caps);
+  source->caps = gst_caps_from_string (caps);
+  source->ring = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  source->size = read_input_info (source) ? source->info.size : size;
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (peer), "xpos"))
+    g_object_set (peer, "xpos", place % 2 * source->info.width, "ypos",
+        place / 2 * source->info.height, NULL);
+  gst_pad_set_query_function (source->pad, on_source_query);
+  gst_pad_link_full (source->pad, peer, GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_set_active (source->pad, TRUE);
+  gst_object_unref (peer);
+}
+
+static gboolean
+add_sources (Stream *stream, GstBin *bin, const StreamSetup *setup)
+{
+  g_auto (GStrv) names = g_strsplit (setup->pads ? setup->pads : "", " ", -1);
+  g_autoptr (GstElement) subject = gst_bin_get_by_name (bin, "subject");
+  GstPad *pad = gst_bin_find_unlinked_pad (bin, GST_PAD_SINK);
+
+  if (pad)
+    add_source (stream, pad, setup->in_caps, setup->size);
+  for (char **name = names; *name; name++) {
+    if (stream->n_sources == MOST_SOURCES ||
+        !(pad = gst_element_request_pad_simple (subject, *name)))
+      return fail (stream, "cannot feed all the sink pads");
+    add_source (stream, pad, setup->pad_caps ? setup->pad_caps : setup->in_caps, setup->size);
+  }
+  return TRUE;
+}
+
+static gboolean
 connect_elements (Stream *stream, const StreamSetup *setup)
 {
   g_autoptr (GError) error = NULL;
@@ -152,55 +225,55 @@ connect_elements (Stream *stream, const StreamSetup *setup)
   g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
   gst_bus_set_sync_handler (bus, on_message, stream, NULL);
 
-  g_autoptr (GstPad) first = gst_bin_find_unlinked_pad (GST_BIN (bin), GST_PAD_SINK);
+  if (!add_sources (stream, GST_BIN (bin), setup))
+    return FALSE;
+
   g_autoptr (GstPad) last = gst_bin_find_unlinked_pad (GST_BIN (bin), GST_PAD_SRC);
   gst_pad_set_chain_function (stream->sink, on_buffer);
   gst_pad_set_event_function (stream->sink, on_event);
   gst_pad_set_query_function (stream->sink, on_query);
-  gst_pad_link_full (stream->source, first, GST_PAD_LINK_CHECK_NOTHING);
   gst_pad_link_full (last, stream->sink, GST_PAD_LINK_CHECK_NOTHING);
-  gst_pad_set_active (stream->source, TRUE);
   gst_pad_set_active (stream->sink, TRUE);
   return gst_element_set_state (stream->pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE ||
       fail (stream, "the elements did not start");
 }
 
 static gboolean
-start_stream (Stream *stream, GstCaps *caps)
+start_stream (Stream *stream, Source *source)
 {
   GstSegment segment;
   gst_segment_init (&segment, GST_FORMAT_TIME);
-  gst_pad_push_event (stream->source, gst_event_new_stream_start ("benchmark"));
-  gst_pad_push_event (stream->source, gst_event_new_caps (caps));
-  gst_pad_push_event (stream->source, gst_event_new_segment (&segment));
+  gst_pad_push_event (source->pad, gst_event_new_stream_start ("benchmark"));
+  gst_pad_push_event (source->pad, gst_event_new_caps (source->caps));
+  gst_pad_push_event (source->pad, gst_event_new_segment (&segment));
   return !stream_has_failed (stream);
 }
 
 /* Takes the pool on offer, or for bytes, where a pool has no natural size, an allocator. */
 static gboolean
-ask_for_memory (Stream *stream, GstCaps *caps)
+ask_for_memory (Stream *stream, Source *source)
 {
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (source->caps, TRUE);
   g_autoptr (GstAllocator) allocator = NULL;
   guint size = 0;
-  gst_pad_peer_query (stream->source, query);
+  gst_pad_peer_query (source->pad, query);
   if (gst_query_get_n_allocation_pools (query))
-    gst_query_parse_nth_allocation_pool (query, 0, &stream->pool, &size, NULL, NULL);
-  if (!stream->pool && gst_query_get_n_allocation_params (query))
+    gst_query_parse_nth_allocation_pool (query, 0, &source->pool, &size, NULL, NULL);
+  if (!source->pool && gst_query_get_n_allocation_params (query))
     gst_query_parse_nth_allocation_param (query, 0, &allocator, NULL);
   if (allocator)
-    stream->pool = gst_buffer_pool_new ();
-  if (!stream->pool)
+    source->pool = gst_buffer_pool_new ();
+  if (!source->pool)
     return fail (stream, "the elements offer neither a pool nor an allocator");
 
-  GstStructure *config = gst_buffer_pool_get_config (stream->pool);
-  gst_buffer_pool_config_set_params (config, caps, stream->size, 0, 0);
+  GstStructure *config = gst_buffer_pool_get_config (source->pool);
+  gst_buffer_pool_config_set_params (config, source->caps, source->size, 0, 0);
   if (allocator)
     gst_buffer_pool_config_set_allocator (config, allocator, NULL);
-  if (gst_buffer_pool_has_option (stream->pool, GST_BUFFER_POOL_OPTION_VIDEO_META))
+  if (gst_buffer_pool_has_option (source->pool, GST_BUFFER_POOL_OPTION_VIDEO_META))
     gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  return (gst_buffer_pool_set_config (stream->pool, config) &&
-             gst_buffer_pool_set_active (stream->pool, TRUE)) ||
+  return (gst_buffer_pool_set_config (source->pool, config) &&
+             gst_buffer_pool_set_active (source->pool, TRUE)) ||
       fail (stream, "the pool on offer did not start");
 }
 
@@ -220,14 +293,14 @@ stream_noise_new (gsize size)
 }
 
 static gboolean
-fill (Stream *stream, GstBuffer *buffer, const guint8 *data)
+fill (const Source *source, GstBuffer *buffer, const guint8 *data)
 {
-  if (!stream->in.size || !gst_buffer_get_video_meta (buffer))
-    return gst_buffer_fill (buffer, 0, data, stream->size) == stream->size;
-  GstVideoFrame from = { .info = stream->in }, to;
-  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&stream->in); i++)
-    from.data[i] = (gpointer) (data + stream->in.offset[i]);
-  if (!gst_video_frame_map (&to, &stream->in, buffer, GST_MAP_WRITE))
+  if (!source->info.size || !gst_buffer_get_video_meta (buffer))
+    return gst_buffer_fill (buffer, 0, data, source->size) == source->size;
+  GstVideoFrame from = { .info = source->info }, to;
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&source->info); i++)
+    from.data[i] = (gpointer) (data + source->info.offset[i]);
+  if (!gst_video_frame_map (&to, &source->info, buffer, GST_MAP_WRITE))
     return FALSE;
   gboolean copied = gst_video_frame_copy (&to, &from);
   gst_video_frame_unmap (&to);
@@ -235,31 +308,20 @@ fill (Stream *stream, GstBuffer *buffer, const guint8 *data)
 }
 
 static gboolean
-fill_ring (Stream *stream, guint length)
+fill_ring (Stream *stream, guint place, guint length)
 {
-  stream->noise = stream_noise_new (stream->size + (gsize) length * NOISE_STEP);
+  Source *source = &stream->sources[place];
+
+  source->noise = stream_noise_new (source->size + (gsize) (length + 1) * NOISE_STEP);
   for (gsize i = 0; i < length; i++) {
-    GstBuffer *buffer = stream->pool ? NULL : gst_buffer_new_allocate (NULL, stream->size, NULL);
-    if (!buffer && gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL) != GST_FLOW_OK)
+    GstBuffer *buffer = source->pool ? NULL : gst_buffer_new_allocate (NULL, source->size, NULL);
+    if (!buffer && gst_buffer_pool_acquire_buffer (source->pool, &buffer, NULL) != GST_FLOW_OK)
       return fail (stream, "the pool ran out of buffers");
-    g_ptr_array_add (stream->ring, buffer);
-    if (!fill (stream, buffer, stream->noise + i * NOISE_STEP))
+    g_ptr_array_add (source->ring, buffer);
+    if (!fill (source, buffer, source->noise + i * NOISE_STEP + place * PAD_STEP))
       return fail (stream, "cannot fill an input");
   }
   return TRUE;
-}
-
-static gboolean
-read_input_info (Stream *stream, GstCaps *caps)
-{
-  g_autoptr (GstCaps) raw = gst_caps_copy (caps);
-  GstStructure *structure = gst_caps_get_structure (raw, 0);
-  if (gst_structure_has_name (structure, "video/x-bayer")) {
-    gst_structure_set_name (structure, "video/x-raw");
-    gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
-  }
-  return gst_structure_has_name (structure, "video/x-raw") &&
-      gst_video_info_from_caps (&stream->in, raw);
 }
 
 static gboolean
@@ -275,22 +337,34 @@ Stream *
 stream_new (const StreamSetup *setup, GError **error)
 {
   g_autoptr (Stream) stream = g_new0 (Stream, 1);
-  const char *in_caps = setup->in_caps ? setup->in_caps : "application/octet-stream";
-  g_autoptr (GstCaps) caps = gst_caps_from_string (in_caps);
   stream->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  stream->source = pad_new (stream, GST_PAD_SRC, in_caps);
   stream->sink = pad_new (stream, GST_PAD_SINK, setup->out_caps);
-  stream->ring = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
   stream->spares = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
   stream->samples = g_array_new (FALSE, FALSE, sizeof (StreamSample));
   stream->on_device = setup->on_device;
   stream->unchecked = setup->unchecked;
-  stream->size = read_input_info (stream, caps) ? stream->in.size : setup->size;
 
-  if (connect_elements (stream, setup) && start_stream (stream, caps) &&
-      (!setup->pool || ask_for_memory (stream, caps)))
-    fill_ring (stream, setup->ring ? setup->ring : CLAMP (RING_BYTES / stream->size, 32, 4096));
+  gboolean works = connect_elements (stream, setup);
+  /* Here and below the first pad comes last, since it waits for the others. */
+  for (guint i = stream->n_sources; works && i-- > 0;)
+    works = start_stream (stream, &stream->sources[i]);
+  for (guint i = 0; works && i < stream->n_sources; i++)
+    works = (!setup->pool || ask_for_memory (stream, &stream->sources[i])) &&
+        fill_ring (stream, i,
+            setup->ring ? setup->ring : CLAMP (RING_BYTES / stream->sources[0].size, 32, 4096));
   return check (stream, error) ? g_steal_pointer (&stream) : NULL;
+}
+
+static void
+source_clear (Source *source)
+{
+  g_ptr_array_unref (source->ring);
+  if (source->pool)
+    gst_buffer_pool_set_active (source->pool, FALSE);
+  gst_clear_object (&source->pool);
+  gst_object_unref (source->pad);
+  gst_caps_unref (source->caps);
+  g_free (source->noise);
 }
 
 void
@@ -301,14 +375,10 @@ stream_free (Stream *stream)
     gst_buffer_unref (g_array_index (stream->samples, StreamSample, i).buffer);
   g_array_unref (stream->samples);
   g_ptr_array_unref (stream->spares);
-  g_ptr_array_unref (stream->ring);
-  if (stream->pool)
-    gst_buffer_pool_set_active (stream->pool, FALSE);
-  gst_clear_object (&stream->pool);
+  for (guint i = 0; i < stream->n_sources; i++)
+    source_clear (&stream->sources[i]);
   gst_object_unref (stream->pipeline);
-  gst_object_unref (stream->source);
   gst_object_unref (stream->sink);
-  g_free (stream->noise);
   g_free (stream->failure);
   g_free (stream);
 }
@@ -320,10 +390,10 @@ is_released (GstBuffer *buffer)
       GST_MINI_OBJECT_REFCOUNT_VALUE (gst_buffer_peek_memory (buffer, 0)) == 1;
 }
 
-gboolean
-stream_push (Stream *stream)
+static gboolean
+push_to (Stream *stream, const Source *source, guint64 number)
 {
-  GstBuffer *buffer = g_ptr_array_index (stream->ring, stream->pushed % stream->ring->len);
+  GstBuffer *buffer = g_ptr_array_index (source->ring, number % source->ring->len);
   while (!is_released (buffer)) {
     if (stream_has_failed (stream))
       return FALSE;
@@ -336,13 +406,23 @@ stream_push (Stream *stream)
       return fail (stream, "cannot map an input");
     gst_buffer_unmap (buffer, &map);
   }
-  if (stream->in.size) {
+  if (source->info.size) {
     GST_BUFFER_DURATION (buffer) = GST_SECOND / 30;
-    GST_BUFFER_PTS (buffer) = stream->pushed * GST_BUFFER_DURATION (buffer);
+    GST_BUFFER_PTS (buffer) = number * GST_BUFFER_DURATION (buffer);
   }
-  stream->pushed++;
-  GstFlowReturn flow = gst_pad_push (stream->source, gst_buffer_ref (buffer));
+  GstFlowReturn flow = gst_pad_push (source->pad, gst_buffer_ref (buffer));
   return flow == GST_FLOW_OK || fail (stream, gst_flow_get_name (flow));
+}
+
+gboolean
+stream_push (Stream *stream)
+{
+  const guint64 number = stream->pushed++;
+
+  for (guint i = stream->n_sources; i-- > 0;)
+    if (!push_to (stream, &stream->sources[i], number))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -362,20 +442,22 @@ void
 stream_drain (Stream *stream)
 {
   g_autoptr (GstQuery) query = gst_query_new_drain ();
-  if (!gst_pad_peer_query (stream->source, query))
+  if (!gst_pad_peer_query (stream->sources[0].pad, query))
     fail (stream, "the elements did not drain");
 }
 
 gboolean
 stream_finish (Stream *stream, GError **error)
 {
-  if (!gst_pad_push_event (stream->source, gst_event_new_eos ()))
-    fail (stream, "EOS was refused");
+  for (guint i = stream->n_sources; i-- > 0;)
+    if (!gst_pad_push_event (stream->sources[i].pad, gst_event_new_eos ()))
+      fail (stream, "EOS was refused");
   g_mutex_lock (&stream->lock);
   while (!stream->ended && !stream->failure)
     g_cond_wait (&stream->changed, &stream->lock);
   g_mutex_unlock (&stream->lock);
-  if (stream->in.size && !stream->unchecked && stream->progress.buffers != stream->pushed)
+  if (stream_get_input_info (stream) && !stream->unchecked &&
+      stream->progress.buffers != stream->pushed)
     fail (stream, "fewer or more frames came out than went in");
   return check (stream, error);
 }
@@ -410,25 +492,37 @@ stream_get_pushed (const Stream *stream)
 guint
 stream_get_ring (const Stream *stream)
 {
-  return stream->ring->len;
+  return stream->sources[0].ring->len;
 }
 
 gsize
 stream_get_input_size (const Stream *stream)
 {
-  return stream->size;
+  gsize size = 0;
+
+  for (guint i = 0; i < stream->n_sources; i++)
+    size += stream->sources[i].size;
+  return size;
 }
 
 const guint8 *
 stream_get_input (const Stream *stream, guint64 number)
 {
-  return stream->noise + number % stream->ring->len * NOISE_STEP;
+  return stream_get_input_of (stream, 0, number);
+}
+
+const guint8 *
+stream_get_input_of (const Stream *stream, guint pad, guint64 number)
+{
+  const Source *source = &stream->sources[pad];
+
+  return source->noise + number % source->ring->len * NOISE_STEP + pad * PAD_STEP;
 }
 
 const GstVideoInfo *
 stream_get_input_info (const Stream *stream)
 {
-  return stream->in.size ? &stream->in : NULL;
+  return stream->sources[0].info.size ? &stream->sources[0].info : NULL;
 }
 
 const GstVideoInfo *

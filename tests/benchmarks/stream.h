@@ -10,6 +10,11 @@ typedef struct {
   const char *elements; /* as for gst-launch */
   const char *in_caps;  /* video or audio, or NULL for bytes */
   const char *out_caps; /* NULL takes anything */
+  /* NULL, or request pads of the element named "subject", with spaces between them. They are fed in
+   * step with its first sink pad. Those of a compositor, which has no other, are laid two by two.
+   */
+  const char *pads;
+  const char *pad_caps; /* for those; NULL for `in_caps` */
   gsize size;           /* of a buffer that is not video */
   gboolean pool;        /* the ring comes from the pool that the elements offer */
   gboolean on_device;   /* neither end maps its buffers while they flow */
@@ -53,9 +58,12 @@ void stream_keep_next (Stream *stream);
 
 guint64 stream_get_pushed (const Stream *stream);
 guint stream_get_ring (const Stream *stream);
+/* Of one buffer for each pad. */
 gsize stream_get_input_size (const Stream *stream);
 /* What input buffer `number` held, in the default layout. */
 const guint8 *stream_get_input (const Stream *stream, guint64 number);
+/* The same for the pad at that place, where 0 is the first. */
+const guint8 *stream_get_input_of (const Stream *stream, guint pad, guint64 number);
 /* NULL where that side is not video. */
 const GstVideoInfo *stream_get_input_info (const Stream *stream);
 const GstVideoInfo *stream_get_output_info (const Stream *stream);

@@ -4,6 +4,7 @@
 
 #include "measure.h"
 #include "models.h"
+#include "pictures.h"
 #include "resident.h"
 #include "schedulers.h"
 
@@ -286,6 +287,17 @@ const Part parts[] = {
   { "channelize1024", run_transform },
   { "stft", run_transform },
   { "pll", run_pll },
+  { "tool-overlay", pictures_run_tool },
+  { "tool-crop", pictures_run_tool },
+  { "tool-warp", pictures_run_tool },
+  { "tool-rotate", pictures_run_tool },
+  { "tool-lut3d", pictures_run_lut3d },
+  { "tool-equalize", pictures_run_tool },
+  { "tool-otsu", pictures_run_tool },
+  { "tool-clahe", pictures_run_tool },
+  { "tool-bilateral", pictures_run_tool },
+  { "mosaic", pictures_run_mosaic },
+  { "cuda-mosaic", pictures_run_cuda_mosaic },
   { "instances", run_instances },
   { "cuda-convert", run_cuda_convert },
   { "cuda-three", run_cuda_three },

@@ -210,3 +210,17 @@ formula_three (const Output *output, GRand *random)
   double value = input_byte (output, 0, 4 * mirrored + c, p.y) / 255.0;
   return off_by (output_byte (output, 0, 4 * p.x + c, p.y), 255 * (1 - sqrt (value)));
 }
+
+/* Each byte of NV12 is that of the input whose quarter it lies in. */
+double
+formula_mosaic (const Output *output, GRand *random)
+{
+  const GstVideoInfo *info = stream_get_input_info (output->stream);
+  const int pad = g_rand_int_range (random, 0, 4), plane = g_rand_int_range (random, 0, 2);
+  const int rows = info->height >> plane, row = g_rand_int_range (random, 0, rows);
+  const int byte = g_rand_int_range (random, 0, info->width);
+  const guint8 *frame = stream_get_input_of (output->stream, pad, output->sample->number);
+
+  return off_by (output_byte (output, plane, pad % 2 * info->width + byte, pad / 2 * rows + row),
+      frame[info->offset[plane] + (gsize) row * info->stride[plane] + byte]);
+}

@@ -2,6 +2,7 @@
 """The benchmark runs and checks its output. No figure is judged here."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -71,7 +72,8 @@ def test_schedulers_are_compared_on_each_graph_that_can_be_fed(tmp_path):
         "bytes": "unpack(in, 'ru8', 48000)",
         "large": "crop(in, 0, 0, 4000, 4000)",
         "mistake": "1 +",
-        "sound": "fir(in, [0.5, 0.5])",
+        "pair": "input b; in + b",
+        "sound": "input b; fir(in + b, [0.5, 0.5])",
     }
     (tmp_path / "pipelines").mkdir()
     for name, text in graphs.items():
@@ -80,6 +82,7 @@ def test_schedulers_are_compared_on_each_graph_that_can_be_fed(tmp_path):
     assert {title for title, rate in figures(report).items() if rate} == {
         "alarm.msdag, NV12:1920x1080, 1 stream",
         "bytes.msdag, bytes, 1 stream",
+        "pair.msdag, NV12:1920x1080, 1 stream",
         "sound.msdag, S16LE:2:48000, 1 stream",
     }
     assert "| large.msdag, which takes none" in report
@@ -100,6 +103,20 @@ def test_schedulers_are_compared_on_all_of_pipelines():
 def test_a_heavy_job_meets_its_formula(name):
     rates = figures(shell(f"{REHEARSAL} --job {name}")).values()
     assert rates and all(rates)
+
+
+@pytest.mark.thorough
+def test_the_picture_tools_and_the_mosaic_are_measured():
+    rates = figures(shell(f"{BENCHMARK} --set backend={BACKEND} --job 'tool-*,mosaic'")).values()
+    assert len(rates) == 10 and all(rates)
+
+
+@pytest.mark.thorough
+def test_the_mosaic_is_rehearsed_against_a_compositor():
+    if "Compositor" not in shell("gst-inspect-1.0 compositor || true"):
+        pytest.skip("needs compositor")
+    rehearsal = REHEARSAL.replace(" --no-peers", "").replace("--rehearse 16", "--rehearse 4")
+    assert re.search(r"/s \| `compositor` \| [\d,.]+/s", shell(f"{rehearsal} --job cuda-mosaic"))
 
 
 def save_detector(path, height, width, outputs):

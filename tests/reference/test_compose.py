@@ -5,12 +5,14 @@ import image_reference as reference
 import light_reference
 import numpy as np
 import pytest
-from frames import FORMATS
 from harness import ElementError, Set, assert_close, image_input, random_images, run, usually
 from light_reference import BT709, BT2020, PQ, SDR
 from PIL import Image
 from test_video_fields import Clip
 from video_reference import Video
+
+# One format for each way in which words and planes are laid out.
+LAYOUTS = ["NV12", "RGB", "GRAY8", "RGBA64_LE", "A420", "YUY2", "v210", "YUV9", "NV12_10LE40"]
 
 
 def over(base, picture, left, top):
@@ -73,21 +75,20 @@ def test_concat_joins_channels_and_alphas():
     )
 
 
-@pytest.mark.parametrize("format", usually(FORMATS, ["NV12"]))
-def test_a_grid_keeps_each_pane_as_it_would_be_alone(format, run_outputs):
+@pytest.mark.parametrize("format", usually(LAYOUTS, ["NV12"]))
+def test_a_grid_keeps_each_pane_as_it_would_be_alone(format):
     """Levels outside the range survive, and no chroma crosses a seam."""
     source = Video(format, 48, 8, site="mpeg2")
     levels = source.random_levels()
     grid = "concat(concat(in, part, in), concat(part, in, 1 - in), over='y')"
-    graphs = {"grid": grid, "part": "part", "negative": "1 - in"}
-    outputs = run_outputs(
-        source.caps, [source.pack(levels)], graphs, "part = crop(in, 4, 0, 12, 8)"
-    )
+    graph = f"output part = crop(in, 4, 0, 12, 8); output negative = 1 - in; {grid}"
+    result = run(graph, source.caps, [source.pack(levels)], outputs=["part", "negative"], slices=3)
+    outputs = result.outputs
     part = source.but(width=12).unpack(outputs["part"].data)
     negative = source.unpack(outputs["negative"].data)
     planes = zip(levels, part, negative, strict=True)
     expected = [np.block([[a, b, a], [b, a, c]]) for a, b, c in planes]
-    source.but(width=108, height=16).assert_levels(outputs["grid"].data, expected)
+    source.but(width=108, height=16).assert_levels(result.out.data, expected)
 
 
 @pytest.mark.thorough
