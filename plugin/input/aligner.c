@@ -66,7 +66,7 @@ get_track (MsdagAligner *self, const char *name)
 }
 
 static void
-bind (MsdagAligner *self, const MsdagParsedGraph *parsed)
+bind_graph (MsdagAligner *self, const MsdagParsedGraph *parsed)
 {
   const char *const *names = msdag_graph_get_inputs (parsed->graph);
 
@@ -107,7 +107,7 @@ msdag_aligner_await_formats (MsdagAligner *self, const MsdagParsedGraph *parsed,
   MsdagWait wait = MSDAG_WAIT (GST_CLOCK_TIME_NONE, may_defer);
 
   wait.is_first = TRUE;
-  bind (self, parsed);
+  bind_graph (self, parsed);
   for (guint i = 0; i < self->bound->len; i++) {
     MsdagFurtherQueue *queue = ((Track *) g_ptr_array_index (self->bound, i))->queue;
     const GstFlowReturn flow =
@@ -225,7 +225,7 @@ msdag_aligner_wait (MsdagAligner *self, const MsdagSpan *span, gboolean may_defe
   MsdagWait wait = MSDAG_WAIT (span->start, may_defer);
   GstFlowReturn flow = GST_FLOW_OK;
 
-  bind (self, compiled->parsed);
+  bind_graph (self, compiled->parsed);
   if (!msdag_wait_for_seeks (&self->queues))
     return GST_FLOW_FLUSHING;
   if (self->queues.must_survey)
@@ -266,7 +266,7 @@ msdag_aligner_map (MsdagAligner *self, const MsdagSpan *span, GError **error)
 {
   const MsdagSpan *awaited = &self->awaited;
 
-  bind (self, self->running->compiled->parsed);
+  bind_graph (self, self->running->compiled->parsed);
   /* After a failure or a flush, the result will not leave anyway. */
   if (span->count > 0 &&
       (span->origin != awaited->origin ||

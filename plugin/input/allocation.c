@@ -120,6 +120,11 @@ offer_own_memory (
     const MsdagOffers *self, GstQuery *query, gboolean as_bytes, gboolean passes_through)
 {
   g_autoptr (MsdagOpenBackend) backend = msdag_running_get_backend (self->running);
+
+  /* A pad that is requested during a change of state may be active a little too early. */
+  if (!backend)
+    return;
+
   g_autoptr (GstAllocator) allocator = msdag_pinned_allocator_new (backend);
   g_autoptr (GstBufferPool) their_pool = passes_through ? get_first_pool (query) : NULL;
   MsdagFormat format = { 0 };

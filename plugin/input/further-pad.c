@@ -50,6 +50,9 @@ find_space (MsdagFurtherPad *self, GstClockTime outdated)
   if (!msdag_further_queue_is_full (queue) ||
       ((queue->is_live || feeds_lead) && !msdag_is_too_much (queue->arrivals.length, queue->bytes)))
     return GST_FLOW_OK;
+  /* The pipeline's segment is done only when that of every source is. */
+  if (all->is_segment_done && (self->segment.flags & GST_SEGMENT_FLAG_SEGMENT))
+    return GST_FLOW_EOS;
   if (feeds_lead)
     return GST_FLOW_ERROR;
 
@@ -175,7 +178,7 @@ publish (MsdagFurtherPad *self, GstEventType type)
   if (queue->pad != &self->pad)
     return;
   if (type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT) {
-    queue->has_ended = queue->is_segment_done = FALSE;
+    queue->has_ended = queue->is_segment_done = queue->expects_segment = FALSE;
     queue->segments++;
     queue->thread = g_thread_self ();
   }
@@ -289,6 +292,11 @@ activate (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
   if (mode != GST_PAD_MODE_PUSH)
     return FALSE;
   set_flushing (self, !active, NULL);
+  if (!active) {
+    GST_PAD_STREAM_LOCK (pad);
+    gst_clear_caps (&self->format.caps);
+    GST_PAD_STREAM_UNLOCK (pad);
+  }
   return TRUE;
 }
 

@@ -74,7 +74,7 @@ msdag_further_queues_reset (MsdagFurtherQueues *all)
   MSDAG_FURTHER_LOCKED (all);
   for (guint i = 0; i < all->queues->len; i++)
     reset_queue (msdag_further_queues_at (all, i));
-  all->has_ended = FALSE;
+  all->has_ended = all->is_segment_done = FALSE;
   all->must_survey = TRUE;
   all->lead_thread = NULL;
   all->latency = (MsdagUpstreamLatency){ .reported = GST_CLOCK_TIME_NONE };
@@ -209,7 +209,7 @@ msdag_further_queue_flush (MsdagFurtherQueue *queue)
   queue->flushes++;
   queue->settled_until = 0;
   queue->is_stale = TRUE;
-  queue->has_ended = queue->is_segment_done = FALSE;
+  queue->has_ended = queue->is_segment_done = queue->expects_segment = FALSE;
 }
 
 static void

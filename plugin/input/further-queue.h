@@ -43,6 +43,7 @@ typedef struct {
   gint64 link_by;                 /* the monotonic time at which to give up on a link, or 0 */
   gboolean was_awaited;           /* its first caps have had their time to come */
   gboolean is_flushing, has_ended, is_segment_done;
+  gboolean expects_segment; /* a seek that does not flush has been sent since the last */
   gboolean is_live, has_limited_pool;
   guint flushes, segments;
   guint32 flush_seqnum;
@@ -76,8 +77,8 @@ struct MsdagFurtherQueues {
   GPtrArray *queues; /* MsdagFurtherQueue; none is ever removed */
   guint64 serial;
   guint due_changes;
-  gboolean is_flushing, has_ended, is_playing; /* of `in` */
-  guint seeks;                                 /* flushing ones that are on their way upstream */
+  gboolean is_flushing, has_ended, is_segment_done, is_playing; /* of `in` */
+  guint seeks; /* flushing ones that are on their way upstream */
   MsdagUpstreamLatency latency;
 
   /* The streaming thread of `in` sleeps on `changed`, or on `timer` if that is set. */
@@ -98,7 +99,7 @@ MsdagFurtherQueue *msdag_further_queues_get (MsdagFurtherQueues *all, const char
 /* New references to the pads: all, or only those of inputs that the graph declares. */
 GPtrArray *msdag_further_queues_list_pads (MsdagFurtherQueues *all, gboolean only_declared);
 gboolean msdag_further_queues_are_live (MsdagFurtherQueues *all);
-/* Sets one of the flags of `all`, and lets every thread that waits look at it. */
+/* Sets a flag of `all` or of a queue, and lets every thread that waits look at it. */
 void msdag_further_queues_set (MsdagFurtherQueues *all, gboolean *flag, gboolean value);
 
 /* If one thread feeds two pads, neither can wait for the other. This says when so many buffers are

@@ -59,15 +59,14 @@ has_seen (MsdagFurtherQueue *queue, GstEvent *event)
   return queue->flush_seqnum == gst_event_get_seqnum (event);
 }
 
-/* One that refuses, such as a camera, just goes on. */
-static void
+static gboolean
 seek_further (GstPad *pad, const MsdagCompiledGraph *compiled, GstEvent *event)
 {
   MsdagFurtherQueue *queue = msdag_further_pad_get_queue (pad);
   const int input = compiled ? msdag_graph_find_input (compiled->parsed->graph, queue->name) : -1;
 
-  if (!has_seen (queue, event))
-    push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, event);
+  return has_seen (queue, event) ||
+      push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, event);
 }
 
 /* Holds `in` back while a seek is on its way, or it would meet frames from before the seek. */
@@ -77,6 +76,15 @@ count_seek (MsdagFurtherQueues *further, int change)
   MSDAG_FURTHER_LOCKED (further);
   further->seeks += change;
   msdag_further_queues_wake (further);
+}
+
+/* An input whose segment is done is waited for again as soon as another may follow. */
+static void
+expect_segment (GstPad *pad, gboolean is_expected)
+{
+  MsdagFurtherQueue *queue = msdag_further_pad_get_queue (pad);
+
+  msdag_further_queues_set (queue->all, &queue->expects_segment, is_expected);
 }
 
 gboolean
@@ -90,9 +98,14 @@ msdag_seek_inputs (MsdagFurtherQueues *further, MsdagRunning *running, GstEvent 
   /* A seek that does not flush waits for the streaming thread, which must then not wait for it. */
   const int holds = (flags & GST_SEEK_FLAG_FLUSH) != 0;
   count_seek (further, holds);
+  for (guint i = 0; i < pads->len; i++)
+    expect_segment (g_ptr_array_index (pads, i), !holds);
+
   const gboolean taken = push_seek (further->lead, compiled ? &compiled->input : NULL, event);
-  for (guint i = 0; taken && i < pads->len; i++)
-    seek_further (g_ptr_array_index (pads, i), compiled, event);
+  /* An input that refuses, such as a camera, just goes on. */
+  for (guint i = 0; i < pads->len; i++)
+    if (!taken || !seek_further (g_ptr_array_index (pads, i), compiled, event))
+      expect_segment (g_ptr_array_index (pads, i), FALSE);
   count_seek (further, -holds);
   return taken;
 }

@@ -146,20 +146,21 @@ set_flushing (MsdagFeed *feed, gboolean flushing)
   msdag_queues_set_flushing (&feed->output_side->queues, flushing);
 }
 
-/* Once `in` has ended, the further inputs are told to end too. */
+/* Once `in` has ended, the further inputs are told to end too. `last` is its last such event. */
 static void
-set_ended (MsdagFeed *feed, gboolean has_ended)
+tell_further (MsdagFeed *feed, GstEventType last)
 {
   MsdagFurtherQueues *further = &feed->aligner->queues;
 
-  msdag_further_queues_set (further, &further->has_ended, has_ended);
+  msdag_further_queues_set (further, &further->has_ended, last == GST_EVENT_EOS);
+  msdag_further_queues_set (further, &further->is_segment_done, last == GST_EVENT_SEGMENT_DONE);
 }
 
 static void
 start_flush (MsdagFeed *feed, GstEvent *event)
 {
   set_flushing (feed, TRUE);
-  set_ended (feed, FALSE);
+  tell_further (feed, GST_EVENT_FLUSH_START);
   msdag_output_side_push_event (feed->output_side, event);
   msdag_running_close_batch (feed->running);
 }
@@ -188,7 +189,7 @@ end_stream (MsdagFeed *feed)
   msdag_feed_end_packets (feed, 0);
   msdag_feed_finish (feed);
   msdag_aligner_check_links (feed->aligner);
-  set_ended (feed, TRUE);
+  tell_further (feed, GST_EVENT_EOS);
   /* Reports must be on the bus before EOS is, even when no sink waits for `src`. */
   if (compiled && compiled->reports && !gst_pad_is_linked (feed->output_side->src))
     msdag_queues_drain (&feed->output_side->queues, feed->output_side->src);
@@ -199,7 +200,7 @@ static void
 go_on (MsdagFeed *feed)
 {
   msdag_queues_forget_eos (&feed->output_side->queues);
-  set_ended (feed, FALSE);
+  tell_further (feed, GST_EVENT_SEGMENT);
   feed->aligner->queues.lead_thread = g_thread_self ();
   feed->aligner->queues.must_survey = TRUE;
 }
@@ -240,6 +241,7 @@ follow_event (MsdagSinkPad *self, GstEvent *event)
       break;
     case GST_EVENT_SEGMENT_DONE:
       msdag_breaks_follow_segment_done (feed);
+      tell_further (feed, GST_EVENT_SEGMENT_DONE);
       break;
     case GST_EVENT_GAP:
       follow_gap (feed, event);

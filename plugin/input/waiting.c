@@ -252,7 +252,8 @@ decide (MsdagFurtherQueue *queue, MsdagWait *wait, const Time *time)
     return GST_FLOW_OK;
   if (!queue->was_linked && g_get_monotonic_time () >= queue->link_by)
     return GST_FLOW_ERROR;
-  if (queue->has_ended || queue->is_segment_done || (queue->was_linked && !queue->is_linked))
+  if (queue->has_ended || (queue->is_segment_done && !queue->expects_segment) ||
+      (queue->was_linked && !queue->is_linked))
     return MSDAG_FLOW_NOTHING;
   if (all->latency.is_live && all->is_playing && is_too_late (all, wait, time)) {
     wait->was_late = TRUE;

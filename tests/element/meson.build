@@ -3,13 +3,14 @@ foreach name : ['check', 'app', 'controller']
   element_test_deps += dependency('gstreamer-@0@-1.0'.format(name))
 endforeach
 element_test_support = static_library('element-support',
-  'support.c', 'buffers.c', 'flow.c', 'source.c', 'usage.c', 'neighbour.c', 'boxes.c',
+  'support.c', 'buffers.c', 'flow.c', 'source.c', 'usage.c', 'neighbour.c', 'pairs.c', 'boxes.c',
   dependencies: element_test_deps)
 
 element_groups = ['duties', 'field-cases', 'formats', 'interlacing', 'orientation', 'regions',
   'timing', 'breaks', 'pieces', 'packets', 'relinking', 'reports', 'queries', 'control', 'outputs',
   'messages', 'races', 'faults', 'limits', 'soak']
 element_groups += ['found', 'given', 'models']
+element_groups += ['inputs', 'live-inputs', 'input-races']
 element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups
   element_sources += group + '.c'
