@@ -2,6 +2,7 @@
 /* The caps that upstream of a further input is offered: those of the same kind as `in`. */
 #include "input/further-offers.h"
 
+#include "input/waiting.h"
 #include "media/caps.h"
 
 static gboolean
@@ -51,24 +52,37 @@ find_rate (const GstCaps *caps)
   return common;
 }
 
-static GstCaps *
-list_audio (const MsdagGraph *graph, const GstCaps *lead)
+/* The rate that `in` has or will have, or 0. If upstream can choose, as a resampler can, what it is
+ * offered must not depend on which of the two starts sooner. */
+static int
+find_lead_rate (
+    MsdagFurtherQueues *all, const MsdagGraph *graph, const GstCaps *lead, const GstCaps *filter)
 {
-  GstCaps *caps = msdag_caps_new_input (MSDAG_MEDIA_AUDIO, FALSE);
-  int rate = find_rate (lead);
+  const gboolean has_choice = filter && msdag_caps_list_media (filter) == 1u << MSDAG_MEDIA_AUDIO &&
+      find_rate (filter) == 0;
+  const int rate = find_rate (lead);
 
   if (msdag_graph_unpacks (graph, 0))
-    rate = (int) MIN (msdag_ratio_value (msdag_graph_find_unpacked_rate (graph)), G_MAXINT);
+    return (int) MIN (msdag_ratio_value (msdag_graph_find_unpacked_rate (graph)), G_MAXINT);
+  return rate > 0 ? rate : msdag_wait_for_rate (all, has_choice);
+}
+
+static GstCaps *
+list_audio (int rate)
+{
+  GstCaps *caps = msdag_caps_new_input (MSDAG_MEDIA_AUDIO, FALSE);
+
   if (rate > 0)
     gst_caps_set_simple (caps, "rate", G_TYPE_INT, rate, NULL);
   return caps;
 }
 
 static GstCaps *
-list_suitable (const MsdagOffers *offers, MsdagParsedGraph *parsed, GstPad *lead_pad)
+list_suitable (const MsdagOffers *offers, MsdagParsedGraph *parsed, MsdagFurtherQueues *all,
+    const GstCaps *filter)
 {
   const MsdagSignature *signature = msdag_parsed_graph_get_signature (parsed);
-  g_autoptr (GstCaps) lead = get_lead_caps (lead_pad);
+  g_autoptr (GstCaps) lead = get_lead_caps (all->lead);
   const guint media = msdag_caps_list_media (lead);
   GstCaps *caps = gst_caps_new_empty ();
 
@@ -77,7 +91,7 @@ list_suitable (const MsdagOffers *offers, MsdagParsedGraph *parsed, GstPad *lead
         caps, msdag_caps_new_input (MSDAG_MEDIA_VIDEO, msdag_offers_may_use_cuda (offers)));
   if (msdag_signature_takes (signature, MSDAG_MEDIA_BYTES) ||
       (msdag_signature_takes (signature, MSDAG_MEDIA_AUDIO) && (media >> MSDAG_MEDIA_AUDIO & 1)))
-    caps = gst_caps_merge (caps, list_audio (parsed->graph, lead));
+    caps = gst_caps_merge (caps, list_audio (find_lead_rate (all, parsed->graph, lead, filter)));
   return caps;
 }
 
@@ -96,7 +110,7 @@ msdag_further_offer_caps (
     msdag_caps_answer (query, GST_CAPS_ANY);
     return TRUE;
   }
-  caps = list_suitable (offers, parsed, queue->all->lead);
+  caps = list_suitable (offers, parsed, queue->all, filter);
   if (!filter || !gst_caps_can_intersect (filter, caps)) {
     caps = gst_caps_merge (
         caps, msdag_caps_new_input (MSDAG_MEDIA_VIDEO, msdag_offers_may_use_cuda (offers)));

@@ -84,7 +84,6 @@ enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
       g_mutex_lock (&queue->all->lock);
     }
   } while ((flow = find_space (self, outdated)) == MSDAG_FLOW_NOTHING);
-  arrival->segments = queue->segments;
   if (flow == GST_FLOW_OK)
     msdag_further_queue_push (queue, g_steal_pointer (&arrival));
   g_mutex_unlock (&queue->all->lock);
@@ -127,6 +126,9 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     pts = msdag_time_by_count (self->origin, self->period, self->count);
   }
   self->count++;
+  /* Such bytes, as from filesrc, are then refused like any others unless the graph unpacks them. */
+  if (!self->format.caps)
+    self->format.caps = gst_caps_new_empty_simple (MSDAG_BYTES_CAPS);
   if (buffer->pool != self->pool)
     self->has_limited_pool = msdag_pool_is_limited (buffer->pool);
   self->pool = buffer->pool;
@@ -182,6 +184,7 @@ publish (MsdagFurtherPad *self, GstEventType type)
     queue->segments++;
     queue->thread = g_thread_self ();
   }
+  queue->is_past &= type != GST_EVENT_EOS && type != GST_EVENT_SEGMENT_DONE;
   queue->has_ended |= type == GST_EVENT_EOS;
   queue->is_segment_done |= type == GST_EVENT_SEGMENT_DONE;
   gst_caps_replace (&queue->newest.caps, self->format.caps);

@@ -54,6 +54,7 @@ msdag_further_queues_init (MsdagFurtherQueues *all, GstElement *element, GstPad 
 {
   all->element = element;
   all->lead = lead;
+  all->is_flushing = TRUE;
   all->queues = g_ptr_array_new_with_free_func (free_queue);
   g_mutex_init (&all->lock);
   g_cond_init (&all->changed);
@@ -74,7 +75,8 @@ msdag_further_queues_reset (MsdagFurtherQueues *all)
   MSDAG_FURTHER_LOCKED (all);
   for (guint i = 0; i < all->queues->len; i++)
     reset_queue (msdag_further_queues_at (all, i));
-  all->has_ended = all->is_segment_done = FALSE;
+  all->has_ended = all->is_segment_done = all->has_caps = FALSE;
+  all->caps_by = all->rate = 0;
   all->must_survey = TRUE;
   all->lead_thread = NULL;
   all->latency = (MsdagUpstreamLatency){ .reported = GST_CLOCK_TIME_NONE };
@@ -163,6 +165,9 @@ void
 msdag_further_queue_push (MsdagFurtherQueue *queue, MsdagArrival *arrival)
 {
   arrival->serial = ++queue->all->serial;
+  arrival->segments = queue->segments;
+  if (queue->is_past)
+    arrival->start = arrival->end = 0;
   queue->bytes += get_size (arrival);
   g_queue_push_tail (&queue->arrivals, arrival);
   if (queue->all->awaited == queue)
@@ -209,6 +214,7 @@ msdag_further_queue_flush (MsdagFurtherQueue *queue)
   queue->flushes++;
   queue->settled_until = 0;
   queue->is_stale = TRUE;
+  queue->is_past = queue->will_be_past;
   queue->has_ended = queue->is_segment_done = queue->expects_segment = FALSE;
 }
 

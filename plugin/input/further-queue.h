@@ -44,6 +44,8 @@ typedef struct {
   gboolean was_awaited;           /* its first caps have had their time to come */
   gboolean is_flushing, has_ended, is_segment_done;
   gboolean expects_segment; /* a seek that does not flush has been sent since the last */
+  /* After the next flush, and since the last: all that comes lies before the place that was sought. */
+  gboolean will_be_past, is_past;
   gboolean is_live, has_limited_pool;
   guint flushes, segments;
   guint32 flush_seqnum;
@@ -80,6 +82,9 @@ struct MsdagFurtherQueues {
   gboolean is_flushing, has_ended, is_segment_done, is_playing; /* of `in` */
   guint seeks; /* flushing ones that are on their way upstream */
   MsdagUpstreamLatency latency;
+  gboolean has_caps; /* `in` has had some */
+  int rate;          /* their sample rate, or 0 */
+  gint64 caps_by;    /* the monotonic time at which to give up on those, or 0 */
 
   /* The streaming thread of `in` sleeps on `changed`, or on `timer` if that is set. */
   GCond changed;

@@ -282,6 +282,7 @@ set_caps (MsdagSinkPad *self, GstEvent *event)
 
   gst_event_parse_caps (event, &caps);
   self->refusing = FALSE;
+  msdag_note_lead_caps (&self->feed.aligner->queues, caps);
   GstFlowReturn flow = msdag_replacer_set_caps (self->replacer, caps);
   gst_event_unref (event);
   return flow;

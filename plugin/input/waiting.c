@@ -2,7 +2,7 @@
 /* How long `in` waits for a further input. */
 #include "input/waiting.h"
 
-#include "common/messages.h"
+#include "media/caps.h"
 
 /* Two live sources of the same latency deliver at the same moment, give or take this. */
 #define JITTER (10 * GST_MSECOND)
@@ -15,6 +15,8 @@
 /* The time for a link that the application makes, and for one that a demuxer's new pad brings. */
 #define LINK_PATIENCE G_TIME_SPAN_SECOND
 #define LATE_LINK_PATIENCE (10 * G_TIME_SPAN_SECOND)
+/* The time for a parser before `sink` to find its rate. */
+#define RATE_PATIENCE G_TIME_SPAN_SECOND
 #define UNDECIDED GST_FLOW_CUSTOM_SUCCESS_2
 
 /* Under the lock. */
@@ -193,6 +195,30 @@ msdag_wait_for_caps (MsdagFurtherQueue *queue, GError **error)
   const gboolean was_awaited = queue->was_awaited;
   g_mutex_unlock (&all->lock);
   return was_awaited || msdag_check_linked (queue, error);
+}
+
+int
+msdag_wait_for_rate (MsdagFurtherQueues *all, gboolean may_wait)
+{
+  MSDAG_FURTHER_LOCKED (all);
+  may_wait = may_wait && !all->is_flushing && all->lead_thread != g_thread_self ();
+  if (may_wait && all->caps_by == 0)
+    all->caps_by = g_get_monotonic_time () + RATE_PATIENCE;
+  while (may_wait && !all->has_caps && !all->is_flushing &&
+      g_cond_wait_until (&all->changed, &all->lock, all->caps_by))
+    continue;
+  return all->rate;
+}
+
+void
+msdag_note_lead_caps (MsdagFurtherQueues *all, const GstCaps *caps)
+{
+  MSDAG_FURTHER_LOCKED (all);
+  all->has_caps = TRUE;
+  if (msdag_caps_get_media (caps) != MSDAG_MEDIA_AUDIO ||
+      !gst_structure_get_int (gst_caps_get_structure (caps, 0), "rate", &all->rate))
+    all->rate = 0;
+  msdag_further_queues_wake (all);
 }
 
 gboolean

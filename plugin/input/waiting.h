@@ -30,6 +30,9 @@ gboolean msdag_wait_for_seeks (MsdagFurtherQueues *all);
 /* For the worker: gives the input of a new graph a while to be linked and to get its caps. Fails
  * only if it is never linked. */
 gboolean msdag_wait_for_caps (MsdagFurtherQueue *queue, GError **error);
+/* For a further pad: the sample rate of `in`, or 0. With `may_wait`, `in` gets a while to say. */
+int msdag_wait_for_rate (MsdagFurtherQueues *all, gboolean may_wait);
+void msdag_note_lead_caps (MsdagFurtherQueues *all, const GstCaps *caps);
 /* Fails unless the input's pad has been linked at some time. */
 gboolean msdag_check_linked (MsdagFurtherQueue *queue, GError **error);
 

@@ -41,6 +41,19 @@ def test_text_shows_every_part_of_a_plan():
         assert piece in text
 
 
+def test_further_inputs_have_their_own_specs_or_that_of_in():
+    graph = "input logo; input other; overlay(in, logo) * luma(other)"
+    arguments = ["plan", graph, "--input=logo=RGBA:64x32", VIDEO]
+    further = json.loads(output(*arguments, "--format=json"))["further_inputs"]
+    assert [(each["name"], each["spec"], each["uploaded_planes"]) for each in further] == [
+        ("logo", "RGBA:64x32", [0]),
+        ("other", "NV12:640x360", [0]),
+    ]
+    assert re.search(r"logo +RGBA:64x32", output(*arguments))
+    assert "input2 -> k" in output(*arguments, "--format=dot")
+    assert "no statement 'input lgo'" in run(*arguments, "--input=lgo=RGB:2x2").stderr
+
+
 def test_the_stages_print_after_any_pass():
     graph = "dead = median(in); sobel_x(luma(in)) + sobel_x(luma(in))"
     passes = ["pack", "history", "sort", "clocks", "prune", "parse", "merge", "isolate", "fuse"]

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The pads of further inputs, when nothing is live: links, events, memory and changes of graph. */
+#include <glib/gstdio.h>
+#include <gst/app/app.h>
+
 #include "pairs.h"
 
 #define SINK "fakesink name=sink"
@@ -273,6 +276,52 @@ GST_START_TEST (a_further_signal_is_asked_for_the_rate_of_in)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_further_signal_that_starts_first_waits_for_that_rate)
+{
+  GstElement *pipeline =
+      test_pipeline (MIXER "appsrc name=a format=time ! m.sink audiotestsrc ! m.sink_b");
+  GstAppSrc *lead = GST_APP_SRC (test_child (pipeline, "a"));
+  g_autoptr (GstCaps) caps = gst_caps_from_string (MONO);
+
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+  gst_app_src_set_caps (lead, caps);
+  gst_app_src_push_buffer (lead, test_ramp (0, 80));
+  gst_app_src_end_of_stream (lead);
+  test_play (pipeline);
+  test_free (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (after_a_seek_past_its_end_a_file_shows_its_last_frame)
+{
+  g_autofree char *path = NULL;
+  guint32 frames[50][FRAME_SIZE / 4] = { { 0 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++)
+    frames[i][1] = i + 1;
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  fail_unless (g_file_set_contents (path, (char *) frames, sizeof frames, NULL));
+
+  GstElement *pipeline = test_pipeline (NUMBERED ("a", "", "25") " ! " MIXER
+      "filesrc location=%s ! rawvideoparse format=gray8 width=16 height=8 framerate=25/1 ! m.sink_b", path);
+  TestPairs pairs = { 25, G_N_ELEMENTS (frames) };
+  const guint places[] = { 250, 10, 49, 50, 0, 1000 };
+
+  test_number_frames (test_child (pipeline, "a"), 0);
+  test_watch_pairs (test_child (pipeline, "sink"), &pairs);
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  for (guint i = 0; i <= G_N_ELEMENTS (places); i++) {
+    fail_unless_equals_int (gst_element_get_state (pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
+    fail_unless_equals_int (pairs.exact, i + 1);
+    if (i < G_N_ELEMENTS (places))
+      fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, places[i] * FRAME_TIME));
+  }
+  test_free (pipeline);
+  g_unlink (path);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_loop_of_segments_stays_in_step)
 {
   GstElement *pipeline =
@@ -310,5 +359,7 @@ add_inputs (TCase *tests)
   tcase_add_test (tests, the_offered_pool_needs_no_staging_and_batches_stay_full);
   tcase_add_test (tests, a_drain_gives_the_kept_frame_back);
   tcase_add_loop_test (tests, a_further_signal_is_asked_for_the_rate_of_in, 0, 2);
+  tcase_add_test (tests, a_further_signal_that_starts_first_waits_for_that_rate);
+  tcase_add_test (tests, after_a_seek_past_its_end_a_file_shows_its_last_frame);
   tcase_add_test (tests, a_loop_of_segments_stays_in_step);
 }

@@ -196,6 +196,7 @@ def test_a_graph_without_out_passes_in_through():
     [
         (grey(width=4), "y=4 x=4"),
         ("audio/x-raw,format=U8,rate=8000,channels=1,layout=interleaved", "'b' is audio, but 'in'"),
+        (None, "Pad sink_b has application/octet-stream.*Put a decoder"),
         ("image/png", "Pad sink_b has image/png, which is not raw video or audio"),
         (video_caps("NV12_64Z32", 8, 4), "Pad sink_b: the video format 'NV12_64Z32'"),
         (grey(width=8, height=4), "Pad sink_b: A buffer of 16 bytes cannot be read as GRAY8:8x4"),

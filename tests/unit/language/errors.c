@@ -33,6 +33,9 @@ static const Mistake syntax[] = {
   { "gr@öße = in", "names are made of" },
   { "colormap(in, @'heat)", "no closing quote" },
   { "param a = 1, 0@; in", "'..' in a range" },
+  { "input a@, b; in", "an input has only a name" },
+  { "input a @= in; in", "comes from the pad sink_a" },
+  { "def f(a) = { @input b; a }; in", "'input' cannot be inside a def" },
   { "def f(a, @a) = a; in", "already has an argument named 'a'" },
   { "def f(a) = { b = a @}; in", "the def's result" },
   { "def f(a) = { @param b = 1; a }; in", "'param' cannot be inside a def" },
@@ -40,6 +43,11 @@ static const Mistake syntax[] = {
 
 static const Mistake names[] = {
   { "in | @gausian(1)", "unknown operator 'gausian'; did you mean 'gaussian'?" },
+  { "input @in; in", "'in' is the main input" },
+  { "input @out; in", "'out' is the main output" },
+  { "input a; input @a; a", "there is already an input named 'a'" },
+  { "out = @a\ninput a", "'a' is used before it is declared, on line 2" },
+  { "input a; param p = @a; in", "cannot use 'a'" },
   { "@qqq(in)", "'msdag ops' lists them" },
   { "@_periodogram(in, 'hann', 1)", "unknown operator" },
   { "soft = in\n\tout = @sotf", "unknown name 'sotf'; did you mean 'soft'?" },
