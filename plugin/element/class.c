@@ -76,7 +76,7 @@ stop (MsdagBin *self)
 {
   msdag_replacer_stop (&self->replacer);
   msdag_graph_properties_stop (&self->graph);
-  msdag_sink_pad_drop_deferred (self->sink);
+  msdag_chain_drop_deferred (&self->sink->chain);
   msdag_aligner_stop (&self->aligner);
   msdag_feed_stop (&self->sink->feed);
   msdag_running_stop (&self->running, &self->element);
@@ -117,7 +117,7 @@ static GstPad *
 add_pad (MsdagBin *self, GstPadTemplate *template, const char *name)
 {
   const MsdagFurtherContext context = { &self->aligner.queues, &self->sink->offers, &self->cuda,
-    &self->error, msdag_sink_pad_resume };
+    &self->error, &self->sink->chain };
 
   return template->direction == GST_PAD_SINK
       ? msdag_further_pad_add (&context, template, name)

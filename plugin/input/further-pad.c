@@ -90,7 +90,7 @@ enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
 
   g_clear_pointer (&arrival, msdag_arrival_free);
   if (flow == GST_FLOW_OK)
-    self->context.resume (queue->all->lead);
+    msdag_chain_resume (self->context.chain);
   return flow == GST_FLOW_ERROR ? msdag_refuse_one_thread (self->context.error) : flow;
 }
 
@@ -248,7 +248,7 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
   }
   publish (self, type);
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE)
-    self->context.resume (self->queue->all->lead);
+    msdag_chain_resume (self->context.chain);
   return GST_FLOW_OK;
 }
 

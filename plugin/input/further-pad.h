@@ -2,7 +2,7 @@
 /* A request pad `sink_name`, which fills the queue of the further input of that name. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/chain.h"
 #include "input/offers.h"
 
 /* What the pads use. All of it is borrowed. */
@@ -11,8 +11,7 @@ typedef struct {
   const MsdagOffers *offers;
   MsdagPipelineContext *cuda;
   MsdagStreamError *error;
-  /* Called with the pad `sink` when something has come that a deferred buffer may wait for. */
-  void (*resume) (GstPad *lead);
+  MsdagChain *chain;
 } MsdagFurtherContext;
 
 /* Adds the pad to the element. NULL if there is one for that input already. */

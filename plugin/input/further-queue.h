@@ -44,7 +44,8 @@ typedef struct {
   gboolean was_awaited;           /* its first caps have had their time to come */
   gboolean is_flushing, has_ended, is_segment_done;
   gboolean expects_segment; /* a seek that does not flush has been sent since the last */
-  /* After the next flush, and since the last: all that comes lies before the place that was sought. */
+  /* After the next flush, and since the last: all that comes lies before the place that was sought.
+   */
   gboolean will_be_past, is_past;
   gboolean is_live, has_limited_pool;
   guint flushes, segments;

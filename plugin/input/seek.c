@@ -81,8 +81,9 @@ seek_last_frame (GstPad *pad, GstEvent *event)
       !gst_pad_peer_query_duration (pad, GST_FORMAT_TIME, &end) || end <= 0 || start < end)
     return NULL;
 
-  GstEvent *seek = gst_event_new_seek (1, format, flags & (GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT), start_type,
-      MAX (end - LAST_STRETCH, 0), GST_SEEK_TYPE_SET, -1);
+  GstEvent *seek =
+      gst_event_new_seek (1, format, flags & (GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT),
+          start_type, MAX (end - LAST_STRETCH, 0), GST_SEEK_TYPE_SET, -1);
   gst_event_set_seqnum (seek, gst_event_get_seqnum (event));
   return seek;
 }
@@ -98,7 +99,8 @@ seek_further (GstPad *pad, const MsdagCompiledGraph *compiled, GstEvent *event)
 
   g_autoptr (GstEvent) earlier = seek_last_frame (pad, event);
   msdag_further_queues_set (queue->all, &queue->will_be_past, earlier != NULL);
-  const gboolean taken = push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, earlier ? earlier : event);
+  const gboolean taken =
+      push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, earlier ? earlier : event);
   msdag_further_queues_set (queue->all, &queue->will_be_past, FALSE);
   return taken;
 }

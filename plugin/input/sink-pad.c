@@ -11,130 +11,10 @@ typedef GstPadClass MsdagSinkPadClass;
 GType msdag_sink_pad_get_type (void);
 G_DEFINE_TYPE (MsdagSinkPad, msdag_sink_pad, GST_TYPE_PAD)
 
-/* Makes the graph and the further inputs ready for `*buffer`, which may be replaced. */
-static GstFlowReturn
-prepare (MsdagSinkPad *self, GstBuffer **buffer, gboolean may_defer)
-{
-  MsdagFeed *feed = &self->feed;
-  GstFlowReturn flow = GST_FLOW_OK;
-
-  /* Compiling would wait for their formats too, but cannot be put off. */
-  if (G_UNLIKELY (!feed->running->compiled) && !feed->error->posted) {
-    g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->offers.graph);
-    flow = msdag_aligner_await_formats (feed->aligner, wanted, may_defer);
-  }
-  msdag_breaks_follow_buffer (feed, *buffer);
-  while (flow == GST_FLOW_OK) {
-    if (G_UNLIKELY (msdag_replacer_must_prepare (self->replacer)))
-      flow = msdag_replacer_prepare (self->replacer, buffer);
-    if (flow != GST_FLOW_OK || !msdag_aligner_is_needed (feed->aligner))
-      break;
-
-    const MsdagSpan span = msdag_feed_measure (feed, *buffer);
-    if ((flow = msdag_replacer_line_up (self->replacer, &span, may_defer)) != MSDAG_FLOW_AGAIN)
-      break;
-    flow = GST_FLOW_OK;
-  }
-  return flow;
-}
-
-/* Takes `buffer`. If it is deferred, it is the first of those that are. */
-static GstFlowReturn
-process (MsdagSinkPad *self, GstBuffer *buffer, gboolean may_defer)
-{
-  const GstFlowReturn flow = prepare (self, &buffer, may_defer);
-
-  if (flow == MSDAG_FLOW_DEFERRED) {
-    self->deferred_bytes += gst_buffer_get_size (buffer);
-    g_queue_push_head (&self->deferred, buffer);
-    self->has_deferred = TRUE;
-    return flow;
-  }
-  if (flow != GST_FLOW_OK) {
-    gst_buffer_unref (buffer);
-    return flow;
-  }
-
-  GstEvent *gap = msdag_breaks_gap_from_buffer (&self->feed, buffer);
-  if (G_LIKELY (!gap))
-    return msdag_feed_buffer (&self->feed, buffer);
-  msdag_breaks_follow_gap (&self->feed, gap);
-  return msdag_feed_queue_gap (&self->feed, gap, buffer);
-}
-
-static GstFlowReturn
-process_deferred (MsdagSinkPad *self, gboolean may_defer)
-{
-  GstFlowReturn flow = GST_FLOW_OK;
-  GstBuffer *buffer;
-
-  while (flow != MSDAG_FLOW_DEFERRED && (buffer = g_queue_pop_head (&self->deferred))) {
-    self->deferred_bytes -= gst_buffer_get_size (buffer);
-    flow = process (self, buffer, may_defer);
-  }
-  self->has_deferred = self->deferred.length > 0;
-  return flow;
-}
-
-void
-msdag_sink_pad_resume (GstPad *pad)
-{
-  MsdagSinkPad *self = (MsdagSinkPad *) pad;
-
-  if (self->has_deferred && GST_PAD_STREAM_TRYLOCK (pad)) {
-    process_deferred (self, TRUE);
-    GST_PAD_STREAM_UNLOCK (pad);
-  }
-}
-
-void
-msdag_sink_pad_drop_deferred (MsdagSinkPad *self)
-{
-  GST_PAD_STREAM_LOCK (self);
-  g_queue_clear_full (&self->deferred, (GDestroyNotify) gst_mini_object_unref);
-  self->deferred_bytes = 0;
-  self->has_deferred = FALSE;
-  GST_PAD_STREAM_UNLOCK (self);
-}
-
-static void
-wait_elsewhere (GstElement *element, gpointer pad)
-{
-  GST_PAD_STREAM_LOCK (pad);
-  process_deferred (pad, FALSE);
-  GST_PAD_STREAM_UNLOCK (pad);
-}
-
-/* A buffer has been deferred. Live, another thread then sees to its deadline. */
-static GstFlowReturn
-put_off (MsdagSinkPad *self)
-{
-  if (msdag_is_too_much (self->deferred.length, self->deferred_bytes))
-    return msdag_refuse_one_thread (self->feed.error);
-  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
-  if (msdag_further_queues_are_live (&self->feed.aligner->queues))
-    gst_element_call_async (
-        self->feed.element, wait_elsewhere, gst_object_ref (self), gst_object_unref);
-  G_GNUC_END_IGNORE_DEPRECATIONS
-  return GST_FLOW_OK;
-}
-
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  MsdagSinkPad *self = (MsdagSinkPad *) pad;
-  GstFlowReturn flow;
-
-  atomic_store_explicit (
-      &self->feed.aligner->queues.lead_thread, g_thread_self (), memory_order_relaxed);
-  if (G_LIKELY (self->deferred.length == 0)) {
-    flow = process (self, buffer, TRUE);
-  } else {
-    self->deferred_bytes += gst_buffer_get_size (buffer);
-    g_queue_push_tail (&self->deferred, buffer);
-    flow = process_deferred (self, TRUE);
-  }
-  return flow == MSDAG_FLOW_DEFERRED ? put_off (self) : flow;
+  return msdag_chain_buffer (&((MsdagSinkPad *) pad)->chain, buffer);
 }
 
 static void
@@ -295,13 +175,13 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   GST_DEBUG_OBJECT (parent, "%" GST_PTR_FORMAT, event);
   if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP)
-    process_deferred (self, FALSE);
+    msdag_chain_catch_up (&self->chain);
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_FLUSH_START:
       start_flush (&self->feed, event);
       return GST_FLOW_OK;
     case GST_EVENT_FLUSH_STOP:
-      msdag_sink_pad_drop_deferred (self);
+      msdag_chain_drop_deferred (&self->chain);
       stop_flush (&self->feed, event);
       return GST_FLOW_OK;
     case GST_EVENT_CAPS:
@@ -334,7 +214,7 @@ handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
   MsdagSinkPad *self = (MsdagSinkPad *) pad;
 
   if (GST_QUERY_IS_SERIALIZED (query))
-    process_deferred (self, FALSE);
+    msdag_chain_catch_up (&self->chain);
   if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN) {
     msdag_replacer_settle (self->replacer);
     msdag_running_close_batch (self->feed.running);
@@ -388,6 +268,7 @@ msdag_sink_pad_new (GstPadTemplate *template, const MsdagFeed *feed, const Msdag
   self->feed.pad = &self->pad;
   self->offers = *offers;
   self->replacer = replacer;
+  self->chain = (MsdagChain){ &self->feed, replacer };
   self->cuda = cuda;
   gst_pad_set_chain_function (&self->pad, chain);
   gst_pad_set_event_full_function (&self->pad, handle_event);

@@ -2,8 +2,8 @@
 /* The pad `sink`: the buffers, events and queries that come from upstream. */
 #pragma once
 
+#include "input/chain.h"
 #include "input/offers.h"
-#include "input/replace.h"
 
 typedef struct {
   GstPad pad;
@@ -11,12 +11,7 @@ typedef struct {
   MsdagOffers offers;
   MsdagReplacer *replacer;
   MsdagPipelineContext *cuda;
-
-  /* Buffers that wait for a further input which the same thread feeds. Under the stream lock. */
-  GQueue deferred;
-  gsize deferred_bytes;
-  atomic_bool has_deferred;
-
+  MsdagChain chain;
   atomic_bool refusing; /* it has said why it refuses upstream's caps, and has had none since */
 } MsdagSinkPad;
 
@@ -24,8 +19,3 @@ typedef struct {
  * copied. */
 MsdagSinkPad *msdag_sink_pad_new (GstPadTemplate *template, const MsdagFeed *feed,
     const MsdagOffers *offers, MsdagReplacer *replacer, MsdagPipelineContext *cuda);
-/* Submits the deferred buffers that can go now, unless another thread is streaming. For any thread.
- */
-void msdag_sink_pad_resume (GstPad *pad);
-/* Drops them. The pad is flushing or inactive. */
-void msdag_sink_pad_drop_deferred (MsdagSinkPad *self);

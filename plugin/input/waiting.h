@@ -3,7 +3,7 @@
  * the latency that the element reports. No call is made with the queues' lock held. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further-latency.h"
 
 /* The input is fed by the very thread that would wait for it, which must therefore return. */
 #define MSDAG_FLOW_DEFERRED GST_FLOW_CUSTOM_SUCCESS
@@ -35,13 +35,3 @@ int msdag_wait_for_rate (MsdagFurtherQueues *all, gboolean may_wait);
 void msdag_note_lead_caps (MsdagFurtherQueues *all, const GstCaps *caps);
 /* Fails unless the input's pad has been linked at some time. */
 gboolean msdag_check_linked (MsdagFurtherQueue *queue, GError **error);
-
-/* Asks upstream of every sink pad for its latency. If the sum is no longer what downstream was
- * told, this posts a latency message. */
-void msdag_survey_latency (MsdagFurtherQueues *all);
-/* Notes how long a buffer of `in` lasts, whose last sample the other signals must reach. */
-void msdag_note_buffer_duration (MsdagFurtherQueues *all, GstClockTime duration);
-/* `query` has the latency of `in`, and gets that of all the inputs. */
-void msdag_add_further_latency (MsdagFurtherQueues *all, GstQuery *query);
-/* The running time before which no buffer of `in` should still begin. None unless it plays. */
-GstClockTime msdag_get_outdated_time (MsdagFurtherQueues *all);

@@ -96,6 +96,33 @@ GST_START_TEST (cuda_memory_on_either_side_gives_the_same_bytes)
 }
 GST_END_TEST;
 
+/* `a` and `b` are what comes after each source. `b` is slower and ends sooner. */
+static char *
+describe_pair (const char *a, const char *b, const char *rest)
+{
+  return g_strdup_printf (
+      "%s ! m.sink videotestsrc num-buffers=9 pattern=ball ! video/x-raw, format=NV12, "
+      "width=322, height=182, framerate=11/1 ! %s ! m.sink_b "
+      "msdagbin name=m dag=\"input b; 0.5 * (in + resize(b, 642, 362))\" ! %s",
+      a, b, rest);
+}
+
+GST_START_TEST (each_input_may_be_in_either_memory)
+{
+  static const char *const memories[] = { SYSTEM, "cudaupload ! " CUDA };
+
+  if (skip (__func__))
+    return;
+  g_autofree char *plain = describe_pair (SYSTEM, SYSTEM, SYSTEM);
+  Run system = run (SOURCE, plain);
+  for (guint i = 1; i < 8; i++) {
+    g_autofree char *rest = describe_pair (
+        memories[i & 1], memories[i >> 1 & 1], i & 4 ? CUDA " ! cudadownload ! " SYSTEM : SYSTEM);
+    check_run (&system, SOURCE, rest, (i & 3) != 3, !(i & 4));
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_sink_that_takes_anything_gets_system_memory)
 {
   if (skip (__func__))
@@ -253,6 +280,7 @@ void
 add_cuda (TCase *tests)
 {
   tcase_add_test (tests, cuda_memory_on_either_side_gives_the_same_bytes);
+  tcase_add_test (tests, each_input_may_be_in_either_memory);
   tcase_add_test (tests, a_sink_that_takes_anything_gets_system_memory);
   tcase_add_test (tests, two_instances_in_a_row_stay_on_the_gpu);
   tcase_add_test (tests, each_kind_of_layout_fits_its_cuda_memory);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each call to the device fails in turn, and memory runs out. */
+#include "pairs.h"
 #include "usage.h"
 
 #define BUFFERS 5
@@ -17,6 +18,7 @@ static const struct {
   { VIDEO_GRAPH "batch-size=2 " FOR_EVER, GREY },
   { VIDEO_GRAPH "slices=2 streams=2 cuda-graph=false", GREY },
   { SIGNAL_GRAPH "batch-size=32", MONO },
+  { "dag=\"input b; 1 - max(in, b)\" depth=2 batch-size=2", GREY },
 };
 
 typedef struct {
@@ -67,15 +69,21 @@ run_stream (guint index)
 {
   gboolean is_video = g_str_equal (streams[index].caps, GREY);
   GstHarness *h = test_harness (streams[index].properties, streams[index].caps);
+  GstHarness *b =
+      strstr (streams[index].properties, "input b") ? test_further (h, GREY, FALSE) : NULL;
   Outcome outcome = { 0 };
 
-  for (guint i = 0; i < BUFFERS; i++)
+  for (guint i = 0; i < BUFFERS; i++) {
+    if (b)
+      gst_harness_push (b, test_frame (i));
     gst_harness_push (h, is_video ? test_frame (i) : test_ramp (i * SAMPLES, SAMPLES));
+  }
   gst_harness_push_event (h, gst_event_new_eos ());
   test_drain (h);
   outcome.complete = check_output (h, is_video);
   gst_element_set_state (h->element, GST_STATE_NULL);
   count_complaints (h->element, &outcome);
+  g_clear_pointer (&b, gst_harness_teardown);
   gst_harness_teardown (h);
   return outcome;
 }

@@ -168,6 +168,7 @@ run (Race *race, Act *const *acts)
   g_autoptr (GPtrArray) rivals = g_ptr_array_new_with_free_func (g_free);
 
   gst_element_set_state (race->pipeline, GST_STATE_PLAYING);
+  gst_element_get_state (race->pipeline, NULL, NULL, PATIENCE);
   TEST_AWAIT (race->pairs.frames > 0);
   for (; *acts; acts++) {
     Rival *rival = g_memdup2 (&(Rival){ *acts, race }, sizeof *rival);

@@ -303,8 +303,10 @@ GST_START_TEST (after_a_seek_past_its_end_a_file_shows_its_last_frame)
   g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
   fail_unless (g_file_set_contents (path, (char *) frames, sizeof frames, NULL));
 
-  GstElement *pipeline = test_pipeline (NUMBERED ("a", "", "25") " ! " MIXER
-      "filesrc location=%s ! rawvideoparse format=gray8 width=16 height=8 framerate=25/1 ! m.sink_b", path);
+  GstElement *pipeline = test_pipeline (
+      NUMBERED ("a", "", "25") " ! " MIXER "filesrc location=%s ! rawvideoparse format=gray8 "
+                               "width=16 height=8 framerate=25/1 ! m.sink_b",
+      path);
   TestPairs pairs = { 25, G_N_ELEMENTS (frames) };
   const guint places[] = { 250, 10, 49, 50, 0, 1000 };
 
@@ -312,10 +314,12 @@ GST_START_TEST (after_a_seek_past_its_end_a_file_shows_its_last_frame)
   test_watch_pairs (test_child (pipeline, "sink"), &pairs);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
   for (guint i = 0; i <= G_N_ELEMENTS (places); i++) {
-    fail_unless_equals_int (gst_element_get_state (pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
+    fail_unless_equals_int (
+        gst_element_get_state (pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
     fail_unless_equals_int (pairs.exact, i + 1);
     if (i < G_N_ELEMENTS (places))
-      fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, places[i] * FRAME_TIME));
+      fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME,
+          GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, places[i] * FRAME_TIME));
   }
   test_free (pipeline);
   g_unlink (path);

@@ -61,6 +61,22 @@ def test_the_tutorial(tmp_path):
     assert all(path.stat().st_size for path in tmp_path.glob("played-*"))
 
 
+def test_the_page_on_inputs(tmp_path):
+    logo = np.zeros((30, 40, 4), np.uint8)
+    logo[:, :20] = [9, 99, 9, 255]
+    cv2.imwrite(str(tmp_path / "logo.png"), logo)
+    source = "videotestsrc num-buffers=1 ! video/x-raw,format=BGRx"
+    shell(f"gst-launch-1.0 {source} ! filesink location=plain", tmp_path)
+
+    assert "RGBA:200x100" in run_page("docs/inputs.md", tmp_path)[0]
+    plain = np.fromfile(tmp_path / "plain", np.uint8).reshape(240, 320, -1)
+    frames = np.fromfile(tmp_path / "played-0", np.uint8).reshape(30, *plain.shape)
+    changed = (frames[:, :120] != plain[:120])[..., :3].any(axis=-1)
+    assert changed[:, 20:50, 20:40].all() and changed.sum() == 30 * 30 * 20
+    sound = np.fromfile(tmp_path / "played-1", np.float32)
+    np.testing.assert_allclose(np.abs(sound).max(), 0.4, atol=0.001)
+
+
 def test_the_tutorial_quotes_the_real_error():
     with pytest.raises(ElementError) as failure:
         run_images("in | gausian(1)", np.zeros((1, 2, 2, 1)))

@@ -161,7 +161,8 @@ test_media (void)
     { "input = in; def input(input) = input; input(input)", TRUE, TRUE, FALSE },
     { "input b; in - luma(b)", TRUE, FALSE, FALSE },
     { "input b; in - unpack(b, 'ri16', 8000)", FALSE, TRUE, FALSE },
-    { "input b; def f(x, y=in) = { z = y; z }; b - unpack(type='ri16', rate=8000, x=f(b))", FALSE, FALSE, TRUE },
+    { "input b; def f(x, y=in) = { z = y; z }; b - unpack(type='ri16', rate=8000, x=f(b))", FALSE,
+        FALSE, TRUE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
