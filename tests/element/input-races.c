@@ -13,6 +13,7 @@
 typedef struct {
   GstElement *pipeline, *element, *source, *filter;
   TestPairs pairs;
+  gboolean seeks; /* some rival does */
   atomic_bool is_stalled;
 } Race;
 
@@ -113,6 +114,9 @@ change_state (Race *race, guint turn)
 
   gst_element_set_state (race->pipeline, lower[turn % G_N_ELEMENTS (lower)]);
   gst_element_set_state (race->pipeline, GST_STATE_PLAYING);
+  /* videotestsrc numbers its frames wrongly after a seek that comes before its caps. */
+  if (race->seeks)
+    gst_element_get_state (race->pipeline, NULL, NULL, PATIENCE);
 }
 
 static void
@@ -170,6 +174,7 @@ run (Race *race, Act *const *acts)
   gst_element_set_state (race->pipeline, GST_STATE_PLAYING);
   gst_element_get_state (race->pipeline, NULL, NULL, PATIENCE);
   TEST_AWAIT (race->pairs.frames > 0);
+  race->seeks = acts[0] == seek;
   for (; *acts; acts++) {
     Rival *rival = g_memdup2 (&(Rival){ *acts, race }, sizeof *rival);
     rival->thread = g_thread_new ("rival", take_turns, rival);

@@ -55,8 +55,8 @@ check_pair (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   } else if (numbers[1] == expected) {
     pairs->exact++;
   } else if (!pairs->may_lack || (numbers[1] > expected && !pairs->is_live)) {
-    g_print ("frame %u met frame %u, and not %u\n", numbers[0], numbers[1], expected);
-    pairs->wrong++;
+    if (pairs->wrong++ == 0)
+      g_print ("frame %u met frame %u, and not %u\n", numbers[0], numbers[1], expected);
   }
   pairs->frames++;
   return GST_PAD_PROBE_OK;
