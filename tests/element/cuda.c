@@ -10,6 +10,8 @@
   "videotestsrc num-buffers=40 pattern=zone-plate kx2=20 ky2=20 kt=1 ! video/x-raw, format=NV12, " \
   "width=642, height=362"
 #define BLUR "msdagbin name=m dag=\"gaussian(in, 1)\""
+/* Without its closing quote. */
+#define FIND "msdagbin name=m dag=\"meta r = blobs(crop(luma(in), 290, 150, 64, 64) > 0.6)"
 
 typedef struct {
   char digest[65];
@@ -119,6 +121,26 @@ GST_START_TEST (each_input_may_be_in_either_memory)
     g_autofree char *rest = describe_pair (
         memories[i & 1], memories[i >> 1 & 1], i & 4 ? CUDA " ! cudadownload ! " SYSTEM : SYSTEM);
     check_run (&system, SOURCE, rest, (i & 3) != 3, !(i & 4));
+  }
+}
+GST_END_TEST;
+
+/* Only the boxes come down, and the second element draws what the metas say. */
+GST_START_TEST (frames_in_cuda_memory_get_their_regions)
+{
+  static const char *const finders[] = { FIND "\"", FIND "; in\"" };
+
+  if (skip (__func__))
+    return;
+  Run system = run (SOURCE, FIND "; draw(in, r)\"");
+  for (guint i = 0; i < G_N_ELEMENTS (finders); i++) {
+    g_autofree char *rest = g_strdup_printf ("cudaupload ! " CUDA " ! %s ! " CUDA
+                                             " ! msdagbin dag=\"draw(in, regions(in))\" ! " SYSTEM,
+        finders[i]);
+    const Run result = run (SOURCE, rest);
+
+    fail_unless (g_str_equal (result.digest, system.digest), "other bytes from %s", rest);
+    fail_unless (result.uploaded == 0 && result.downloaded < result.frames * 8192);
   }
 }
 GST_END_TEST;
@@ -281,6 +303,7 @@ add_cuda (TCase *tests)
 {
   tcase_add_test (tests, cuda_memory_on_either_side_gives_the_same_bytes);
   tcase_add_test (tests, each_input_may_be_in_either_memory);
+  tcase_add_test (tests, frames_in_cuda_memory_get_their_regions);
   tcase_add_test (tests, a_sink_that_takes_anything_gets_system_memory);
   tcase_add_test (tests, two_instances_in_a_row_stay_on_the_gpu);
   tcase_add_test (tests, each_kind_of_layout_fits_its_cuda_memory);

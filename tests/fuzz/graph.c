@@ -23,7 +23,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_autofree char *text = g_strndup (size > 0 ? (const char *) data : "", size);
   /* A graph may read the files of the working folder, and no others. */
   gboolean allow_code = !strchr (text, '/') ||
-      !(strstr (text, "load") || strstr (text, "cuda") || strstr (text, "unpack"));
+      !(strstr (text, "load") || strstr (text, "cuda") || strstr (text, "unpack") ||
+          strstr (text, "detect") || strstr (text, "classify"));
   g_autoptr (GError) error = NULL;
   g_autoptr (MsdagGraph) graph = msdag_graph_parse (text, allow_code, &error);
 

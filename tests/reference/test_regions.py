@@ -11,6 +11,7 @@ from harness import (
     Orientation,
     Set,
     assert_close,
+    audio_caps,
     image_input,
     random_images,
     run,
@@ -230,11 +231,34 @@ def test_regions_of_a_slower_stream_stay_and_reports_are_in_upright_pixels():
     assert_close(reported(result, "r"), expected)
 
 
-def test_regions_are_found_once_when_the_output_keeps_its_chroma():
+@pytest.mark.thorough
+def test_drawing_on_yuv_finds_regions_once_and_keeps_the_other_levels():
     video = Video("NV12", 64, 48)
     frames = [video.pack(video.random_levels(seed)) for seed in range(2)]
     result = run("report r = blobs(in.r > 0.9, max=3); draw(in, r)", video.caps, frames)
     assert result.out.fields["format"] == "NV12" and result.stats["region-overflows"] == 2
+    for frame, out, regions in zip(frames, result.out.buffers, reported(result, "r"), strict=True):
+        changed = video.unpack(frame)[0] != video.unpack(out.data)[0]
+        assert changed.any() and not (changed & ~reference.inside(regions, changed.shape)).any()
+
+
+@pytest.mark.thorough
+def test_regions_in_a_cycle():
+    images = lit_frames(LIT)
+    out = run_images("seen = inside(blobs(in || previous(seen)), in); seen", images, **IN_BATCHES)
+    seen = np.zeros(images.shape[1:3], bool)
+    for image, mask in zip(images, out, strict=True):
+        seen = reference.inside(reference.components(seen | (image[..., 0] > 0)), seen.shape)
+        np.testing.assert_array_equal(mask[..., 0], seen)
+
+
+@pytest.mark.thorough
+def test_regions_of_a_picture_that_is_made_from_a_signal():
+    samples = np.zeros((2, 8, 16), np.float32)
+    samples[0, 2:5, 3:9] = samples[1, 6:, :2] = 1
+    graph = "map = rename(frames(frames(in, 16), 8, axis='y'), 'n', 'x'); report r = blobs(map)"
+    result = run(graph, audio_caps(), [samples])
+    assert_close(reported(result, "r"), [reference.components(picture) for picture in samples])
 
 
 @pytest.mark.thorough
@@ -307,6 +331,7 @@ def test_a_file_of_labels_needs_allow_code():
     assert result.reports[0]["value"][0]["label"] == "face"
 
 
+@pytest.mark.thorough
 def test_the_new_words_are_still_free_as_names():
     graph = "def draw(x) = 2 * x; meta = in / 4; count = meta + 0.25; draw(count)"
     images = random_images(1, 4, 4)

@@ -72,6 +72,7 @@ lower_draw (MsdagCall *call)
   MsdagStage *stage = msdag_stage_map_from (image, MSDAG_REGIONS_FILE, "draw");
   msdag_stage_read (stage, inks);
   stage->cost = 4;
+  stage->as.map.covers = TRUE;
   return msdag_value_stage (stage);
 }
 

@@ -20,12 +20,15 @@ msdag_region_list_new (MsdagStage *like, const char *file, const char *role, int
   return list;
 }
 
-/* What regions are found in, such as a tensor or a spectrum, says nothing of what is made from
- * them. */
+/* Of what regions are found in, such as a tensor or a spectrum, only the timing still holds. */
 static void
 forget_sources (MsdagStage *stage)
 {
-  stage->about = (MsdagDescription){ .in_bursts = stage->about.in_bursts };
+  const MsdagDescription old = stage->about;
+
+  stage->about = (MsdagDescription){
+    .framed = old.framed, .tail = old.tail, .early = old.early, .in_bursts = old.in_bursts
+  };
   msdag_describe_nothing (stage);
 }
 
