@@ -250,6 +250,7 @@ def test_fields_stay_where_they_line_up(stream):
         ("@concat(in, decimate(in, 2))", "different rates"),
         ("@concat(in)", "it is concat(a, b, ..., over='x')"),
         ("overlay(in, @merge(in.r, in.g))", "1, 3 or 4 channels"),
+        ("overlay(in, @rename(in, 'c', 'n'))", "3 pictures along n"),
         ("overlay(in, in, @[1, 2], 0)", "a constant, a param or one number for each frame"),
         ("@overlay(in, decimate(in, 2))", "different rates"),
         ("crop(in, @in.r, 0, 2, 2)", "a constant, a param or one number for each frame"),

@@ -199,6 +199,7 @@ def test_the_commands_of_the_manual(tmp_path):
         ("clahe(in, tiles=@0)", "a whole number from 1 to 64"),
         ("clahe(in, clip=@-1)", "clip must not be negative"),
         ("equalize(@merge(in, in))", "1, 3 or 4 channels"),
+        ("@otsu(rename(in, 'c', 'n'))", "one picture for each frame"),
         ("otsu(in, @1)", "a whole number from 2"),
         ("bilateral(in, @75)", "'sigma' of 'bilateral' must be a number from"),
         ("bilateral(in, 2, @0)", "above 0"),

@@ -191,6 +191,10 @@ lower_overlay (MsdagCall *call)
 
   if (call->error || (msdag_stage_has_time (base) && !msdag_call_check_rates (call, base, picture)))
     return NULL;
+  if (picture->shape.n > 1 && picture->shape.n != base->shape.n)
+    return msdag_call_fail (call, "picture",
+        "these are %d pictures along n, and the base has %d; pick one with take", picture->shape.n,
+        MAX (base->shape.n, 1));
 
   /* Further out, nothing of it shows. The view counts from the picture's corner to the base's. */
   const MsdagStage *stream = msdag_stage_has_time (base) ? base : picture;

@@ -42,6 +42,10 @@ lower_level (MsdagCall *call)
 
   if (call->error)
     return NULL;
+  if (x->shape.n > 1)
+    return msdag_call_fail (call, NULL,
+        "this needs one picture for each frame, but there are %d along n; pick one with take",
+        x->shape.n);
 
   MsdagStage *stage = msdag_stage_map_from (x, CODE, "level");
   stage->type = MSDAG_TYPE_S32;
