@@ -202,6 +202,16 @@ def test_positions_change_while_playing():
 
 
 @pytest.mark.thorough
+def test_a_moving_crop_keeps_the_bayer_pattern():
+    source = Video("rggb", 16, 8)
+    levels = source.random_levels()
+    graph = "param left = 5; crop(in, left, 1, 8, 6)"
+    output = run(graph, source.caps, [source.pack(levels)], "video/x-raw,format=RGB").out
+    expected = reference.demosaic(levels[0][1:7, 4:12, None] / 255, "gbrg")
+    assert np.abs(output.array()[0] - 255 * expected).max() < 0.51
+
+
+@pytest.mark.thorough
 def test_pictures_take_the_colours_of_the_first():
     source = Video("RGBA64_LE", 8, 4, light=f"{PQ}:{BT2020}")
     levels = source.muted_levels()

@@ -11,7 +11,14 @@ get_corner (MsdagCall *call, const char *argument, const MsdagStage *image, int 
 {
   if (msdag_call_value (call, argument)->kind == MSDAG_VALUE_NUMBER)
     return (MsdagPosition){ msdag_call_int (call, argument, -G_MAXINT / 2, G_MAXINT / 2) };
-  return msdag_image_get_position (call, argument, image, 0, MAX (room, 0), 1);
+
+  MsdagPosition corner = msdag_image_get_position (call, argument, image, 0, MAX (room, 0), 1);
+  /* A mosaic must keep its pattern. */
+  if (corner.varying != NULL && image->about.picture.bayer != NULL) {
+    corner.varying = msdag_stage_map (corner.varying, "even", "return in0 () & ~1;");
+    corner.varying->type = MSDAG_TYPE_S32;
+  }
+  return corner;
 }
 
 static const MsdagValue *
@@ -37,9 +44,11 @@ lower_crop (MsdagCall *call)
   if (width == image->shape.x && height == image->shape.y)
     return msdag_value_stage (image);
 
-  return msdag_value_stage (msdag_picture_view (image,
+  MsdagStage *part = msdag_picture_view (image,
       &(MsdagView){ "crop", width, height, left.fixed, top.fixed, .left_by = left.varying,
-          .top_by = top.varying }));
+          .top_by = top.varying });
+  part->about.picture.bayer = image->about.picture.bayer;
+  return msdag_value_stage (part);
 }
 
 MsdagStage *
