@@ -9,7 +9,7 @@ typedef struct {
   int width, height;     /* 0 for an axis that the source lacks */
   int left, top;         /* the source's pixel that becomes the first; outside it for a border */
   MsdagOrientation turn; /* applied to the rectangle that starts there */
-  MsdagStage *fill;      /* what lies outside the source; NULL if the view stays within it */
+  MsdagStage *fill;      /* what lies outside the source; with NULL, its edge repeats */
   /* Whole numbers that are added to `left` and `top`, and may change with each frame; or NULL. */
   MsdagStage *left_by, *top_by;
 } MsdagView;

@@ -137,17 +137,29 @@ fields_agree (const MsdagStage *base, const MsdagStage *picture, MsdagPosition t
       (top.fixed % 2 != 0);
 }
 
-/* `image` at that place in a frame like `base`, with zeros around it. */
-static MsdagStage *
-place (MsdagStage *image, const MsdagStage *base, MsdagPosition left, MsdagPosition top)
+/* `picture` at that place in a frame like `base`, and transparent around it. Its colours repeat
+ * their edge there: loads that need no branch are shared between channels. */
+static Layer
+place (MsdagStage *picture, const MsdagStage *base, MsdagPosition left, MsdagPosition top)
 {
+  const Layer given = take_apart (picture);
+  MsdagStage *opaque = msdag_alpha_opaque (picture);
+  MsdagView view = { "place", base->shape.x, base->shape.y, left.fixed, top.fixed,
+    .left_by = left.varying, .top_by = top.varying };
+
   if (left.fixed == 0 && top.fixed == 0 && left.varying == NULL && top.varying == NULL &&
-      image->shape.x == base->shape.x && image->shape.y == base->shape.y)
-    return image;
-  return msdag_picture_view (image,
-      &(MsdagView){ "place", base->shape.x, base->shape.y, left.fixed, top.fixed,
-          .fill = msdag_stage_constant (image->ir, 0), .left_by = left.varying,
-          .top_by = top.varying });
+      picture->shape.x == base->shape.x && picture->shape.y == base->shape.y)
+    return (Layer){ given.colours, given.alpha != NULL ? given.alpha : opaque };
+
+  Layer placed = { msdag_picture_view (given.colours, &view) };
+  MsdagStage *alpha = given.alpha != NULL ? msdag_picture_view (given.alpha, &view) : NULL;
+  view.fill = msdag_stage_constant (picture->ir, 0);
+  placed.alpha = msdag_picture_view (opaque, &view);
+  if (alpha != NULL) {
+    placed.alpha = msdag_stage_map_from (placed.alpha, CODE, "within");
+    msdag_stage_read (placed.alpha, alpha);
+  }
+  return placed;
 }
 
 static MsdagStage *
@@ -210,11 +222,7 @@ lower_overlay (MsdagCall *call)
   MsdagStage *parts[] = { base, picture };
   msdag_picture_share_colours (parts, 2);
 
-  Layer above = take_apart (parts[1]);
-  above.alpha = place (above.alpha ? above.alpha : msdag_alpha_opaque (picture), base, left, top);
-  above.colours = place (above.colours, base, left, top);
-
-  const Layer result = blend (take_apart (parts[0]), above);
+  const Layer result = blend (take_apart (parts[0]), place (parts[1], base, left, top));
   return msdag_value_stage (
       base->shape.c == 4 ? msdag_alpha_join (result.colours, result.alpha) : result.colours);
 }

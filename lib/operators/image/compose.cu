@@ -1,6 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Stage code that lays one picture over another, as Porter and Duff's "over". */
 
+/* Read 1 where read 0 is not 0. */
+STAGE (within)
+{
+  const float alpha = in1 ();
+  return in0 () > 0 ? alpha : 0;
+}
+
 /* Read 0 is the upper picture's alpha, and read 1 the lower one's. */
 STAGE (overlay_alpha)
 {

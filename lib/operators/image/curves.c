@@ -106,7 +106,7 @@ lower_apply_curves (MsdagCall *call)
   in_a_row->shape = (MsdagShape){ .n = (int) msdag_shape_elements (curves->shape) };
   in_a_row->as.map.keep = TRUE;
   msdag_stage_read (stage, in_a_row);
-  stage->cost = tiling.count > 1 ? 16 : 2;
+  stage->cost = tiling.count > 1 ? 40 : 2;
   stage->as.map.period = 1;
   stage->about.picture.is_mask = FALSE;
   msdag_stage_define_int (stage, "LEVELS", curves->shape.n);
