@@ -59,7 +59,9 @@ advance (MsdagFurtherFrames *self, MsdagFurtherQueue *queue, const MsdagFormat *
     const gboolean has_times =
         GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (next->start);
 
-    if (has_times ? next->start > time + SAME_TIME : self->has_stepped && !queue->is_live)
+    /* If the frames before the next have been dropped, it is the nearest that is left. */
+    if (has_times ? next->start > time + SAME_TIME && next->lost == 0
+                  : self->has_stepped && !queue->is_live)
       return TRUE;
     self->has_stepped |= !has_times && next->buffer;
     take_next (queue, format);

@@ -2,10 +2,14 @@
 /* The latency of upstream of all the sink pads together. */
 #include "input/further-latency.h"
 
+#include "media/caps.h"
+
 /* Two live sources of the same latency deliver at the same moment, give or take this. */
 #define JITTER (10 * GST_MSECOND)
-/* How much later than its latency `in` may be, as while a graph is compiled. */
-#define LEAD_DELAY (500 * GST_MSECOND)
+/* How much later than its latency `in` may be, as while a graph is compiled. Frames are large, and
+ * a later one can stand in for one that is gone. */
+#define FRAME_DELAY (500 * GST_MSECOND)
+#define SAMPLE_DELAY (10 * GST_SECOND)
 
 GstClockTime
 msdag_sum_latency (const MsdagUpstreamLatency *latency)
@@ -116,12 +120,13 @@ msdag_add_further_latency (MsdagFurtherQueues *all, GstQuery *query)
 }
 
 GstClockTime
-msdag_get_outdated_time (MsdagFurtherQueues *all)
+msdag_find_outdated_time (const MsdagFurtherQueue *queue, GstClockTime now)
 {
-  const GstClockTime now = gst_element_get_current_running_time (all->element);
+  const gboolean is_video = msdag_caps_get_media (queue->newest.caps) == MSDAG_MEDIA_VIDEO;
+  const GstClockTime age = msdag_is_too_much (queue->arrivals.length, queue->bytes)
+      ? 0
+      : msdag_sum_latency (&queue->all->latency) + (is_video ? FRAME_DELAY : SAMPLE_DELAY);
 
-  MSDAG_FURTHER_LOCKED (all);
-  const GstClockTime age = msdag_sum_latency (&all->latency) + LEAD_DELAY;
-  return all->is_playing && GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age
-                                                                       : GST_CLOCK_TIME_NONE;
+  return queue->all->is_playing && GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age
+                                                                              : GST_CLOCK_TIME_NONE;
 }

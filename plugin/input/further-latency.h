@@ -7,6 +7,9 @@
 /* Under the queues' lock: how long after its running time a buffer of `in` has all that it needs.
  */
 GstClockTime msdag_sum_latency (const MsdagUpstreamLatency *latency);
+/* Likewise: the running time before which a live input's buffers are of no more use, when it is
+ * `now`. None unless the element plays. */
+GstClockTime msdag_find_outdated_time (const MsdagFurtherQueue *queue, GstClockTime now);
 
 /* The rest take that lock themselves. */
 
@@ -17,5 +20,3 @@ void msdag_survey_latency (MsdagFurtherQueues *all);
 void msdag_note_buffer_duration (MsdagFurtherQueues *all, GstClockTime duration);
 /* `query` has the latency of `in`, and gets that of all the inputs. */
 void msdag_add_further_latency (MsdagFurtherQueues *all, GstQuery *query);
-/* The running time before which no buffer of `in` should still begin. None unless it plays. */
-GstClockTime msdag_get_outdated_time (MsdagFurtherQueues *all);

@@ -35,7 +35,7 @@ G_DEFINE_TYPE (MsdagFurtherPad, msdag_further_pad, GST_TYPE_PAD)
 
 /* Under the lock. One round of waiting for space; GST_FLOW_OK once there is enough. */
 static GstFlowReturn
-find_space (MsdagFurtherPad *self, GstClockTime outdated)
+find_space (MsdagFurtherPad *self, GstClockTime now)
 {
   MsdagFurtherQueue *queue = self->queue;
   MsdagFurtherQueues *all = queue->all;
@@ -45,7 +45,8 @@ find_space (MsdagFurtherPad *self, GstClockTime outdated)
     return GST_FLOW_FLUSHING;
   if (all->has_ended)
     return GST_FLOW_EOS;
-  while (msdag_further_queue_is_full (queue) && msdag_further_queue_drop_outdated (queue, outdated))
+  while (msdag_further_queue_is_full (queue) &&
+      msdag_further_queue_drop_outdated (queue, msdag_find_outdated_time (queue, now)))
     continue;
   if (!msdag_further_queue_is_full (queue) ||
       ((queue->is_live || feeds_lead) && !msdag_is_too_much (queue->arrivals.length, queue->bytes)))
@@ -71,7 +72,7 @@ static GstFlowReturn
 enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
 {
   MsdagFurtherQueue *queue = self->queue;
-  GstClockTime outdated = GST_CLOCK_TIME_NONE;
+  GstClockTime now = GST_CLOCK_TIME_NONE;
   GstFlowReturn flow;
 
   g_mutex_lock (&queue->all->lock);
@@ -80,10 +81,10 @@ enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
   do {
     if (queue->is_live && msdag_further_queue_is_full (queue)) {
       g_mutex_unlock (&queue->all->lock);
-      outdated = msdag_get_outdated_time (queue->all);
+      now = gst_element_get_current_running_time (queue->all->element);
       g_mutex_lock (&queue->all->lock);
     }
-  } while ((flow = find_space (self, outdated)) == MSDAG_FLOW_NOTHING);
+  } while ((flow = find_space (self, now)) == MSDAG_FLOW_NOTHING);
   if (flow == GST_FLOW_OK)
     msdag_further_queue_push (queue, g_steal_pointer (&arrival));
   g_mutex_unlock (&queue->all->lock);

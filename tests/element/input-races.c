@@ -226,6 +226,56 @@ GST_START_TEST (live_inputs_race_stalls_and_pad_releases)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+number_samples (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstBuffer *buffer = info->data = gst_buffer_make_writable (info->data);
+
+  for (gsize i = 0; i < gst_buffer_get_size (buffer) / 2; i++) {
+    const gint16 sample = (gint16) ((GST_BUFFER_OFFSET (buffer) + i) % 9973 + 1);
+    gst_buffer_fill (buffer, 2 * i, &sample, sizeof sample);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+check_silence (GstPad *pad, GstPadProbeInfo *info, gpointer pairs)
+{
+  const gsize size = gst_buffer_get_size (info->data);
+  g_autofree guint8 *silence = g_malloc0 (size);
+
+  ((TestPairs *) pairs)->wrong += gst_buffer_memcmp (info->data, 0, silence, size) != 0;
+  ((TestPairs *) pairs)->frames++;
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+swap_signal_graph (Race *race, guint turn)
+{
+  g_object_set (
+      race->element, "dag", turn % 2 ? "input b; in - b" : "input b; delay(b) - delay(in)", NULL);
+}
+
+GST_START_TEST (signals_race_seeks_and_swaps)
+{
+  static const char *const names[] = { "a", "b" };
+  Race *race = g_new0 (Race, 1);
+
+  race->pipeline = test_pipeline (
+      "audiotestsrc name=a samplesperbuffer=%d ! " MONO
+      " ! msdagbin name=m dag=\"input b; in - b\" batch-size=500 ! fakesink name=sink "
+      "audiotestsrc name=b samplesperbuffer=%d ! " MONO " ! m.sink_b",
+      __i__ ? 1700 : 33, __i__ ? 99 : 20000);
+  race->element = test_child (race->pipeline, "m");
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    gst_pad_add_probe (test_child (race->pipeline, names[i])->srcpads->data,
+        GST_PAD_PROBE_TYPE_BUFFER, number_samples, NULL, NULL);
+  gst_pad_add_probe (test_child (race->pipeline, "sink")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      check_silence, &race->pairs, NULL);
+  run (race, (Act *[]){ seek, swap_signal_graph, NULL });
+}
+GST_END_TEST;
+
 GST_START_TEST (inputs_end_in_any_order)
 {
   const guint counts[] = { 1, 2, 30, 200 };
@@ -255,5 +305,6 @@ add_input_races (TCase *tests)
   tcase_add_loop_test (tests, inputs_race_seeks_swaps_and_state_changes, 0, n);
   tcase_add_loop_test (tests, inputs_race_pad_releases_and_new_caps, 0, n);
   tcase_add_loop_test (tests, live_inputs_race_stalls_and_pad_releases, 0, n);
+  tcase_add_loop_test (tests, signals_race_seeks_and_swaps, 0, 2);
   tcase_add_loop_test (tests, inputs_end_in_any_order, 0, n);
 }

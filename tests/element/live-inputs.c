@@ -181,6 +181,8 @@ GST_START_TEST (a_stalled_in_holds_no_other_input_up)
     test_push_flat (live.b, i, i);
   }
   fail_unless (gst_buffer_is_writable (oldest));
+  test_push_flat (live.h, 0, 1);
+  fail_unless (test_level (gst_harness_pull (live.h)) > 100);
   test_push_flat (live.h, 197, 1);
   TEST_PULL_LEVEL (live.h, 198);
   stop (live);
