@@ -216,7 +216,7 @@ GST_START_TEST (the_offered_pool_needs_no_staging_and_batches_stay_full)
   GstHarness *harnesses[] = { b, h };
   GstBufferPool *pools[] = { test_offered_pool (b, 0), test_offered_pool (h, 0) };
 
-  for (guint i = 0; i < 32; i++) {
+  for (guint i = 0; i < 16; i++) {
     GstBuffer *frame = NULL;
 
     fail_unless_equals_int (
@@ -225,11 +225,11 @@ GST_START_TEST (the_offered_pool_needs_no_staging_and_batches_stay_full)
     GST_BUFFER_PTS (frame) = i / 2 * FRAME_TIME;
     fail_unless_equals_int (gst_harness_push (harnesses[i % 2], frame), GST_FLOW_OK);
   }
-  for (guint i = 0; i < 16; i++)
+  for (guint i = 0; i < 8; i++)
     TEST_PULL_LEVEL (h, 4 * i + 1);
   fail_unless_equals_int (test_stat (h->element, "bytes-staged"), 0);
-  fail_unless_equals_int (test_stat (h->element, "bytes-uploaded"), 32 * FRAME_SIZE);
-  fail_unless (test_stat (h->element, "batches") <= 5);
+  fail_unless_equals_int (test_stat (h->element, "bytes-uploaded"), 16 * FRAME_SIZE);
+  fail_unless_equals_int (test_stat (h->element, "batches"), 2);
   for (guint i = 0; i < 2; i++) {
     gst_buffer_pool_set_active (pools[i], FALSE);
     gst_object_unref (pools[i]);

@@ -115,7 +115,7 @@ def test_inputs_have_their_own_formats_and_sizes():
     assert_close(result[1:], expected[1:])
 
 
-@pytest.mark.parametrize("format", usually([*FORMATS, *BAYER[:8]], ["NV12"]))
+@pytest.mark.parametrize("format", usually([*FORMATS, *BAYER[:8]], ["AYUV"]))
 def test_a_further_input_reads_as_in_does_and_starts_black(format):
     caps = video_caps(format, roomy_width(format, 12), 6)
     random = np.random.default_rng(0)
