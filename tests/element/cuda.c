@@ -111,11 +111,11 @@ describe_pair (const char *a, const char *b, const char *rest)
 
 GST_START_TEST (each_input_may_be_in_either_memory)
 {
-  static const char *const memories[] = { SYSTEM, "cudaupload ! " CUDA };
+  static const char *const memories[] = { "identity", "cudaupload ! " CUDA };
 
   if (skip (__func__))
     return;
-  g_autofree char *plain = describe_pair (SYSTEM, SYSTEM, SYSTEM);
+  g_autofree char *plain = describe_pair (memories[0], memories[0], SYSTEM);
   Run system = run (SOURCE, plain);
   for (guint i = 1; i < 8; i++) {
     g_autofree char *rest = describe_pair (
