@@ -2,9 +2,11 @@
 /* Both sides of the pipes between the benchmark and the processes that measure for it. */
 #include "worker.h"
 
+#include "bench.h"
 #include "measure.h"
 #include "stream.h"
 
+#include <errno.h>
 #include <gio/gunixinputstream.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,6 +34,17 @@ worker_stop (Worker *worker)
   g_clear_object (&worker->process);
 }
 
+/* As g_poll(). Where GLib catches SIGCHLD, the end of an earlier worker also breaks the wait. */
+static int
+wait_until_readable (GPollFD *readable, gint64 deadline)
+{
+  int ready;
+  do
+    ready = g_poll (readable, 1, MAX (deadline - stream_now (), 0) / GST_MSECOND);
+  while (ready < 0 && errno == EINTR && !bench_interrupted);
+  return ready;
+}
+
 static char *
 read_line (Worker *worker, gint64 deadline, GError **error)
 {
@@ -39,7 +52,7 @@ read_line (Worker *worker, gint64 deadline, GError **error)
   GPollFD readable = { g_unix_input_stream_get_fd (G_UNIX_INPUT_STREAM (pipe)), G_IO_IN };
   g_autoptr (GString) line = g_string_new (NULL);
   for (char next = 0; next != '\n'; g_string_append_c (line, next)) {
-    const int ready = g_poll (&readable, 1, MAX (deadline - stream_now (), 0) / GST_MSECOND);
+    const int ready = wait_until_readable (&readable, deadline);
     if (ready < 0) {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");
       return NULL;
