@@ -37,7 +37,7 @@ static const char *
 skip_blanks (const char *at)
 {
   for (;;) {
-    const char *end = g_str_has_prefix (at, "/*") ? strstr (at + 2, "*/") : NULL;
+    const char *end = at[0] == '/' && at[1] == '*' ? strstr (at + 2, "*/") : NULL;
 
     if (end != NULL || g_str_has_prefix (at, "\\\n"))
       at = (end != NULL ? end : at) + 2;
