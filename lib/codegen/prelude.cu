@@ -48,6 +48,10 @@ enum {
 #define BARRIER() __syncthreads ()
 #define EACH_GROUP(g, count) for (int g = blockIdx.x; g < (count); g += gridDim.x)
 #define EACH_THREAD(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+/* The same in a group of that many `threads`, each of which has several loads on their way at once.
+ */
+#define IN_TURNS(i, count, threads)                                                                \
+  _Pragma ("unroll 4") for (int i = threadIdx.x; i < (count); i += (threads))
 #define SHARED_ADD(counter, amount) atomicAdd (&(counter), (amount))
 #define SHARED_TAKE(counter) atomicAdd (&(counter), 1u)
 #define GLOBAL_ADD(counter, amount) atomicAdd (&(counter), (amount))
@@ -78,6 +82,7 @@ enum {
 #define EACH_GROUP(g, count)                                                                       \
   for (int g = SHARE_OF (count, part_), g##_end = SHARE_OF (count, part_ + 1); g < g##_end; g++)
 #define EACH_THREAD(i, count) for (int i = 0; i < (count); i++)
+#define IN_TURNS(i, count, threads) EACH_THREAD (i, count)
 #define SHARED_ADD(counter, amount) ((counter) += (amount))
 #define SHARED_TAKE(counter) ((counter)++)
 #define LOWEST_BIT(word) __builtin_ctz (word)

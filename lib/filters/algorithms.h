@@ -11,6 +11,7 @@ typedef MsdagStage *MsdagFilterAlgorithm (const MsdagStage *filter);
 /* Each is in the file of its name. */
 MsdagFilterAlgorithm msdag_convolve_in_one_sum, msdag_convolve_in_short_sums;
 MsdagFilterAlgorithm msdag_demosaic_in_floats, msdag_demosaic_in_integers;
+MsdagFilterAlgorithm msdag_fourier_by_library, msdag_fourier_in_groups;
 MsdagFilterAlgorithm msdag_gaussian_in_pairs, msdag_gaussian_in_taps;
 MsdagFilterAlgorithm msdag_median_by_sorting;
 MsdagFilterAlgorithm msdag_separable_by_parts;

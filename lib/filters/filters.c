@@ -12,6 +12,7 @@ static const struct {
   [MSDAG_FILTER_MEDIAN] = { msdag_median_by_sorting, msdag_median_by_sorting },
   [MSDAG_FILTER_WEIGHTED] = { msdag_convolve_in_one_sum, msdag_convolve_in_short_sums },
   [MSDAG_FILTER_DEMOSAIC] = { msdag_demosaic_in_floats, msdag_demosaic_in_integers },
+  [MSDAG_FILTER_FOURIER] = { msdag_fourier_in_groups, msdag_fourier_by_library },
 };
 
 MsdagStage *

@@ -40,9 +40,10 @@ msdag_stage_repeat_moves (
 static gboolean
 can_be_cloned (const MsdagStage *stage, guint k)
 {
-  return stage->kind == MSDAG_STAGE_GROUP
-      ? !stage->as.group.runs_once
-      : msdag_stage_has_code (stage) || stage->kind == MSDAG_STAGE_FILTER;
+  if (stage->kind == MSDAG_STAGE_FILTER)
+    return stage->as.filter.kind != MSDAG_FILTER_FOURIER;
+  return stage->kind == MSDAG_STAGE_GROUP ? !stage->as.group.runs_once
+                                          : msdag_stage_has_code (stage);
 }
 
 static gboolean

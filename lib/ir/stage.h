@@ -49,8 +49,8 @@ typedef enum {
    * the prelude. It declares the indices that its reads do not replace. It is not run when COUNT
    * is 0. Its reads are still fused. */
   MSDAG_STAGE_GROUP,
-  /* A function of the square around each pixel: see MsdagFilterDetails. It has no code. A pass
-   * replaces it with the stages of an algorithm that suits the device. */
+  /* A function of the square around each pixel, or a Fourier transform: see MsdagFilterDetails. It
+   * has no code. A pass replaces it with the stages of an algorithm that suits the device. */
   MSDAG_STAGE_FILTER,
   /* Work that the host launches: see MsdagOpaque. */
   MSDAG_STAGE_OPAQUE,
@@ -136,7 +136,7 @@ typedef struct {
 /* The code of a map, a scan or a group. */
 typedef struct {
   const char *text; /* static, or from msdag_ir_printf() */
-  const char *file; /* set by msdag_stage_use() */
+  const char *file; /* has its helpers; msdag_stage_use() sets it to the file of the code */
   const char *verbatim;
   gboolean counts;                /* it uses COUNT_NOT_FINITE or COUNT_OVERFLOW */
   gboolean tells_time;            /* its result depends on t itself */
@@ -182,6 +182,7 @@ typedef enum {
   MSDAG_FILTER_MEDIAN,
   MSDAG_FILTER_WEIGHTED, /* over any rectangle, which is the footprint of read 0 */
   MSDAG_FILTER_DEMOSAIC, /* one channel to three, with the border mirrored */
+  MSDAG_FILTER_FOURIER,  /* along n, with NumPy's scaling; frames are cut or padded to `length` */
 } MsdagFilterKind;
 
 /* Each channel of read 0 is filtered by itself. Past the border, the edge pixel repeats. */
@@ -191,6 +192,8 @@ typedef struct {
   double sigma;          /* of a Gaussian */
   const double *weights; /* row by row, lasting as long as the IR; if NULL, read 1 has them */
   int red;               /* where a mosaic has red in its first block of four, counted row by row */
+  int length;            /* of a transform's frames, */
+  gboolean inverse, real; /* which are real if their spectra are one-sided */
 } MsdagFilterDetails;
 
 typedef struct {
@@ -261,6 +264,8 @@ struct MsdagStage {
 };
 
 #define MSDAG_DEFAULT_THREADS 256
+/* The helpers of generated Fourier transforms. */
+#define MSDAG_BUTTERFLIES "ir/butterflies.cu"
 
 /* A float32 stage with the shape, pace and description of `like`; with NULL, one number and no t.
  * Stages may be made in any order, but are complete before the operator returns. */

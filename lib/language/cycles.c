@@ -6,6 +6,13 @@
 /* An item of a signal that spans fewer samples is not worth a batch of its own. */
 #define SHORTEST_LONE_ITEM 64
 
+static gboolean
+needs_a_kernel (const MsdagStage *stage)
+{
+  return stage->kind == MSDAG_STAGE_GROUP || stage->kind == MSDAG_STAGE_OPAQUE ||
+      (stage->kind == MSDAG_STAGE_FILTER && stage->as.filter.kind == MSDAG_FILTER_FOURIER);
+}
+
 static const char *
 find_objection (const MsdagStage *stage, const guint *cycles)
 {
@@ -20,8 +27,7 @@ find_objection (const MsdagStage *stage, const guint *cycles)
       return "waits for later items, which a cycle has not made yet; move it before the cycle or "
              "after it, or write it with previous and delay";
   }
-  if ((stage->kind != MSDAG_STAGE_GROUP && stage->kind != MSDAG_STAGE_OPAQUE) ||
-      msdag_ir_lead (stage->ir)->media == MSDAG_MEDIA_VIDEO ||
+  if (!needs_a_kernel (stage) || msdag_ir_lead (stage->ir)->media == MSDAG_MEDIA_VIDEO ||
       msdag_ratio_value (stage->pace) * SHORTEST_LONE_ITEM <= 1)
     return NULL;
   if (stage->about.framed)

@@ -38,6 +38,27 @@ def test_transforms_of_any_length():
     check(cases, x, chunk=25001)
 
 
+@pytest.mark.parametrize(
+    "size",
+    [
+        size if size == 128 else pytest.param(size, marks=pytest.mark.thorough)
+        for size in [2**k for k in range(4, 14)]
+    ],
+)
+def test_a_gpus_own_transforms_of_powers_of_two(size, monkeypatch):
+    monkeypatch.setenv("MSDAG_GPU_KERNELS", "1")
+    x = noise(20000 + size, 2)
+    f = ref.frames(x, size - 3, 499)
+    frames = f"frames(x, {size - 3}, 499)"
+    cases = {
+        f"{frames} | rfft({size})": np.fft.rfft(f, size),
+        f"{frames} * complex(1, 2) | fft({size})": np.fft.fft(f * (1 + 2j), size),
+        f"{frames} * complex(1, 2) | irfft({size})": np.fft.irfft(f * (1 + 2j), size),
+        f"{frames} | ifft({size})": np.fft.ifft(f, size),
+    }
+    check(cases, x, chunk=7001)
+
+
 def test_transforms_pad_cut_scale_and_centre_as_numpy():
     x = noise(2000, 2)
     f = ref.frames(x, 101)

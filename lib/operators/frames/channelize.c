@@ -7,6 +7,8 @@
 
 #define MAX_COUNT 65536
 #define MAX_TAPS (1 << 24)
+/* With more, the samples and taps of a GPU's transform no longer stay in its cache. */
+#define MOST_FUSED_BRANCHES 128
 /* The default filter is flat within 3e-4 up to a third of the spacing from a channel's middle. From
  * two thirds it is 80 dB down, or 73 dB with only two channels. */
 #define TAPS_FOR_A_CHANNEL 16
@@ -66,6 +68,7 @@ filter_branches (MsdagStage *x, MsdagStage *taps, int count)
   msdag_stage_define_int (stage, "TAPS", length);
   msdag_stage_define_int (stage, "AHEAD", ahead);
   msdag_frames_define_loop (stage, depth);
+  stage->as.map.keep = count > MOST_FUSED_BRANCHES;
   stage->shape.n = count;
   stage->shape.z = 2;
   return stage;
@@ -81,8 +84,7 @@ lower_channelize (MsdagCall *call)
       !msdag_signal_check_size (call, "count", (MsdagShape){ .c = x->shape.c, .n = count, .z = 2 }))
     return NULL;
 
-  MsdagStage *bins =
-      msdag_frames_transform (filter_branches (x, taps, count), MSDAG_FFT_FORWARD, count);
+  MsdagStage *bins = msdag_frames_transform (filter_branches (x, taps, count), count, FALSE);
   MsdagStage *channels =
       msdag_stage_map (bins, "channels", "return in0 (c = c / in0_SIZE_N, n = c % in0_SIZE_N);");
   channels->shape = (MsdagShape){ .c = MAX (x->shape.c, 1) * count, .z = 2 };

@@ -6,8 +6,6 @@
 #include "operators/signal/signal.h"
 #include "picture/fields.h"
 
-#include <math.h>
-
 typedef struct {
   gboolean inverse, real;
 } Transform;
@@ -15,83 +13,33 @@ typedef struct {
 static const Transform fft = { FALSE, FALSE }, ifft = { TRUE, FALSE }, rfft = { FALSE, TRUE },
                        irfft = { TRUE, TRUE };
 
-static const MsdagFftKind kinds[] = {
-  [MSDAG_FFT_FORWARD] = MSDAG_FFT_FORWARD,
-  [MSDAG_FFT_INVERSE] = MSDAG_FFT_INVERSE,
-  [MSDAG_FFT_REAL] = MSDAG_FFT_REAL,
-};
-
-static gpointer
-prepare_fft (const MsdagStage *stage, const MsdagOpaqueSetup *setup, GError **error)
-{
-  const MsdagShape input = stage->reads[0]->source->shape;
-  const MsdagShape others = { .y = input.y, .x = input.x, .c = input.c };
-  const MsdagFftKind *kind = stage->as.opaque.data;
-
-  return msdag_fft_new (
-      setup->device, *kind, input.n, (int) msdag_shape_elements (others), setup->capacity, error);
-}
-
-static gboolean
-run_fft (gpointer plan, const MsdagOpaqueRun *run, GError **error)
-{
-  return msdag_stream_fft (run->stream, plan, "fft", run->arrays[0], run->out, run->count, error);
-}
-
-static void
-free_fft (gpointer plan)
-{
-  msdag_fft_free (plan);
-}
-
-static const MsdagOpaque fft_opaque = { prepare_fft, run_fft, free_fft };
-
-MsdagStage *
-msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size)
-{
-  MsdagStage *input = msdag_stage_map_from (frames, MSDAG_FRAMES_CODE, "fft_input");
-  input->shape.n = size;
-  input->shape.z = kind == MSDAG_FFT_REAL ? 0 : 2;
-
-  MsdagStage *stage = msdag_stage_new (frames->ir, MSDAG_STAGE_OPAQUE, "fft", input);
-  msdag_stage_read (stage, input);
-  stage->as.opaque.calls = &fft_opaque;
-  stage->as.opaque.data = &kinds[kind];
-  stage->shape.n = kind == MSDAG_FFT_REAL ? size / 2 + 1 : size;
-  stage->shape.z = 2;
-  stage->about.transform_size = kind == MSDAG_FFT_INVERSE ? 0 : size;
-  stage->about.bins_moved = FALSE;
-  if (kind == MSDAG_FFT_REAL)
-    stage->about.real_size = size;
-  stage->cost = 2.5 * log2 (size + 1);
-  if (kind != MSDAG_FFT_INVERSE)
-    return stage;
-
-  MsdagStage *scaled = msdag_stage_map (stage, "ifft_scale", "return in0 () * SCALE;");
-  msdag_stage_define_float (scaled, "SCALE", 1.0 / size);
-  return scaled;
-}
-
 static MsdagStage *
-to_hartley (MsdagStage *spectra, int size, double scale)
+transform (MsdagStage *frames, Transform how, int size)
 {
-  MsdagStage *stage = msdag_stage_map_from (spectra, MSDAG_FRAMES_CODE, "hartley");
+  MsdagStage *stage = msdag_stage_new (frames->ir, MSDAG_STAGE_FILTER, "fft", frames);
 
-  msdag_stage_define_float (stage, "SCALE", scale);
-  stage->shape.n = size;
-  stage->shape.z = 0;
-  stage->cost = 3;
-  stage->about.transform_size = stage->about.real_size = 0;
+  msdag_stage_read (stage, frames);
+  stage->as.filter = (MsdagFilterDetails){ MSDAG_FILTER_FOURIER, .length = size,
+    .inverse = how.inverse, .real = how.real };
+  stage->shape.n = how.real && !how.inverse ? size / 2 + 1 : size;
+  stage->shape.z = how.real && how.inverse ? 0 : 2;
+  stage->about.transform_size = how.inverse ? 0 : size;
+  stage->about.bins_moved = FALSE;
+  if (how.real)
+    stage->about.real_size = how.inverse ? 0 : size;
   return stage;
 }
 
-/* The Hartley transform is real, and is its own inverse. So a forward real transform does the work,
- * for odd lengths too, and no array is twice the size that it needs to be. */
 MsdagStage *
-msdag_frames_invert_real (MsdagStage *spectra, int size)
+msdag_frames_transform (MsdagStage *frames, int size, gboolean real)
 {
-  MsdagStage *again = msdag_frames_transform (to_hartley (spectra, size, 1), MSDAG_FFT_REAL, size);
-  return to_hartley (again, size, 1.0 / size);
+  return transform (frames, real ? rfft : fft, size);
+}
+
+MsdagStage *
+msdag_frames_invert (MsdagStage *spectra, int size, gboolean real)
+{
+  return transform (spectra, real ? irfft : ifft, size);
 }
 
 /* Work along y would mix the two fields of an interlaced frame. */
@@ -101,18 +49,14 @@ prepare_along (MsdagStage *f, MsdagAxis axis)
   return axis == MSDAG_AXIS_Y ? msdag_picture_deinterlace (f) : f;
 }
 
-/* The back ends transform along n, the innermost axis. Any other changes places with it. */
+/* Transforms work along n, the innermost axis. Any other changes places with it. */
 static MsdagStage *
 transform_along (MsdagStage *f, MsdagAxis axis, Transform how, int size)
 {
-  const MsdagFftKind kind = how.real ? MSDAG_FFT_REAL
-      : how.inverse                  ? MSDAG_FFT_INVERSE
-                                     : MSDAG_FFT_FORWARD;
   const MsdagAxisList from = { 2, { axis, MSDAG_AXIS_N } }, to = { 2, { MSDAG_AXIS_N, axis } };
   MsdagStage *rows = msdag_stage_rename (prepare_along (f, axis), &from, &to);
 
-  rows = how.real && how.inverse ? msdag_frames_invert_real (rows, size)
-                                 : msdag_frames_transform (rows, kind, size);
+  rows = transform (rows, how, size);
   if (axis == MSDAG_AXIS_N)
     return rows;
 

@@ -41,10 +41,10 @@ STAGE (overlap_add)
   for (int age = 0; age < DEPTH; age++) {
     const int place = min_int (offset + age * HOP, in0_SIZE_N - 1);
     const int counts = (offset + age * HOP < in0_SIZE_N) & (age >= first) & (age <= last);
-    const float value = in0 (t = newest - age, n = place), square = ENERGY;
+    const float value = in0 (t = newest - age, n = place), weight = WEIGHT;
 
-    sum += counts ? value : 0.0f;
-    energy += counts ? square : 0.0f;
+    sum = counts ? fmaf (weight, value, sum) : sum;
+    energy = counts ? fmaf (weight, weight, energy) : energy;
   }
   return RESULT;
 }
@@ -79,29 +79,6 @@ STAGE (branches)
     sum = fmaf (in1 (c = tap, n = tap), k >= missing && k == tap ? sample : 0.0f, sum);
   }
   return sum;
-}
-
-/* Cuts or pads a frame to the transform's length, and makes it complex if that is. */
-STAGE (fft_input)
-{
-  if (n >= in0_SIZE_N || z >= in0_SIZE_Z)
-    return 0.0f;
-  return in0 ();
-}
-
-/* The Hartley transform of a real frame, from the bins of its one-sided spectrum: the real part
- * less the imaginary one. As in NumPy's irfft, missing bins are 0, and so is the imaginary part of
- * a bin that is its own mirror image. */
-STAGE (hartley)
-{
-  const int bin = min_int (n, SIZE_N - n);
-  if (bin >= in0_SIZE_N)
-    return 0.0f;
-
-  const float re = in0 (n = bin, z = 0), im = in0 (n = bin, z = 1);
-  if (in0_SIZE_Z == 1 || bin == 0 || 2 * bin == SIZE_N)
-    return re * SCALE;
-  return (n == bin ? re - im : re + im) * SCALE;
 }
 
 /* One-sided, every bin but 0 and the Nyquist frequency also stands for its mirror image. */

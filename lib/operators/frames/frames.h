@@ -21,9 +21,10 @@ void msdag_frames_define_loop (MsdagStage *stage, int depth);
 
 /* `window` has a weight for each place along `axis`. */
 MsdagStage *msdag_frames_weigh (MsdagStage *frames, MsdagAxis axis, const double *window);
-/* Cuts or pads each frame to `size` and transforms it along n, with NumPy's scaling. */
-MsdagStage *msdag_frames_transform (MsdagStage *frames, MsdagFftKind kind, int size);
-/* The real frames of `size` that have these one-sided spectra along n. */
-MsdagStage *msdag_frames_invert_real (MsdagStage *spectra, int size);
+/* Cuts or pads each frame to `size` and transforms it along n, with NumPy's scaling. `real`
+ * frames give one-sided spectra. */
+MsdagStage *msdag_frames_transform (MsdagStage *frames, int size, gboolean real);
+/* The frames of `size` that have these spectra. */
+MsdagStage *msdag_frames_invert (MsdagStage *spectra, int size, gboolean real);
 /* Moves bin 0 to the middle of `axis`. */
 MsdagStage *msdag_frames_centre (MsdagStage *spectrum, MsdagAxis axis);

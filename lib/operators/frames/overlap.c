@@ -33,9 +33,9 @@ find_middle (const MsdagStage *frames, int hop)
 }
 
 /* Centred frames have their middles `hop` apart from sample 0, and end with their signal. Others
- * have their starts there, and end with the last frame. `energy` is a table or NULL. */
+ * have their starts there, and end with the last frame. `window` is a table or NULL. */
 static MsdagStage *
-overlap_add (MsdagStage *frames, int hop, MsdagStage *energy)
+overlap_add (MsdagStage *frames, int hop, MsdagStage *window)
 {
   const MsdagStage *signal = frames->about.framing.signal;
   const int size = frames->shape.n, depth = msdag_divide_up (size, hop);
@@ -45,12 +45,12 @@ overlap_add (MsdagStage *frames, int hop, MsdagStage *energy)
       stage, frames, MSDAG_SCALED (1, hop, 1 - depth, msdag_divide_up (lead, hop)));
   MsdagDescription *about = &stage->about;
 
-  if (energy != NULL)
-    msdag_stage_read (stage, energy);
+  if (window != NULL)
+    msdag_stage_read (stage, window);
   msdag_stage_use (stage, MSDAG_FRAMES_CODE, "overlap_add");
   msdag_stage_define_int (stage, "HOP", hop);
   msdag_stage_define_int (stage, "LEAD", lead);
-  msdag_stage_define (stage, "ENERGY", energy != NULL ? "in1 (n = place)" : "0");
+  msdag_stage_define (stage, "WEIGHT", window != NULL ? "in1 (n = place)" : "1");
   msdag_stage_define (stage, "RESULT", "sum");
   msdag_frames_define_loop (stage, depth);
   stage->shape.n = 0;
@@ -97,9 +97,8 @@ lower_stft (MsdagCall *call)
     return NULL;
 
   const double *window = msdag_ir_own (call->ir, msdag_design_window (which, size), g_free);
-  MsdagStage *spectra =
-      msdag_frames_transform (msdag_frames_weigh (frames->stage, MSDAG_AXIS_N, window),
-          x->shape.z ? MSDAG_FFT_FORWARD : MSDAG_FFT_REAL, size);
+  MsdagStage *spectra = msdag_frames_transform (
+      msdag_frames_weigh (frames->stage, MSDAG_AXIS_N, window), size, !x->shape.z);
   spectra->about.framing.window = window;
   return msdag_value_stage (spectra);
 }
@@ -164,15 +163,9 @@ lower_istft (MsdagCall *call)
     return NULL;
 
   const MsdagFraming framing = spectra->about.framing;
-  MsdagStage *frames = framing.signal->shape.z
-      ? msdag_frames_transform (spectra, MSDAG_FFT_INVERSE, framing.size)
-      : msdag_frames_invert_real (spectra, framing.size);
-  g_autofree double *squares = g_new (double, framing.size);
-  for (int i = 0; i < framing.size; i++)
-    squares[i] = framing.window[i] * framing.window[i];
-
-  MsdagStage *stage = overlap_add (msdag_frames_weigh (frames, MSDAG_AXIS_N, framing.window),
-      framing.hop, msdag_stage_table (call->ir, (MsdagShape){ .n = framing.size }, squares));
+  MsdagStage *stage = overlap_add (
+      msdag_frames_invert (spectra, framing.size, !framing.signal->shape.z), framing.hop,
+      msdag_stage_table (call->ir, (MsdagShape){ .n = framing.size }, framing.window));
   /* The floor matters only if arithmetic with a shorter stream has cost the last frames. */
   msdag_stage_define (stage, "RESULT", "sum / fmaxf (energy, FLOOR)");
   msdag_stage_define_float (

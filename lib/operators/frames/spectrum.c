@@ -25,8 +25,8 @@ lower_periodogram (MsdagCall *call)
   for (int i = 0; i < size; i++)
     energy += window[i] * window[i];
 
-  MsdagStage *spectrum = msdag_frames_transform (msdag_frames_weigh (frames, MSDAG_AXIS_N, window),
-      one_sided ? MSDAG_FFT_REAL : MSDAG_FFT_FORWARD, size);
+  MsdagStage *spectrum =
+      msdag_frames_transform (msdag_frames_weigh (frames, MSDAG_AXIS_N, window), size, one_sided);
   MsdagStage *density = msdag_stage_map (spectrum, "density", NULL);
   msdag_stage_use (density, MSDAG_FRAMES_CODE, "density");
   msdag_stage_define_int (density, "ONE_SIDED", one_sided);

@@ -134,6 +134,7 @@ msdag_fir_use_fft (MsdagStage *stage, MsdagStage *taps, int step)
   msdag_fir_read_taps (stage, tabulate_spectra (taps, split));
   msdag_stage_read (stage, tabulate_twiddles (stage->ir));
   msdag_stage_use (stage, "operators/signal/fir-fft.cu", "fir_fft");
+  stage->code.file = MSDAG_BUTTERFLIES;
   msdag_stage_define_int (stage, "STEP", step);
   msdag_stage_define_int (stage, "TAPS", msdag_fir_count_taps (taps));
   msdag_stage_define_int (stage, "PIECES", split.pieces);

@@ -2,77 +2,6 @@
 /* Long filters by overlap-save. A group of 256 threads transforms 4,096 points in three steps of
  * radix 16. Before and after, thread i holds points i, i + 256 and so on. */
 
-#define FFT_THREADS 256
-#define FFT_RADIX 16
-#define FFT_POINTS (FFT_THREADS * FFT_RADIX)
-
-/* What a thread keeps from one FFT_EACH_THREAD to the next is an array with FFT_OWN (i) as its last
- * index: registers on a GPU, and rows that vectorise on the CPU. The gaps that FFT_SPREAD leaves in
- * shared memory give the threads of a warp different banks. */
-#ifdef __CUDACC__
-#define FFT_OWNERS 1
-#define FFT_OWN(i) 0
-#define FFT_EACH_THREAD(i) for (int i = threadIdx.x, once_ = 1; once_; once_ = 0)
-#define FFT_SPREAD(point, step) ((point) + ((step) == 0 ? (point) / 32 : (point) / 256 * 16))
-#define FFT_UNROLL UNROLL
-#else
-#define FFT_OWNERS (FFT_THREADS + 16)
-#define FFT_OWN(i) (i)
-#define FFT_EACH_THREAD(i) EACH_THREAD (i, FFT_THREADS)
-#define FFT_SPREAD(point, step) (point)
-#define FFT_UNROLL _Pragma ("GCC unroll 1")
-#endif
-
-#define FFT_EACH(j, count) UNROLL for (int j = 0; j < (count); j++)
-#define FFT_EACH_POINT(j, i) FFT_UNROLL for (int j = 0; j < FFT_RADIX; j++) FFT_EACH_THREAD (i)
-
-typedef struct {
-  float re, im;
-} FftPoint;
-
-DEVICE FftPoint
-fft_times (FftPoint a, float re, float im)
-{
-  const FftPoint product = { fmaf (a.re, re, -a.im * im), fmaf (a.re, im, a.im * re) };
-  return product;
-}
-
-/* Transforms four points that lie `apart`, in place. */
-DEVICE void
-fft_of_4 (FftPoint *p, int apart)
-{
-  const FftPoint a = p[0], b = p[apart], c = p[2 * apart], d = p[3 * apart];
-  const FftPoint even = { a.re + c.re, a.im + c.im }, odd = { b.re + d.re, b.im + d.im };
-  const FftPoint rest = { a.re - c.re, a.im - c.im }, turned = { b.im - d.im, d.re - b.re };
-
-  p[0].re = even.re + odd.re, p[0].im = even.im + odd.im;
-  p[apart].re = rest.re + turned.re, p[apart].im = rest.im + turned.im;
-  p[2 * apart].re = even.re - odd.re, p[2 * apart].im = even.im - odd.im;
-  p[3 * apart].re = rest.re - turned.re, p[3 * apart].im = rest.im - turned.im;
-}
-
-/* Bin k ends up at 4 (k % 4) + k / 4. */
-DEVICE void
-fft_of_16 (FftPoint *p)
-{
-  const float cos1 = 0.92387953251f, cos2 = 0.70710678119f, cos3 = 0.38268343237f;
-
-  FFT_EACH (j, 4)
-    fft_of_4 (p + j, 4);
-  p[5] = fft_times (p[5], cos1, -cos3);
-  p[6] = fft_times (p[6], cos2, -cos2);
-  p[7] = fft_times (p[7], cos3, -cos1);
-  p[9] = fft_times (p[9], cos2, -cos2);
-  const FftPoint turned = { p[10].im, -p[10].re };
-  p[10] = turned;
-  p[11] = fft_times (p[11], -cos2, -cos2);
-  p[13] = fft_times (p[13], cos3, -cos1);
-  p[14] = fft_times (p[14], -cos2, -cos2);
-  p[15] = fft_times (p[15], -cos1, cos3);
-  FFT_EACH (j, 4)
-    fft_of_4 (p + 4 * j, 1);
-}
-
 /* Reads 1 to 3 are the taps, the spectra of their PIECES pieces of LENGTH taps, and the twiddle
  * factors. Output m is the sum over k of tap k times sample m STEP + AHEAD - k.
  *
@@ -123,8 +52,8 @@ STAGE (fir_fft)
             p[j].re = own[0][j][FFT_OWN (i)], p[j].im = own[1][j][FFT_OWN (i)];
           fft_of_16 (p);
           FFT_EACH (k, FFT_RADIX) {
-            own[0][k][FFT_OWN (i)] = p[k % 4 * 4 + k / 4].re;
-            own[1][k][FFT_OWN (i)] = p[k % 4 * 4 + k / 4].im;
+            own[0][k][FFT_OWN (i)] = p[fft_find_bin (k, 16)].re;
+            own[1][k][FFT_OWN (i)] = p[fft_find_bin (k, 16)].im;
           }
         }
         if (step == 2)
@@ -137,14 +66,14 @@ STAGE (fir_fft)
 
           if (k > 0)
             p = fft_times (p, in3 (c = 2 * step, n = point), in3 (c = 2 * step + 1, n = point));
-          line[0][FFT_SPREAD (to, step)] = p.re;
-          line[1][FFT_SPREAD (to, step)] = p.im;
+          line[0][FFT_SPREAD (to, step ? 256 : 32, step ? 16 : 1)] = p.re;
+          line[1][FFT_SPREAD (to, step ? 256 : 32, step ? 16 : 1)] = p.im;
         }
         BARRIER ();
         FFT_EACH_POINT (j, i) {
           const u32 from = j * FFT_THREADS + i;
-          own[0][j][FFT_OWN (i)] = line[0][FFT_SPREAD (from, step)];
-          own[1][j][FFT_OWN (i)] = line[1][FFT_SPREAD (from, step)];
+          own[0][j][FFT_OWN (i)] = line[0][FFT_SPREAD (from, step ? 256 : 32, step ? 16 : 1)];
+          own[1][j][FFT_OWN (i)] = line[1][FFT_SPREAD (from, step ? 256 : 32, step ? 16 : 1)];
         }
         BARRIER ();
       }

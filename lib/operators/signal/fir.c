@@ -171,12 +171,15 @@ msdag_fir_build_polyphase (
 
   MsdagStage *table =
       msdag_stage_typed_table (x->ir, (MsdagShape){ .c = depth, .n = up }, MSDAG_TYPE_F32, phases);
-  MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_MAP, "resample", x);
+  MsdagStage *stage = msdag_stage_new (x->ir, MSDAG_STAGE_GROUP, "resample", x);
   read_window (stage, x, count, depth, up, down, window)->runs = depth;
   msdag_stage_read (stage, table)->runs = depth;
   msdag_stage_use (stage, CODE, "resample");
   msdag_stage_define_int (stage, "UP", up);
   msdag_stage_define_int (stage, "DOWN", down);
+  msdag_stage_define_int (stage, "THREADS", stage->as.group.threads);
   stage->cost = depth;
+  stage->as.group.groups =
+      (double) MAX (x->shape.c, 1) * MAX (x->shape.n, 1) / stage->as.group.threads;
   return stage;
 }

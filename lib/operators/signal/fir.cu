@@ -10,11 +10,13 @@
 #ifdef __CUDACC__
 #define FIR_RUN 5
 #define FIR_LOADS 8
+#define FIR_OVERLAP_LOADS _Pragma ("unroll 8")
 #define FIR_SHARE_LOADS _Pragma ("unroll 64")
 #define FIR_ACROSS_RUN UNROLL
 #else
 #define FIR_RUN 32
 #define FIR_LOADS 1
+#define FIR_OVERLAP_LOADS
 #define FIR_SHARE_LOADS _Pragma ("GCC unroll 1")
 #define FIR_ACROSS_RUN _Pragma ("GCC unroll 8")
 #endif
@@ -119,16 +121,33 @@ STAGE (fir_complex)
   return z == 0 ? in0 (z = 0) - in1 (z = 1) : in0 (z = 1) + in1 (z = 0);
 }
 
-/* The taps repeat every UP outputs, and lie in the order in which outputs use them. At the
- * raised rate, output t lies at t DOWN + AHEAD. */
+/* The taps repeat every UP outputs, and lie in the order in which outputs use them. At the raised
+ * rate, output t lies at t DOWN + AHEAD. A thread sums both parts, which share their loads. */
 STAGE (resample)
 {
-  const u64 cycle = (u64) t / UP;
-  const u32 place = (u32) ((u64) t - cycle * UP);
-  const i64 newest = (i64) cycle * DOWN + AHEAD / UP + (place * (u32) DOWN + AHEAD % UP) / UP;
-  const i64 missing = newest + 1 - in0_end;
-  float sum = 0;
-  for (int a = missing > 0 ? (int) missing : 0; a < in1_SIZE_C; a++)
-    sum = fmaf (in1 (c = a, n = (int) place), in0 (t = newest - a), sum);
-  return sum;
+  const int all = COUNT * SIZE_C * SIZE_N;
+
+  EACH_GROUP (g, (all + THREADS - 1) / THREADS) {
+    EACH_THREAD (i, min_int (THREADS, all - g * THREADS)) {
+      const u32 index = g * THREADS + i;
+      const int c = index / SIZE_N % SIZE_C, n = index % SIZE_N;
+      const i64 t = FIRST + index / (SIZE_C * SIZE_N);
+      const u64 cycle = (u64) t / UP;
+      const u32 place = (u32) ((u64) t - cycle * UP);
+      const i64 newest = (i64) cycle * DOWN + AHEAD / UP + (place * (u32) DOWN + AHEAD % UP) / UP;
+      const i64 missing = newest + 1 - in0_end;
+      float sums[SIZE_Z] = { 0 };
+
+      FIR_OVERLAP_LOADS
+      for (int a = missing > 0 ? (int) missing : 0; a < in1_SIZE_C; a++) {
+        const float tap = in1 (c = a, n = (int) place);
+
+        UNROLL
+        for (int z = 0; z < SIZE_Z; z++)
+          sums[z] = fmaf (tap, in0 (t = newest - a), sums[z]);
+      }
+      for (int z = 0; z < SIZE_Z; z++)
+        out () = sums[z];
+    }
+  }
 }

@@ -4,8 +4,8 @@
 
 #include "operators/signal/signal.h"
 
-#define THREADS 256
-#define RUN 16
+#define THREADS 128
+#define RUN 32
 #define MAX_COLUMNS 32
 /* The middle stage has no tiles to share out, so it makes about this many groups from columns. */
 #define MIDDLE_GROUPS 64
@@ -40,6 +40,7 @@ scan_stage (const Scan *scan, const char *role, int columns)
   msdag_stage_define (stage, "CONSTANTS", scan->constants);
   msdag_stage_define (stage, "EXPAND", scan->expand);
   msdag_stage_define_int (stage, "WIDTH", scan->recurrence->width);
+  msdag_stage_define_int (stage, "THREADS", THREADS);
   msdag_stage_define_int (stage, "RUN", RUN);
   msdag_stage_define_int (stage, "RUNS", THREADS / columns);
   msdag_stage_define_int (stage, "TILE", scan->tile);
@@ -94,8 +95,8 @@ build_stages (Scan scan, MsdagStage *x, MsdagStage *other, MsdagStage *settings)
 
   MsdagStage *runs = hold_links (&scan, scan_stage (&scan, "scan_runs", scan.columns));
   runs->as.group.chunk = RUN;
+  read_exactly (runs, x);
   /* Each item is read by one of two accesses: as the first of its run, or as a later one. */
-  read_exactly (runs, x)->runs = 0.5;
   read_exactly (runs, other)->runs = 0.5;
   read_exactly (runs, settings);
 

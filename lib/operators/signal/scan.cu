@@ -201,18 +201,33 @@ phase_result (phase_link before, phase_link after, double hz, double period)
   return (u32) (before.v[0] >> 32);
 }
 
+/* A constant if every block is full, which makes dividing by it cheap. */
+#define SCAN_COUNT_COLUMNS(all, most, first)                                                       \
+  ((all) % (most) == 0 ? (most) : min_int (most, (all) - (first)))
+
 #define SCAN_DECLARE_INDICES(column, size_n, size_z)                                               \
   const int c = (column) / ((size_n) * (size_z)), n = (column) / (size_z) % (size_n),              \
             z = (column) % (size_z)
 
+/* A thread's run of one column. Items pass through it in shared memory, so that neighbouring
+ * threads load and store neighbouring items. The odd length gives each thread its own banks. */
+#define SCAN_ROW(link_type, run)                                                                   \
+  union {                                                                                          \
+    double items[(run) + 1];                                                                       \
+    link_type link;                                                                                \
+  }
+#define SCAN_ITEM(rows, i, columns, run)                                                           \
+  rows[(u32) (i) / (columns) / (run) * (columns) + (u32) (i) % (columns)]                          \
+      .items[(u32) (i) / (columns) % (run)]
+
 /* Joins each of the links [run][column] to all before it in its column, in log2 (runs) rounds. */
-#define SCAN_JOIN_ALL(links, join, runs, columns)                                                  \
+#define SCAN_JOIN_ALL(rows, join, runs, columns)                                                   \
   for (int span = 1; span < (runs); span *= 2) {                                                   \
     BARRIER ();                                                                                    \
     EACH_THREAD (i, (runs) * (columns)) {                                                          \
       const int run = i / (columns);                                                               \
       if (run & span)                                                                              \
-        links[i] = join (links[i - ((run & (span - 1)) + 1) * (columns)], links[i]);               \
+        rows[i].link = join (rows[i - ((run & (span - 1)) + 1) * (columns)].link, rows[i].link);   \
     }                                                                                              \
   }                                                                                                \
   BARRIER ()
@@ -220,13 +235,19 @@ phase_result (phase_link before, phase_link after, double hz, double period)
 /* For each run, the link from the start of its tile to the run's end. */
 STAGE (scan_runs)
 {
-  SHARED LINK links[RUNS * COLUMNS];
+  SHARED SCAN_ROW (LINK, RUN) rows[RUNS * COLUMNS];
 
   EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS) {
     const int first_column = g % BLOCKS * COLUMNS, done = g / BLOCKS * TILE;
-    const int columns = min_int (COLUMNS, SIZE_C * SIZE_N * SIZE_Z - first_column);
+    const int columns = SCAN_COUNT_COLUMNS (SIZE_C * SIZE_N * SIZE_Z, COLUMNS, first_column);
     const int items = min_int (TILE, (int) COUNT - done), runs = (items + RUN - 1) / RUN;
 
+    IN_TURNS (i, items * columns, THREADS)
+    {
+      SCAN_DECLARE_INDICES (first_column + (u32) i % columns, SIZE_N, SIZE_Z);
+      SCAN_ITEM (rows, i, columns, RUN) = in0 (t = FIRST + done + (u32) i / columns);
+    }
+    BARRIER ();
     EACH_THREAD (i, runs * columns) {
       SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
       const int start = i / columns * RUN, length = min_int (RUN, items - start);
@@ -234,16 +255,16 @@ STAGE (scan_runs)
       double settings[in2_SIZE_X];
       for (int k = 0; k < in2_SIZE_X; k++)
         settings[k] = in2 (x = k);
-      LINK link = STEP (in0 (), EXPAND (in1 ()), CONSTANTS);
+      LINK link = STEP (rows[i].items[0], EXPAND (in1 ()), CONSTANTS);
       for (int k = 1; k < length; k++)
-        link = JOIN (link, STEP (in0 (t = t + k), EXPAND (in1 (t = t + k)), CONSTANTS));
-      links[i] = link;
+        link = JOIN (link, STEP (rows[i].items[k], EXPAND (in1 (t = t + k)), CONSTANTS));
+      rows[i].link = link;
     }
-    SCAN_JOIN_ALL (links, JOIN, runs, columns);
+    SCAN_JOIN_ALL (rows, JOIN, runs, columns);
     EACH_THREAD (i, runs * columns) {
       SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
       for (int k = 0; k < WIDTH; k++)
-        out (t = FIRST + done + i / columns * RUN, x = k) = links[i].v[k];
+        out (t = FIRST + done + i / columns * RUN, x = k) = rows[i].link.v[k];
     }
     BARRIER ();
   }
@@ -252,7 +273,7 @@ STAGE (scan_runs)
 /* The state at the start of each tile. Here a run is of tiles. in1 is the state between batches. */
 STAGE (scan_tiles)
 {
-  SHARED LINK links[RUNS * COLUMNS];
+  SHARED SCAN_ROW (LINK, 0) rows[RUNS * COLUMNS];
   const int tiles = (int) ((COUNT + TILE - 1) / TILE);
   const int length = (tiles + RUNS - 1) / RUNS, runs = (tiles + length - 1) / length;
 
@@ -269,7 +290,7 @@ STAGE (scan_tiles)
           for (int k = 0; k < WIDTH; k++)
             link.v[k] = in1 (x = k);
         else if (sweep == 1)
-          link = links[i - columns];
+          link = rows[i - columns].link;
 
         for (int tile = run * length; tile < end; tile++) {
           const i64 last = FIRST + min_int (tile * TILE + TILE, (int) COUNT) - 1;
@@ -282,26 +303,32 @@ STAGE (scan_tiles)
         }
 
         if (sweep == 0)
-          links[i] = link;
+          rows[i].link = link;
         else if (run == 0)
           for (int k = 0; k < WIDTH; k++)
-            in1 (x = k) = links[i + (runs - 1) * columns].v[k];
+            in1 (x = k) = rows[i + (runs - 1) * columns].link.v[k];
       }
-      SCAN_JOIN_ALL (links, JOIN, sweep == 0 ? runs : 0, columns);
+      SCAN_JOIN_ALL (rows, JOIN, sweep == 0 ? runs : 0, columns);
     }
   }
 }
 
-/* Each item, from its run's state. Results pass through shared memory, to be stored in order. */
+/* Each item, from its run's state. */
 STAGE (scan_items)
 {
-  SHARED REAL results[RUNS * COLUMNS][RUN + 1];
+  SHARED SCAN_ROW (LINK, RUN) rows[RUNS * COLUMNS];
 
   EACH_GROUP (g, (int) ((COUNT + TILE - 1) / TILE) * BLOCKS) {
     const int done = g / BLOCKS * TILE, items = min_int (TILE, (int) COUNT - done);
     const int first_column = g % BLOCKS * COLUMNS;
-    const int columns = min_int (COLUMNS, SIZE_C * SIZE_N * SIZE_Z - first_column);
+    const int columns = SCAN_COUNT_COLUMNS (SIZE_C * SIZE_N * SIZE_Z, COLUMNS, first_column);
 
+    IN_TURNS (i, items * columns, THREADS)
+    {
+      SCAN_DECLARE_INDICES (first_column + (u32) i % columns, SIZE_N, SIZE_Z);
+      SCAN_ITEM (rows, i, columns, RUN) = in0 (t = FIRST + done + (u32) i / columns);
+    }
+    BARRIER ();
     EACH_THREAD (i, (items + RUN - 1) / RUN * columns) {
       SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
       const int start = i / columns * RUN, length = min_int (RUN, items - start);
@@ -318,18 +345,18 @@ STAGE (scan_items)
         before = JOIN (before, after);
 
       for (int k = 0; k < length; k++) {
-        const double value = in0 (t = t + k), other = in1 (t = t + k);
+        const double value = rows[i].items[k], other = in1 (t = t + k);
         after = JOIN (before, STEP (value, EXPAND (other), CONSTANTS));
-        results[i][k] = RESULT (before, after, value, EXPAND (other));
+        rows[i].items[k] = RESULT (before, after, value, EXPAND (other));
         COUNT_NOT_FINITE (!TAKES (value, other));
         before = after;
       }
     }
     BARRIER ();
-    EACH_THREAD (i, items * columns) {
-      SCAN_DECLARE_INDICES (first_column + i % columns, SIZE_N, SIZE_Z);
-      const int item = i / columns;
-      out (t = FIRST + done + item) = results[item / RUN * columns + i % columns][item % RUN];
+    IN_TURNS (i, items * columns, THREADS)
+    {
+      SCAN_DECLARE_INDICES (first_column + (u32) i % columns, SIZE_N, SIZE_Z);
+      out (t = FIRST + done + (u32) i / columns) = (REAL) SCAN_ITEM (rows, i, columns, RUN);
     }
     BARRIER ();
   }

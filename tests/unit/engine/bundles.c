@@ -80,10 +80,18 @@ static void
 test_a_transform_has_a_graph_on_each_side (void)
 {
   g_autoptr (MsdagPlan) plan =
-      plan_unfused ("s = rfft(frames(sin(in) * cos(in), 64)); abs(s) * arg(s) + 1", 4);
+      plan_unfused ("s = rfft(frames(sin(in) * cos(in), 60)); abs(s) * arg(s) + 1", 4);
 
   g_assert_cmpuint (plan->kernels->len, >, 10);
   g_assert_cmpuint (check_and_count (plan), ==, 3);
+}
+
+static void
+test_a_transform_of_a_power_of_two_stays_in_the_graph (void)
+{
+  g_autoptr (MsdagPlan) plan = plan_unfused ("in | stft(1024, 256) | istft", 4);
+
+  g_assert_cmpuint (check_and_count (plan), ==, 1);
 }
 
 static void
@@ -110,5 +118,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bundles/one-graph", test_generated_kernels_are_one_graph);
   g_test_add_func ("/bundles/transform", test_a_transform_has_a_graph_on_each_side);
   g_test_add_func ("/bundles/random", test_random_plans_keep_their_order);
+  g_test_add_func (
+      "/bundles/generated-transform", test_a_transform_of_a_power_of_two_stays_in_the_graph);
   return g_test_run ();
 }
