@@ -224,3 +224,18 @@ def test_a_mistake_gets_a_caret_and_its_cause(graph, words):
 def test_raw_samples_are_told_to_use_frames(graph):
     with pytest.raises(ElementError, match="frames"):
         run_signal(graph, np.zeros(8))
+
+
+def test_a_threshold_on_a_magnitude_agrees_with_the_magnitude_to_the_last_bit():
+    limit = np.float32(0.235)
+    angle = np.random.default_rng(0).uniform(0, 7, 4000)
+    x = (limit * np.stack([np.cos(angle), np.sin(angle)], 1)).astype("<f4")
+    x[:5] = [[np.nan, 0], [np.inf, 1], [3e38, 3e38], [1e-30, 1e-30], [0, 0]]
+    with np.errstate(over="ignore"):
+        size = np.sqrt(x[:, 0] * x[:, 0] + x[:, 1] * x[:, 1])
+    assert (size == limit).any() and (size < limit).sum() > 9 and (size > limit).sum() > 9
+
+    graph = """h = hypot(in[0], in[1]); a = abs(complex(in[0], in[1]))
+               merge(h < 0.235, h <= 0.235, a > 0.235, a >= 0.235)"""
+    expected = np.stack([size < limit, size <= limit, size > limit, size >= limit], 1)
+    np.testing.assert_array_equal(run_signal(graph, x).array(), expected)

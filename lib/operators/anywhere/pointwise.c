@@ -2,6 +2,7 @@
 /* Arithmetic element by element: the language's signs, C's maths, and complex values. */
 #include "operators/anywhere/anywhere.h"
 
+#include "operators/anywhere/threshold.h"
 #include "picture/describe.h"
 
 #include <math.h>
@@ -295,6 +296,15 @@ simplify_power (MsdagStage *stage, const MsdagStage *exponent)
   }
 }
 
+/* Whether each element is a whole level, and so neither negative nor tiny. */
+static gboolean
+holds_levels (const MsdagStage *stage)
+{
+  while (stage->kind == MSDAG_STAGE_MAP && stage->as.map.moves && stage->n_reads == 1)
+    stage = stage->reads[0]->source;
+  return stage->kind == MSDAG_STAGE_MAP && stage->as.map.levels > 0;
+}
+
 static const MsdagValue *
 lower_function (MsdagCall *call)
 {
@@ -327,8 +337,12 @@ lower_function (MsdagCall *call)
   describe_result (function, stage, operands);
   if (function == &hypot_function)
     msdag_stage_use (stage, CODE_FILE, "real_hypot");
+  if (function == &sqrt_function && !wide && holds_levels (last))
+    stage->code.text = "return sqrt_of_normal (in0 ());";
   if (function == &pow_function)
     simplify_power (stage, last);
+  if (is_among (function, " less at_most greater at_least "))
+    msdag_threshold_skip_root (stage, is_among (function, " at_most greater "));
   return msdag_value_stage (stage);
 }
 

@@ -16,6 +16,7 @@ pointwise_hypot (float a, float b)
 }
 
 #define MAGNITUDE(a, b) (sizeof (a) == sizeof (double) ? hypot (a, b) : pointwise_hypot (a, b))
+#define SUM_OF_SQUARES(a, b) ((a) * (a) + (b) * (b))
 
 STAGE (real_hypot)
 {
