@@ -10,10 +10,12 @@
 #define GPU_BATCH_BYTES (8 * MIB)
 /* What stays in a core's cache. */
 #define CPU_BATCH_BYTES (0.25 * MIB)
-#define BATCH_ARENA_BYTES (256 * MIB)
+#define BATCH_ARENA_BYTES (512 * MIB)
 #define MOST_FRAMES 64
 /* Frames that stay on the device are gathered only to share the host's calls. */
 #define MOST_DEVICE_FRAMES 8
+/* Kernels that suit larger batches would be slow on the single frames of a live stream. */
+#define MOST_GUESSED_FRAMES 4
 /* A slow signal has no use for a batch of minutes. */
 #define MOST_SECONDS 4
 #define ENOUGH_SAMPLES 65536
@@ -140,6 +142,19 @@ choose_batch_size (MsdagPlan *plan, Traffic traffic)
           : items == by_bus   ? "enough bytes to hide the cost of a launch"
           : items == by_arena ? "more would make the intermediate arrays too large"
                               : "more would gain nothing");
+}
+
+gint64
+msdag_plan_guess_frames (const MsdagPlan *plan)
+{
+  const double by_bus = GPU_BATCH_BYTES / (double) msdag_ir_lead (plan->ir)->item_size;
+
+  if (msdag_ir_lead (plan->ir)->media != MSDAG_MEDIA_VIDEO)
+    return 1;
+  return (gint64) CLAMP (plan->options.batch_size > 0 ? plan->options.batch_size
+          : plan->options.device_inputs & 1           ? MOST_DEVICE_FRAMES
+                                                      : by_bus,
+      1, MOST_GUESSED_FRAMES);
 }
 
 static void

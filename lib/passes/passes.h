@@ -49,7 +49,9 @@ gboolean msdag_plan_size_arrays (MsdagPlan *plan);
 void msdag_plan_schedule (MsdagPlan *plan);
 /* place.c: gives each array its offset, and adds up the memory. */
 void msdag_plan_place (MsdagPlan *plan);
-/* choices.c: asks for less memory. FALSE when nothing is left to give. */
+/* choices.c: the frames in a batch that kernels are shaped for, before its size is chosen. */
+gint64 msdag_plan_guess_frames (const MsdagPlan *plan);
+/* Asks for less memory. FALSE when nothing is left to give. */
 gboolean msdag_plan_shrink (MsdagPlan *plan);
 
 /* Gives info to the stages that a pass has added, from id `first` on. */

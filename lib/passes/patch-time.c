@@ -11,6 +11,8 @@
 #define THREAD_WORK_PER_MICROSECOND 900.0
 /* With fewer, a GPU is partly idle. */
 #define ENOUGH_THREADS 40000
+/* A thread that makes one pixel has too few loads on their way to keep the memory busy. */
+#define PIXELS_PER_MICROSECOND 3e5
 
 /* With more registers, too few threads fit to hide the time that loads take. */
 #define FREE_REGISTERS 64
@@ -83,6 +85,19 @@ find_cost (const MsdagStage *stage)
   return stage->cost - stage->as.map.folding_cost;
 }
 
+/* Whether neighbouring pixels of an inlined stage may come from anywhere, as in a transposition. */
+static gboolean
+gathers (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  for (guint k = 0; msdag_plan_is_inlined (plan, stage) && k < stage->n_reads; k++) {
+    const MsdagRead *read = stage->reads[k];
+
+    if (msdag_stage_has_time (read->source) && (read->y.all || gathers (plan, read->source)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static double
 find_work (const MsdagPlan *plan, const MsdagPatch *patch, const MsdagPart *part)
 {
@@ -97,7 +112,7 @@ find_work (const MsdagPlan *plan, const MsdagPatch *patch, const MsdagPart *part
   /* In a wider strip, the loads of neighbouring threads lie further apart. */
   return moves +
       count_new (patch, part) * MSDAG_CALL_FACTOR * fmax (plan->info[part->stage->id].work, 1) *
-      (1 + patch->size.columns / 16.0);
+      (1 + patch->size.columns / (gathers (plan, part->stage) ? 8.0 : 48.0));
 }
 
 static int
@@ -153,14 +168,15 @@ msdag_patch_time (const MsdagPlan *plan, const MsdagPatch *patch, gint64 frames)
 }
 
 double
-msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage)
+msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage, gint64 frames)
 {
   const double pixel = WORK_OF_A_STEP + WORK_OF_A_ROW +
       MSDAG_CALL_FACTOR * plan->info[stage->id].work * msdag_stage_unrolled (stage);
+  const double pixels = (double) frames * stage->shape.y * stage->shape.x;
 
   return MSDAG_LAUNCH_TIME +
-      hypot (pixel * stage->shape.y * stage->shape.x / MSDAG_WORK_PER_MICROSECOND,
-          msdag_thread_time (pixel, 1));
+      hypot (pixel * pixels / MSDAG_WORK_PER_MICROSECOND,
+          msdag_thread_time (pixel, 1) + pixels / PIXELS_PER_MICROSECOND);
 }
 
 double

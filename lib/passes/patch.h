@@ -74,8 +74,8 @@ double msdag_patch_crowding (const MsdagPatch *patch);
 /* For a thread by itself, which waits for memory so many times. */
 double msdag_thread_time (double work, double waits);
 double msdag_patch_time (const MsdagPlan *plan, const MsdagPatch *patch, gint64 frames);
-/* For one frame, of a kernel in which each thread makes one pixel. */
-double msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage);
+/* Of a kernel in which each thread makes one pixel. */
+double msdag_pixel_kernel_time (const MsdagPlan *plan, const MsdagStage *stage, gint64 frames);
 /* What the memory takes to store a frame of a stage, or to load it. */
 double msdag_array_time (const MsdagStage *stage);
 /* Into how many runs of steps each strip is best cut, in a batch of this many frames. */

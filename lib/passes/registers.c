@@ -14,10 +14,12 @@
 /* These keep the pass linear. So many stages would make a step too long in any case. */
 #define MOST_STAGES 96
 #define MOST_READING_KERNELS 4
+/* Enough to fill a GPU. */
+#define MANY_BATCHES 64
 
 typedef struct {
   MsdagPatch *patch; /* NULL for a thread for each pixel */
-  double time;
+  double time;       /* of a batch */
 } Choice;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
   GPtrArray *kernels;
   Kernel **kernel_of;  /* by stage id; NULL for a stage that cannot have a patch */
   GPtrArray **readers; /* by stage id */
+  double width;
 } Search;
 
 static void
@@ -55,16 +58,6 @@ compare_falling (gconstpointer a, gconstpointer b)
   return (int) (*(const MsdagStage *const *) b)->id - (int) (*(const MsdagStage *const *) a)->id;
 }
 
-/* Where every load is made by a call, a patch only spreads the loads of a warp further apart. */
-static gboolean
-has_windows (const MsdagPatch *patch)
-{
-  for (guint i = 0; i < patch->n_parts; i++)
-    if (patch->parts[i].has_window && !patch->parts[i].is_stored)
-      return TRUE;
-  return FALSE;
-}
-
 /* Each patch that could make `stores`. */
 static GPtrArray *
 list_patches (const MsdagPlan *plan, const GPtrArray *stores, gboolean fresh)
@@ -85,7 +78,7 @@ list_patches (const MsdagPlan *plan, const GPtrArray *stores, gboolean fresh)
         const MsdagPatchSize size = { rows, columns, by_channel, fresh };
         g_autofree MsdagPatch *patch = msdag_patch_new (plan, stores, stages, size);
 
-        if (patch != NULL && has_windows (patch) && msdag_patch_step_work (plan, patch) < INFINITY)
+        if (patch != NULL && msdag_patch_step_work (plan, patch) < INFINITY)
           g_ptr_array_add (patches, g_steal_pointer (&patch));
       }
     }
@@ -100,7 +93,8 @@ take_fastest (const MsdagPlan *plan, GPtrArray *patches, double time)
   guint fastest = G_MAXUINT;
 
   for (guint i = 0; i < patches->len; i++) {
-    const double own = msdag_patch_time (plan, g_ptr_array_index (patches, i), 1);
+    const double own =
+        msdag_patch_time (plan, g_ptr_array_index (patches, i), msdag_plan_guess_frames (plan));
 
     fastest = own < time ? i : fastest;
     time = fmin (time, own);
@@ -144,8 +138,8 @@ choose_alone (Search *self, MsdagStage *stage)
 {
   Kernel *kernel = self->kernel_of[stage->id] = add_kernel (self, &stage, 1);
 
-  kernel->choice =
-      find_patch (self->plan, kernel->stores, msdag_pixel_kernel_time (self->plan, stage));
+  kernel->choice = find_patch (self->plan, kernel->stores,
+      msdag_pixel_kernel_time (self->plan, stage, msdag_plan_guess_frames (self->plan)));
   /* A window that is too tall to keep can still be streamed through. */
   if (kernel->choice.patch == NULL && stage->as.map.steps > 0)
     kernel->choice = take_fastest (
@@ -226,14 +220,13 @@ try_kernels (const Search *self, const GPtrArray *kernels, double spare)
   return spare > 0;
 }
 
-/* Marks the stages from place `first` on as existing only in patches. Returns those that did not.
- */
+/* Marks the stages as existing only in patches. Returns those that did not. */
 static GPtrArray *
-confine (const Search *self, const GPtrArray *stages, guint first)
+confine (const Search *self, const GPtrArray *stages)
 {
   GPtrArray *marked = g_ptr_array_new ();
 
-  for (guint i = first; i < stages->len; i++) {
+  for (guint i = 0; i < stages->len; i++) {
     MsdagStageInfo *own = &self->plan->info[((const MsdagStage *) stages->pdata[i])->id];
 
     if (!own->only_in_patches)
@@ -250,6 +243,46 @@ release (const GPtrArray *marked)
     ((MsdagStageInfo *) g_ptr_array_index (marked, i))->only_in_patches = FALSE;
 }
 
+static double
+find_array_time (const MsdagPlan *plan, const MsdagStage *stage)
+{
+  return msdag_array_time (stage) * (double) msdag_plan_guess_frames (plan);
+}
+
+/* How many of the first kernels can run side by side, on average. */
+static double
+find_width (const Search *self)
+{
+  const guint count = self->plan->ir->stages->len;
+  g_autofree int *depths = g_new0 (int, count);
+  int deepest = 1;
+
+  for (guint id = 0; id < count; id++) {
+    const MsdagStage *stage = msdag_plan_stage (self->plan, id);
+
+    for (guint k = 0; k < stage->n_reads; k++)
+      depths[id] = MAX (depths[id], depths[stage->reads[k]->source->id]);
+    depths[id] += self->kernel_of[id] != NULL;
+    deepest = MAX (deepest, depths[id]);
+  }
+  return fmax ((double) self->kernels->len / deepest, 1);
+}
+
+/* What a batch gains if the stage has no kernel. Small kernels leave the GPU partly idle, and those
+ * that run side by side share their idle time. */
+static double
+find_gain (const Search *self, const MsdagStage *stage)
+{
+  const Choice own = self->kernel_of[stage->id]->choice;
+  const gint64 many = MANY_BATCHES * msdag_plan_guess_frames (self->plan);
+  const double busy = (own.patch != NULL ? msdag_patch_time (self->plan, own.patch, many)
+                                         : msdag_pixel_kernel_time (self->plan, stage, many)) /
+      MANY_BATCHES;
+  const double side_by_side = CLAMP (floor (own.time / busy), 1, self->width);
+
+  return fmin (own.time, busy + (own.time - busy) / side_by_side);
+}
+
 static void
 try_registers (Search *self, const MsdagStage *stage)
 {
@@ -259,11 +292,11 @@ try_registers (Search *self, const MsdagStage *stage)
   if (!find_readers (self, stage, between, kernels))
     return;
 
-  g_autoptr (GPtrArray) marked = confine (self, between, 0);
+  const double gain = find_gain (self, stage);
+  g_autoptr (GPtrArray) marked = confine (self, between);
   info[stage->id].storage = MSDAG_IN_REGISTERS;
-  if (try_kernels (self, kernels,
-          self->kernel_of[stage->id]->choice.time +
-              (1 + kernels->len) * msdag_array_time (stage))) {
+  if (try_kernels (
+          self, kernels, gain + (1 + kernels->len) * find_array_time (self->plan, stage))) {
     drop_kernel (self, stage);
     return;
   }
@@ -271,19 +304,42 @@ try_registers (Search *self, const MsdagStage *stage)
   release (marked);
 }
 
+/* Whether a patch needs the first of the stages `between` only where a tile holds it: it computes
+ * the others, but for the `caller`. */
+static gboolean
+stays_in_tile (const MsdagPatch *reading, const GPtrArray *between, const MsdagStage *caller)
+{
+  for (guint i = caller != NULL; i < between->len; i++) {
+    const MsdagPart *part = msdag_patch_find (reading, g_ptr_array_index (between, i));
+
+    if (part == NULL ||
+        part->kind !=
+            (i == 0                         ? MSDAG_PART_LOADED
+                    : part->stage == caller ? MSDAG_PART_CALLED
+                                            : MSDAG_PART_COMPUTED))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* The fastest pair of patches, if it takes less than `time`; otherwise one with no patches. */
 static MsdagTile
-find_tile (const MsdagPlan *plan, GPtrArray *fillings, GPtrArray *readings, double time)
+find_tile (const Search *self, const GPtrArray *between, GPtrArray *fillings, GPtrArray *readings,
+    double time)
 {
+  const MsdagPlan *plan = self->plan;
+  const MsdagStage *stage = g_ptr_array_index (between, 0);
+  const GPtrArray *readers = self->readers[stage->id];
   MsdagTile best = { NULL };
 
   for (guint i = 0; i < fillings->len * readings->len; i++) {
     MsdagTile tile = { fillings->pdata[i % fillings->len], readings->pdata[i / fillings->len] };
-    const MsdagPart *read = msdag_patch_find (tile.reading, msdag_tile_get_stage (&tile));
 
-    if (read != NULL && read->kind == MSDAG_PART_LOADED && msdag_tile_lay_out (plan, &tile) &&
-        msdag_tile_time (plan, &tile, 1) < time) {
-      time = msdag_tile_time (plan, &tile, 1);
+    if (msdag_patch_find (tile.reading, stage) == NULL && readers->len == 1 && between->len > 1)
+      tile.caller = g_ptr_array_index (readers, 0);
+    if (stays_in_tile (tile.reading, between, tile.caller) && msdag_tile_lay_out (plan, &tile) &&
+        msdag_tile_time (plan, &tile, msdag_plan_guess_frames (plan)) < time) {
+      time = msdag_tile_time (plan, &tile, msdag_plan_guess_frames (plan));
       best = tile;
     }
   }
@@ -314,17 +370,14 @@ try_tile (Search *self, const MsdagStage *stage)
     return;
 
   Kernel *reader = g_ptr_array_index (kernels, 0);
-  g_autoptr (GPtrArray) marked = confine (self, between, 1);
   g_autoptr (GPtrArray) fillings = list_patches (plan, own->stores, TRUE);
   g_autoptr (GPtrArray) readings = list_patches (plan, reader->stores, TRUE);
-  const MsdagTile tile = find_tile (plan, fillings, readings,
-      hypot (own->choice.time, msdag_array_time (stage)) +
-          hypot (reader->choice.time, msdag_array_time (stage)));
+  const MsdagTile tile = find_tile (self, between, fillings, readings,
+      hypot (find_gain (self, stage), find_array_time (self->plan, stage)) +
+          hypot (reader->choice.time, find_array_time (self->plan, stage)));
 
-  if (tile.filling == NULL) {
-    release (marked);
+  if (tile.filling == NULL)
     return;
-  }
   take_for_a_tile (own, tile.filling, fillings);
   take_for_a_tile (reader, tile.reading, readings);
   plan->info[stage->id].tile = plan->info[tile.reading->parts[0].stage->id].tile =
@@ -341,6 +394,7 @@ search (Search *self)
     if (plan->info[id].storage == MSDAG_STORED &&
         msdag_stage_has_lines (msdag_plan_stage (plan, id)))
       choose_alone (self, msdag_plan_stage (plan, id));
+  self->width = find_width (self);
   for (guint i = 0; plan->options.fuse && i < plan->ir->outputs->len; i++)
     if (msdag_plan_get_output (plan, i)->spec.n_planes > 1)
       join_planes (self, msdag_plan_get_output (plan, i));

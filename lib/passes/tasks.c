@@ -2,6 +2,7 @@
 /* Hands the kernels to the scheduler, and the result to the verifier. */
 #include "passes/passes.h"
 #include "passes/speeds.h"
+#include "passes/strips.h"
 #include "passes/tile.h"
 #include "schedule/verify.h"
 
@@ -62,7 +63,10 @@ estimate_time (const MsdagPlan *plan, const MsdagKernel *kernel)
   const double computing = tile != NULL
       ? msdag_tile_time (plan, tile, (gint64) items) - MSDAG_LAUNCH_TIME
       : patch != NULL ? msdag_patch_time (plan, patch, (gint64) items) - MSDAG_LAUNCH_TIME
-                      : estimate_computing (plan, kernel->stage);
+      : !plan->options.line_buffers && msdag_stage_has_lines (kernel->stage) &&
+          msdag_plan_get_loop (plan, kernel->stage) == NULL
+      ? msdag_pixel_kernel_time (plan, kernel->stage, (gint64) items) - MSDAG_LAUNCH_TIME
+      : estimate_computing (plan, kernel->stage);
 
   return MSDAG_LAUNCH_TIME + hypot (computing, bytes / MSDAG_BYTES_PER_MICROSECOND);
 }

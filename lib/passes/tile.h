@@ -7,15 +7,20 @@
 
 #include "passes/patch.h"
 
-/* Along y or x. Tile i has the reader's steps or strips from i `reads` on, and holds the stage's
- * indices from i `reads` `step` + `lo` on. */
+/* Along y or x. Tile i has the reader's steps or strips from i `reads` on, which need a part's
+ * indices from i `reads` `step` + `lo` on. `footprint` leads from those to the stage's own. The
+ * tile holds `count` of them, from a multiple of `grain` on. */
 typedef struct {
-  int reads;
-  int step, lo, count;
+  int reads, step, lo;
+  MsdagFootprint footprint;
+  int grain, count;
 } MsdagTileExtent;
 
 typedef struct MsdagTile {
   const MsdagPatch *filling, *reading; /* the first stores the stage that the tile holds */
+  /* NULL if the patches load that stage. Otherwise its one reader, which they call, as for a scale
+   * whose pattern is longer than a patch. */
+  const MsdagStage *caller;
   MsdagTileExtent y, x;
 } MsdagTile;
 

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Enough groups to even out the load; kernels loop over the rest. */
-#define GROUPS_PER_MULTIPROCESSOR 16
+#define GROUPS_PER_MULTIPROCESSOR 32
 /* The least work for which it is worth waking a CPU thread. */
 #define WORK_PER_THREAD 2e5
 

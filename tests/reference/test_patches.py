@@ -94,6 +94,20 @@ def test_tiles_meet_at_their_edges_and_in_slices(format, width, height, graph):
     assert run(graph, source.caps, frames, slices=7).out.data == whole.data
 
 
+SCALES = [("area", 1, 571), ("area", 3, 1283), ("cubic", 3, 853)]
+
+
+@pytest.mark.parametrize(("method", "channels", "width"), usually(SCALES, SCALES[:1]))
+def test_tiles_follow_a_scale_with_no_short_pattern(method, channels, width):
+    graph = f"resize(in, {width}, 242, method='{method}')"
+    spec = f"{'GRAY8' if channels == 1 else 'RGB'}:1922x1089"
+    assert " tile of " in shell(f'msdag plan "{graph}" --input {spec} --after fit')
+    images = random_images(1, 1089, 1922, channels)
+    whole = run_images(graph, images, slices=1)
+    assert_close(np.atleast_3d(whole[0]), reference.resize(images[0], width, 242, method), 1e-5)
+    np.testing.assert_array_equal(run_images(graph, images, slices=7), whole)
+
+
 @pytest.mark.parametrize("format", usually(["NV12", "YUY2", "v210", "RGBA"], ["NV12"]))
 def test_a_delayed_picture_is_made_again_from_its_planes(format):
     source = Video(format, 132, 35)

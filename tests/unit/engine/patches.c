@@ -73,6 +73,15 @@ test_a_chain_of_stencils_is_one_kernel (void)
 }
 
 static void
+test_a_threshold_on_a_magnitude_takes_no_root (void)
+{
+  g_assert_cmpfloat (
+      count ("hypot(sobel_x(in), sobel_y(in))", "GRAY8" SIZE, "hypot").computed, ==, 1);
+  g_assert_cmpfloat (
+      count ("hypot(sobel_x(in), sobel_y(in)) > 0.2", "GRAY8" SIZE, "hypot").computed, ==, 0);
+}
+
+static void
 test_the_planes_of_an_output_share_their_work (void)
 {
   const Counts counts = count ("in ^ 0.45", "NV12" SIZE, "pow");
@@ -119,6 +128,18 @@ test_a_colour_blur_passes_through_a_tile (void)
 }
 
 static void
+test_shrinking_by_any_ratio_passes_through_a_tile (void)
+{
+  g_autoptr (MsdagPlan) plan = make_plan (
+      "resize(rgba(in), 854, 480, method='area')", "RGBA" SIZE, (MsdagPlanOptions){ .fuse = TRUE });
+  const MsdagTile *tile = plan->info[msdag_plan_get_kernel (plan, 0)->stage->id].tile;
+
+  g_assert_cmpuint (plan->kernels->len, ==, 1);
+  g_assert_nonnull (tile);
+  g_assert_cmpint (tile->x.count * msdag_tile_count (tile, MSDAG_AXIS_X), <=, 1.15 * 3840);
+}
+
+static void
 test_enlarging_with_alpha_is_one_kernel (void)
 {
   const Counts counts =
@@ -134,7 +155,10 @@ test_a_loop_that_the_data_decides_is_left_alone (void)
   const char *graph = "kernel k(s) { float v = s; while (v > 0.1f) v -= 0.1f; return v; }; k(in)";
   g_autoptr (MsdagPlan) plan = make_plan (graph, "GRAY8" SIZE, (MsdagPlanOptions){ .fuse = TRUE });
 
-  g_assert_null (plan->info[msdag_plan_get_kernel (plan, 0)->stage->id].patch);
+  const MsdagPatch *patch = plan->info[msdag_plan_get_kernel (plan, 0)->stage->id].patch;
+  for (guint i = 0; patch != NULL && i < patch->n_parts; i++)
+    if (patch->parts[i].stage->code.verbatim != NULL)
+      g_assert_cmpint (patch->parts[i].kind, ==, MSDAG_PART_CALLED);
 }
 
 static void
@@ -172,10 +196,12 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/patches/chains", test_a_chain_of_stencils_is_one_kernel);
+  g_test_add_func ("/patches/threshold", test_a_threshold_on_a_magnitude_takes_no_root);
   g_test_add_func ("/patches/planes", test_the_planes_of_an_output_share_their_work);
   g_test_add_func ("/patches/median", test_a_column_is_sorted_once_for_its_neighbours);
   g_test_add_func ("/patches/tall", test_a_tall_window_loads_each_row_once);
   g_test_add_func ("/patches/tile", test_a_colour_blur_passes_through_a_tile);
+  g_test_add_func ("/patches/shrinking", test_shrinking_by_any_ratio_passes_through_a_tile);
   g_test_add_func ("/patches/enlarging", test_enlarging_with_alpha_is_one_kernel);
   g_test_add_func ("/patches/loops", test_a_loop_that_the_data_decides_is_left_alone);
   g_test_add_func ("/patches/channels", test_a_thread_for_each_channel_stays_within_its_arrays);
