@@ -25,6 +25,11 @@ typedef struct {
   const char *(*GetVersionString) (void);
 } MsdagOrtBase;
 
+typedef struct {
+  int use_arena;
+  void *threadpool_args;
+} MsdagOrtDnnlOptions;
+
 typedef void (*MsdagOrtLogger) (void *data, unsigned level, const char *category, const char *id,
     const char *place, const char *message);
 
@@ -37,6 +42,7 @@ enum {
 enum {
   MSDAG_ORT_DEVICE_ALLOCATOR = 0,
   MSDAG_ORT_DEFAULT_MEMORY = 0,
+  MSDAG_ORT_CPU_OUTPUT_MEMORY = -1,
 };
 
 /* F (place in the table, result, name, parameters...). Enums are given as their integer types. */
@@ -82,6 +88,8 @@ enum {
   F (100, void, ReleaseSessionOptions, OrtSessionOptions *) \
   F (124, OrtStatus *, AddFreeDimensionOverrideByName, OrtSessionOptions *, const char *, int64_t) \
   F (130, OrtStatus *, AddSessionConfigEntry, OrtSessionOptions *, const char *, const char *) \
+  F (131, OrtStatus *, CreateAllocator, const OrtSession *, const OrtMemoryInfo *, OrtAllocator **) \
+  F (132, void, ReleaseAllocator, OrtAllocator *) \
   F (165, OrtStatus *, AddRunConfigEntry, OrtRunOptions *, const char *, const char *) \
   F (204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *, \
       const OrtCUDAProviderOptionsV2 *) \
@@ -89,6 +97,8 @@ enum {
   F (206, OrtStatus *, UpdateCUDAProviderOptions, OrtCUDAProviderOptionsV2 *, const char *const *, \
       const char *const *, size_t) \
   F (208, void, ReleaseCUDAProviderOptions, OrtCUDAProviderOptionsV2 *) \
+  F (239, OrtStatus *, SessionOptionsAppendExecutionProvider_Dnnl, OrtSessionOptions *, \
+      const MsdagOrtDnnlOptions *) \
   F (263, OrtStatus *, UpdateCUDAProviderOptionsWithValue, OrtCUDAProviderOptionsV2 *, \
       const char *, void *)
 /* clang-format on */

@@ -3,7 +3,6 @@
 #include "models/onnx.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <pthread.h>
 
 #define LIBRARY "libonnxruntime.so"
@@ -180,33 +179,4 @@ msdag_onnx_load (GError **error)
   if (load_error)
     g_propagate_error (error, g_error_copy (load_error));
   return !load_error;
-}
-
-/* The provider does not look there itself, but it takes a library that is already open. */
-static void
-load_from_wheels (void)
-{
-  /* Each comes after those that it needs. */
-  static const char *const names[] = { "cudart", "cublasLt", "cublas", "curand", "cufft", "cudnn" };
-  g_autofree char *folder = g_path_get_dirname (msdag_ort.path);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
-    g_autofree char *pattern =
-        g_strdup_printf ("%s/../../nvidia/*/lib/lib%s.so.*", folder, names[i]);
-    glob_t found = { 0 };
-
-    glob (pattern, 0, NULL, &found);
-    for (size_t k = 0; k < found.gl_pathc; k++)
-      if (dlopen (found.gl_pathv[k], RTLD_LAZY) == NULL)
-        msdag_onnx_log (MSDAG_LOG_WARNING, "%s", dlerror ());
-    globfree (&found);
-  }
-}
-
-void
-msdag_onnx_load_cuda_libraries (void)
-{
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-  pthread_once (&once, load_from_wheels);
 }

@@ -17,8 +17,6 @@ typedef struct {
 extern MsdagOnnx msdag_ort;
 
 gboolean msdag_onnx_load (GError **error);
-/* Once it is loaded: opens those of NVIDIA's libraries that pip has installed beside it. */
-void msdag_onnx_load_cuda_libraries (void);
 /* Frees `status`, and returns whether it is a success. If not, the error has the runtime's own
  * words, to which the caller adds what it was doing. */
 gboolean msdag_onnx_check (OrtStatus *status, GError **error);

@@ -13,15 +13,16 @@
 #define MOST_ITEMS_ON_GPU 32
 #define MOST_ITEMS_ON_CPU 4
 #define MOST_BATCH_BYTES (128 << 20)
-
-/* Held while any runner is made or freed: see runner.h. */
-static GMutex loading;
+/* A pool that must grow again makes room for this many times the items, as more cameras may follow.
+ */
+#define HEADROOM 4
 
 struct MsdagRunnerPool {
   MsdagRunnerSetup setup;
   guint step;          /* each size is this many times the last */
   atomic_uint largest; /* the size past which it does not grow */
-  atomic_uint count;   /* raised under `loading`, once the runner is in place */
+  GMutex growing;
+  atomic_uint count; /* raised under `growing`, once the runner is in place */
   MsdagRunner *runners[MOST_RUNNERS];
 };
 
@@ -53,6 +54,7 @@ msdag_runner_pool_new (
     return NULL;
   MsdagRunnerPool *pool = g_new0 (MsdagRunnerPool, 1);
   pool->setup = (MsdagRunnerSetup){ fitting, device, as_graphs };
+  g_mutex_init (&pool->growing);
   msdag_model_ref (fitting->model);
   choose_sizes (pool, !like->shares_memory);
   return pool;
@@ -61,12 +63,11 @@ msdag_runner_pool_new (
 void
 msdag_runner_pool_free (MsdagRunnerPool *pool)
 {
-  g_mutex_lock (&loading);
   msdag_device_enter (pool->setup.device);
   for (guint i = 0; i < pool->count; i++)
     msdag_runner_free (pool->runners[i]);
   msdag_device_leave (pool->setup.device);
-  g_mutex_unlock (&loading);
+  g_mutex_clear (&pool->growing);
   msdag_device_unref (pool->setup.device);
   msdag_model_unref (pool->setup.fitting->model);
   g_free (pool);
@@ -78,39 +79,89 @@ msdag_runner_pool_get_device (const MsdagRunnerPool *pool)
   return pool->setup.device;
 }
 
-/* 0 if there are enough. Without padding, one runner serves for every size. */
+/* The size that follows `last`, which is 0 at the start; or 0 if that is enough. Without padding,
+ * one runner serves for every size. */
 static guint
-find_next_size (MsdagRunnerPool *pool, gint64 items)
+find_next_size (MsdagRunnerPool *pool, guint last, gint64 items)
 {
-  const guint count = pool->count;
-
-  if (count == 0)
+  if (last == 0)
     return pool->setup.pads && pool->setup.fitting->fixed_batch == 0 ? 1 : pool->largest;
-
-  const guint last = msdag_runner_get_size (pool->runners[count - 1]);
   return last < items && last < pool->largest ? last * pool->step : 0;
 }
 
+static guint
+get_last_size (MsdagRunnerPool *pool)
+{
+  const guint count = pool->count;
+  return count > 0 ? msdag_runner_get_size (pool->runners[count - 1]) : 0;
+}
+
+typedef struct {
+  const MsdagRunnerSetup *setup;
+  guint size;
+  GThread *thread;
+  MsdagRunner *runner;
+  GError *error;
+} Load;
+
+static gpointer
+make_runner (gpointer data)
+{
+  Load *load = data;
+
+  msdag_device_enter (load->setup->device);
+  load->runner = msdag_runner_new (load->setup, load->size, &load->error);
+  msdag_device_leave (load->setup->device);
+  return NULL;
+}
+
 static gboolean
-add_runner (MsdagRunnerPool *pool, guint size, GError **error)
+keep_runner (MsdagRunnerPool *pool, Load *load, GError **error)
 {
   const MsdagFitting *fitting = pool->setup.fitting;
-  g_autoptr (GError) failure = NULL;
-  MsdagRunner *runner = msdag_runner_new (&pool->setup, size, &failure);
 
-  if (runner != NULL) {
-    pool->runners[pool->count] = runner;
+  if (load->runner != NULL) {
+    pool->runners[pool->count] = g_steal_pointer (&load->runner);
     pool->count++;
     return TRUE;
   }
-  if (size == 1 || fitting->fixed_batch != 0) {
-    g_propagate_error (error, g_steal_pointer (&failure));
+  if (load->size == 1 || fitting->fixed_batch != 0) {
+    g_propagate_error (error, g_steal_pointer (&load->error));
     return FALSE;
   }
-  pool->largest = pool->count > 0 ? size / pool->step : 1;
+  pool->largest = MAX (get_last_size (pool), 1);
   msdag_onnx_log (MSDAG_LOG_WARNING, "%s will run in batches of at most %u. %s",
-      fitting->model->name, pool->largest, failure->message);
+      fitting->model->name, pool->largest, load->error->message);
   return TRUE;
+}
+
+/* cuDNN takes seconds of one core to plan a model for one size, so the sizes load side by side. */
+static gboolean
+add_runners (MsdagRunnerPool *pool, gint64 items, GError **error)
+{
+  Load loads[MOST_RUNNERS];
+  guint count = 0;
+  gboolean ok = TRUE;
+
+  for (guint size = get_last_size (pool); (size = find_next_size (pool, size, items)) != 0;)
+    loads[count++] = (Load){ &pool->setup, size };
+  for (guint i = 1; i < count; i++)
+    loads[i].thread = g_thread_try_new ("msdag-model", make_runner, &loads[i], NULL);
+  for (guint i = 0; i < count; i++) {
+    if (loads[i].thread != NULL)
+      g_thread_join (loads[i].thread);
+    else
+      make_runner (&loads[i]);
+  }
+
+  msdag_device_enter (pool->setup.device);
+  for (guint i = 0; i < count; i++) {
+    ok = ok && (loads[i].size > pool->largest || keep_runner (pool, &loads[i], error));
+    g_clear_pointer (&loads[i].runner, msdag_runner_free);
+    g_clear_error (&loads[i].error);
+  }
+  msdag_device_leave (pool->setup.device);
+  return ok;
 }
 
 gboolean
@@ -118,14 +169,12 @@ msdag_runner_pool_grow (MsdagRunnerPool *pool, gint64 items, GError **error)
 {
   gboolean ok = TRUE;
 
-  /* The lock is let go after each size, so that a client with fewer needs can start. */
-  while (ok && find_next_size (pool, items) != 0) {
-    g_mutex_lock (&loading);
-    const guint size = find_next_size (pool, items);
-    msdag_device_enter (pool->setup.device);
-    ok = size == 0 || add_runner (pool, size, error);
-    msdag_device_leave (pool->setup.device);
-    g_mutex_unlock (&loading);
+  while (ok && find_next_size (pool, get_last_size (pool), items) != 0) {
+    g_mutex_lock (&pool->growing);
+    const guint last = get_last_size (pool);
+    if (find_next_size (pool, last, items) != 0)
+      ok = add_runners (pool, last > 0 ? HEADROOM * items : items, error);
+    g_mutex_unlock (&pool->growing);
   }
   return ok;
 }

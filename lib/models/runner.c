@@ -9,12 +9,17 @@
 /* Another thread that waits for the whole GPU breaks a recording. */
 #define RECORDING_ATTEMPTS 3
 
+/* Opening or closing a session waits for the whole GPU. Those and the first runs hold this for
+ * reading, and a recording holds it for writing. */
+static GRWLock loading;
+
 struct MsdagRunner {
   MsdagRunnerSetup setup;
   guint size;
   gboolean on_gpu;
   MsdagStream *stream;
   MsdagSession *session;
+  gboolean has_failed;       /* in its newest run */
   MsdagRecording *recording; /* or NULL */
 
   MsdagArgument input;
@@ -33,10 +38,11 @@ call_model (MsdagRunner *self, guint count, gboolean waits, GError **error)
     for (guint i = 0; i < self->n_outputs; i++)
       self->outputs[i].tensor.lengths[0] = count;
   }
-  if (msdag_session_run (self->session, &self->input, self->outputs, self->n_outputs, waits, error))
-    return TRUE;
-  g_prefix_error (error, "The model %s failed: ", fitting->model->name);
-  return FALSE;
+  self->has_failed = !msdag_session_run (
+      self->session, &self->input, self->outputs, self->n_outputs, waits, error);
+  if (self->has_failed)
+    g_prefix_error (error, "The model %s failed: ", fitting->model->name);
+  return !self->has_failed;
 }
 
 static gboolean
@@ -71,6 +77,31 @@ allocate (MsdagRunner *self, GError **error)
       msdag_stream_finish (self->stream, error);
 }
 
+/* A failed run leaves pinned buffers behind. As the session closes, it queues a callback to free
+ * them. If that callback held the last reference to their pool, it would free the pool on CUDA's
+ * own thread, which aborts the process. Without a reference of our own, the session must stay. */
+static void
+close_session (MsdagRunner *self)
+{
+  MsdagSession *session = g_steal_pointer (&self->session);
+  OrtAllocator *pool = NULL;
+
+  if (session == NULL)
+    return;
+  if (self->on_gpu && self->has_failed) {
+    self->has_failed = FALSE;
+    pool = msdag_session_hold_pinned_pool (session, msdag_device_get_info (self->setup.device)->id);
+    if (pool == NULL) {
+      msdag_onnx_log (MSDAG_LOG_WARNING, "A session that has failed cannot be closed safely");
+      return;
+    }
+  }
+  msdag_stream_finish (self->stream, NULL);
+  msdag_session_free (session);
+  msdag_stream_finish (self->stream, NULL);
+  g_clear_pointer (&pool, msdag_ort.ReleaseAllocator);
+}
+
 static gboolean
 open_session (MsdagRunner *self, gboolean for_recording, GError **error)
 {
@@ -89,7 +120,7 @@ open_session (MsdagRunner *self, gboolean for_recording, GError **error)
 
   if (fitting->fixed_batch == 0)
     actual.lengths[0] = self->size;
-  g_clear_pointer (&self->session, msdag_session_free);
+  close_session (self);
   return (self->session = msdag_model_open (fitting->model, &options, error)) != NULL;
 }
 
@@ -102,8 +133,12 @@ record (MsdagRunner *self, GError **error)
     for (int i = 0; i < RUNS_BEFORE_RECORDING; i++)
       if (!call_model (self, self->size, TRUE, error))
         return FALSE;
+    g_rw_lock_reader_unlock (&loading);
+    g_rw_lock_writer_lock (&loading);
     self->recording = msdag_recording_new (
         self->stream, queue_model, self, attempt == RECORDING_ATTEMPTS ? error : NULL);
+    g_rw_lock_writer_unlock (&loading);
+    g_rw_lock_reader_lock (&loading);
   }
   return self->recording != NULL;
 }
@@ -141,13 +176,19 @@ msdag_runner_new (const MsdagRunnerSetup *setup, guint size, GError **error)
     .outputs = g_new0 (MsdagArgument, setup->fitting->n_outputs),
     .fitted = g_new0 (const MsdagFittedOutput *, setup->fitting->n_outputs),
   };
-  if ((self->on_gpu && !msdag_session_check_cuda (error)) || !allocate (self, error) ||
-      !load (self, error)) {
+  g_rw_lock_reader_lock (&loading);
+  const gboolean ok = (!self->on_gpu || msdag_session_check_cuda (error)) &&
+      allocate (self, error) && load (self, error);
+  g_rw_lock_reader_unlock (&loading);
+  if (!ok) {
     msdag_runner_free (self);
     return NULL;
   }
-  msdag_onnx_log (MSDAG_LOG_INFO, "loaded %s for batches of %u%s, in %.2f s",
-      setup->fitting->model->name, size, self->recording != NULL ? " as a CUDA graph" : "",
+  msdag_onnx_log (MSDAG_LOG_INFO, "loaded %s for batches of %u %s, in %.2f s",
+      setup->fitting->model->name, size,
+      self->recording != NULL ? "as a CUDA graph"
+          : self->on_gpu      ? "on the GPU"
+                              : "on the CPU",
       (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
   return self;
 }
@@ -155,14 +196,16 @@ msdag_runner_new (const MsdagRunnerSetup *setup, guint size, GError **error)
 void
 msdag_runner_free (MsdagRunner *runner)
 {
+  g_rw_lock_reader_lock (&loading);
   if (runner->stream != NULL)
     msdag_stream_finish (runner->stream, NULL);
   g_clear_pointer (&runner->recording, msdag_recording_free);
-  g_clear_pointer (&runner->session, msdag_session_free);
+  close_session (runner);
   msdag_stream_free (runner->stream);
   msdag_device_free (runner->setup.device, runner->input.data);
   for (guint i = 0; i < runner->n_outputs; i++)
     msdag_device_free (runner->setup.device, runner->outputs[i].data);
+  g_rw_lock_reader_unlock (&loading);
   g_free (runner->outputs);
   g_free (runner->fitted);
   g_free (runner);
@@ -207,10 +250,16 @@ msdag_runner_run (MsdagRunner *runner, guint count, GError **error)
 
   if (runner->recording != NULL)
     return msdag_recording_play (runner->recording, error);
-  /* It waits on a GPU too, since only then does the provider free what it staged on the host. */
-  return clear_padding (runner, count, padded, error) &&
-      (runner->on_gpu || msdag_stream_finish (runner->stream, error)) &&
-      call_model (runner, padded, TRUE, error);
+  if (!clear_padding (runner, count, padded, error) ||
+      !(runner->on_gpu || msdag_stream_finish (runner->stream, error)))
+    return FALSE;
+  /* The CUDA provider frees what it has staged on the host only after a run that waits and works.
+   */
+  if (call_model (runner, padded, TRUE, error))
+    return TRUE;
+  if (runner->on_gpu && clear_padding (runner, 0, padded, NULL))
+    call_model (runner, padded, TRUE, NULL);
+  return FALSE;
 }
 
 gboolean

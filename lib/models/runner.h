@@ -19,8 +19,8 @@ typedef struct {
   gboolean pads;     /* every run is of a full batch */
 } MsdagRunnerSetup;
 
-/* Slow. It fails if the model cannot take that many items. Only one thread of the process may be
- * making or freeing a runner, since that waits for the whole GPU, which would break a recording. */
+/* Slow, so several threads may each make one at once. It fails if the model cannot take that many
+ * items. */
 MsdagRunner *msdag_runner_new (const MsdagRunnerSetup *setup, guint size, GError **error);
 void msdag_runner_free (MsdagRunner *runner);
 

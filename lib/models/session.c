@@ -2,6 +2,10 @@
 /* Opens and runs ONNX Runtime's sessions. */
 #include "models/session.h"
 
+#include "models/provider.h"
+
+#include <pthread.h>
+
 #define TRY(call) msdag_onnx_check (msdag_ort.call, error)
 #define CUDA_SETTINGS "MSDAG_ONNX_CUDA_OPTIONS"
 
@@ -61,27 +65,35 @@ add_cuda (OrtSessionOptions *settings, const MsdagSessionOptions *options, GErro
   return ok;
 }
 
+static GError *cuda_error;
+
+static void
+try_cuda (void)
+{
+  OrtSessionOptions *settings = NULL;
+
+  if (msdag_provider_prepare (&cuda_error) &&
+      msdag_onnx_check (msdag_ort.CreateSessionOptions (&settings), &cuda_error))
+    add_cuda (settings, &(MsdagSessionOptions){ 0 }, &cuda_error);
+  g_clear_pointer (&settings, msdag_ort.ReleaseSessionOptions);
+}
+
 gboolean
 msdag_session_check_cuda (GError **error)
 {
-  OrtSessionOptions *settings = NULL;
-  g_autoptr (GError) failure = NULL;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-  if (!TRY (CreateSessionOptions (&settings)))
-    return FALSE;
-  msdag_onnx_load_cuda_libraries ();
-  add_cuda (settings, &(MsdagSessionOptions){ 0 }, &failure);
-  msdag_ort.ReleaseSessionOptions (settings);
-  if (failure == NULL)
+  pthread_once (&once, try_cuda);
+  if (cuda_error == NULL)
     return TRUE;
-  if (failure->code == MSDAG_ERROR_UNAVAILABLE)
-    g_propagate_error (error, g_steal_pointer (&failure));
+  if (cuda_error->code == MSDAG_ERROR_UNAVAILABLE)
+    g_propagate_error (error, g_error_copy (cuda_error));
   else
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
         "ONNX Runtime's CUDA provider did not start: %s It needs the NVIDIA driver, and cuDNN, "
         "cuBLAS and the CUDA runtime of its own CUDA version in LD_LIBRARY_PATH. backend=cpu needs "
         "none of them.",
-        failure->message);
+        cuda_error->message);
   return FALSE;
 }
 
@@ -146,6 +158,20 @@ msdag_session_free (MsdagSession *session)
   g_clear_pointer (&session->memory, msdag_ort.ReleaseMemoryInfo);
   g_clear_pointer (&session->handle, msdag_ort.ReleaseSession);
   g_free (session);
+}
+
+OrtAllocator *
+msdag_session_hold_pinned_pool (MsdagSession *session, int cuda_device)
+{
+  OrtMemoryInfo *pinned = NULL;
+  OrtAllocator *pool = NULL;
+
+  if (msdag_onnx_check (msdag_ort.CreateMemoryInfo ("CudaPinned", MSDAG_ORT_DEVICE_ALLOCATOR,
+                            cuda_device, MSDAG_ORT_CPU_OUTPUT_MEMORY, &pinned),
+          NULL))
+    msdag_onnx_check (msdag_ort.CreateAllocator (session->handle, pinned, &pool), NULL);
+  g_clear_pointer (&pinned, msdag_ort.ReleaseMemoryInfo);
+  return pool;
 }
 
 static gboolean

@@ -23,6 +23,9 @@ MsdagSession *msdag_session_new (
 void msdag_session_free (MsdagSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagSession, msdag_session_free)
 
+/* A reference to a CUDA session's pool of pinned memory, for ReleaseAllocator; or NULL. */
+OrtAllocator *msdag_session_hold_pinned_pool (MsdagSession *session, int cuda_device);
+
 /* MsdagTensor: the inputs that have no default, or the outputs. */
 GArray *msdag_session_list (MsdagSession *session, gboolean outputs, GError **error);
 

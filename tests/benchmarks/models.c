@@ -58,7 +58,6 @@ models_run_faces (Bench *bench, const Job *unused)
     return;
   if (model != NULL) {
     bench->worker.timeout *= LOADING_FACTOR;
-    bench_rate (bench, &job, INPUT_POOL, "", 1);
     rate = bench_rate (bench, &job, INPUT_POOL, "", bench->rehearse ? REHEARSED_CAMERAS : CAMERAS);
     alone = time_model_alone (bench);
     bench->worker.timeout /= LOADING_FACTOR;

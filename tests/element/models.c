@@ -123,8 +123,8 @@ GST_START_TEST (cameras_share_batches_and_each_gets_its_own_frames)
   for (guint first = FRAMES; joint_batches == 0 && gst_util_get_timestamp () < limit;
        first += FRAMES)
     run_together (cameras, first);
-  /* At most once for each of the sizes 1, 4 and 16. */
-  fail_unless (joint_batches > 0 && loads >= 1 && loads <= 3, "%u loads", loads);
+  /* At most once for each of the sizes 1, 4, 16 and 64. */
+  fail_unless (joint_batches > 0 && loads >= 1 && loads <= 4, "%u loads", loads);
   for (guint i = 0; i < CAMERAS; i++)
     camera_free (cameras[i]);
 }
