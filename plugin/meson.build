@@ -29,7 +29,7 @@ plugin_sources += files('input/aligner.c', 'input/allocation.c', 'input/breaks.c
   'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/stand-in.c', 'input/timing.c',
   'input/waiting.c')
 plugin_sources += files('element/callbacks.c', 'element/class.c', 'element/output-caps.c',
-  'element/properties.c', 'element/stats.c')
+  'element/ports.c', 'element/properties.c', 'element/stats.c')
 
 # gstreamer-cuda's headers include the toolkit's, and through those OpenGL's.
 cuda_memory = get_option('cuda-memory').require(cuda_found,

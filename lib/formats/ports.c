@@ -10,20 +10,28 @@ static const MsdagMediaClass *const classes[] = {
   [MSDAG_MEDIA_REPORT] = &msdag_report_class,
 };
 
+static const MsdagMediaClass *
+get_class (const MsdagSpec *spec)
+{
+  return msdag_spec_has_tensor_frames (spec) ? &msdag_tensor_frames_class : classes[spec->media];
+}
+
 gboolean
 msdag_spec_lay_out (MsdagSpec *spec, GError **error)
 {
-  return classes[spec->media]->lay_out (spec, error);
+  return get_class (spec)->lay_out (spec, error);
 }
 
 void
 msdag_input_unpack (MsdagGraphInput *input)
 {
-  if (classes[input->spec.media]->unpack == NULL)
+  if (get_class (&input->spec)->unpack == NULL)
     return;
   input->ir->node_name = input->name;
-  classes[input->spec.media]->unpack (input);
-  input->value->about.input = input;
+  get_class (&input->spec)->unpack (input);
+  /* A tensor has no levels that an output could keep, and its values may lie outside 0 to 1. */
+  if (!msdag_spec_has_tensor_frames (&input->spec))
+    input->value->about.input = input;
   input->ir->node_name = NULL;
 }
 
@@ -37,23 +45,39 @@ choose_media (const MsdagIr *ir, const MsdagOutput *output)
   if (value->about.leaves_as != NULL)
     return value->about.leaves_as->media;
   if (value->shape.y != 0 && value->shape.x != 0)
-    return MSDAG_MEDIA_VIDEO;
+    return msdag_spec_has_tensor_frames (msdag_ir_lead (ir)) ? MSDAG_MEDIA_TENSOR
+                                                             : MSDAG_MEDIA_VIDEO;
   if (msdag_ir_lead (ir)->media != MSDAG_MEDIA_VIDEO && !value->about.framed &&
       value->shape.y == 0 && value->shape.x == 0 && value->shape.n == 0)
     return MSDAG_MEDIA_AUDIO;
   return MSDAG_MEDIA_TENSOR;
 }
 
-gboolean
-msdag_output_describe (MsdagIr *ir, MsdagOutput *output, GError **error)
+static gboolean
+describe_as (MsdagIr *ir, MsdagOutput *output, MsdagMedia media, GError **error)
 {
   const MsdagSpec *given = output->is_report ? NULL : output->value->about.leaves_as;
   MsdagSpec *spec = &output->spec;
 
   *spec = given != NULL ? *given : (MsdagSpec){ .pixel_aspect = { 1, 1 } };
-  spec->media = choose_media (ir, output);
+  spec->media = media;
   spec->rate = msdag_stage_rate (output->value);
   return classes[spec->media]->describe (ir, output, error) && msdag_spec_lay_out (spec, error);
+}
+
+gboolean
+msdag_output_describe (MsdagIr *ir, MsdagOutput *output, GError **error)
+{
+  return describe_as (ir, output, choose_media (ir, output), error);
+}
+
+gboolean
+msdag_output_prefer_video (MsdagIr *ir, MsdagOutput *output, GError **error)
+{
+  const MsdagStage *value = output->value;
+
+  return output->spec.media != MSDAG_MEDIA_TENSOR || value->about.leaves_as != NULL ||
+      !msdag_shape_is_image (value->shape) || describe_as (ir, output, MSDAG_MEDIA_VIDEO, error);
 }
 
 void

@@ -12,6 +12,10 @@ void msdag_input_unpack (MsdagGraphInput *input);
  * position; the caller adds the statement's. */
 gboolean msdag_output_describe (MsdagIr *ir, MsdagOutput *output, GError **error);
 
+/* A picture that is made from a tensor leaves as a tensor by default. This makes it leave as video,
+ * and leaves any other output as it is. */
+gboolean msdag_output_prefer_video (MsdagIr *ir, MsdagOutput *output, GError **error);
+
 /* Makes output->planes: for each plane of output->spec one new map, at the value's pace, whose
  * elements are the plane's bytes. A video plane's y counts its rows. */
 void msdag_output_pack (MsdagIr *ir, MsdagOutput *output);
@@ -28,6 +32,8 @@ typedef struct {
 
 extern const MsdagMediaClass msdag_video_class, msdag_audio_class, msdag_bytes_class,
     msdag_tensor_class, msdag_report_class;
+/* For input only. */
+extern const MsdagMediaClass msdag_tensor_frames_class;
 
 /* Format names in order of preference, NULL at the end. Bayer is for input only. */
 const char *const *msdag_video_format_names (void);

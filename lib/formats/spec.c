@@ -31,6 +31,20 @@ read_video (MsdagSpec *spec, const char *format, const char *size)
 }
 
 static gboolean
+read_tensor (MsdagSpec *spec, const char *type, const char *size)
+{
+  g_auto (GStrv) sides = g_strsplit (size, "x", -1);
+
+  *spec = (MsdagSpec){ .media = MSDAG_MEDIA_VIDEO,
+    .format = g_intern_string (type),
+    .rate = { 30, 1 },
+    .pixel_aspect = { 1, 1 } };
+  return g_strv_length (sides) == 3 && read_int (sides[0], G_MAXINT, &spec->width) &&
+      read_int (sides[1], G_MAXINT, &spec->height) &&
+      read_int (sides[2], G_MAXINT, &spec->channels) && g_ascii_islower (*type);
+}
+
+static gboolean
 read_audio (MsdagSpec *spec, const char *format, const char *channels, const char *hertz)
 {
   int rate = 0;
@@ -50,6 +64,7 @@ msdag_spec_parse (MsdagSpec *spec, const char *text, GError **error)
 
   *spec = (MsdagSpec){ .media = MSDAG_MEDIA_BYTES, .rate = { 0, 1 } };
   if (g_str_equal (text, "bytes") || (n_parts == 2 && read_video (spec, parts[0], parts[1])) ||
+      (n_parts == 2 && read_tensor (spec, parts[0], parts[1])) ||
       (n_parts == 3 && read_audio (spec, parts[0], parts[1], parts[2])))
     return msdag_spec_lay_out (spec, error);
 
@@ -74,6 +89,8 @@ msdag_spec_to_string (const MsdagSpec *spec)
   switch (spec->media) {
     case MSDAG_MEDIA_VIDEO:
       g_string_printf (text, "%s:%dx%d", spec->format, spec->width, spec->height);
+      if (msdag_spec_has_tensor_frames (spec))
+        g_string_append_printf (text, "x%d", spec->channels);
       break;
     case MSDAG_MEDIA_AUDIO:
       g_string_printf (text, "%s:%d:%" G_GINT64_FORMAT, spec->format, spec->channels,

@@ -12,6 +12,7 @@ gboolean msdag_spec_lay_out (MsdagSpec *spec, GError **error);
  * where those apply to it, and otherwise GStreamer's defaults for its size. `input` may be NULL. */
 void msdag_video_set_format (MsdagSpec *spec, const char *name, const MsdagSpec *input);
 
-/* Reads and writes "NV12:1920x1080", "S16LE:2:48000" and "bytes". Parsing lays the spec out. */
+/* Reads and writes "NV12:1920x1080", "float32:640x480x3", "S16LE:2:48000" and "bytes". Parsing lays
+ * the spec out. */
 gboolean msdag_spec_parse (MsdagSpec *spec, const char *text, GError **error);
 char *msdag_spec_to_string (const MsdagSpec *spec);

@@ -9,7 +9,7 @@
 #define MSDAG_MAX_FRAME_SIDE 16384
 
 typedef enum {
-  MSDAG_MEDIA_VIDEO, /* Bayer too */
+  MSDAG_MEDIA_VIDEO, /* Bayer too, and tensors that come in */
   MSDAG_MEDIA_AUDIO, /* interleaved */
   MSDAG_MEDIA_BYTES,
   MSDAG_MEDIA_TENSOR,
@@ -101,7 +101,8 @@ typedef struct {
   MsdagInterlacing interlacing;
   MsdagOrientation orientation;
 
-  int channels; /* audio and bytes */
+  int channels;        /* audio, bytes, and video that is a tensor */
+  gboolean is_complex; /* audio whose channels are pairs of a real and an imaginary part */
   MsdagPackets packets;
 
   int rank; /* tensors, innermost first; for a report its values, with rank 0 for one number */
@@ -114,6 +115,13 @@ typedef struct {
   MsdagPlaneLayout planes[MSDAG_MAX_PLANES];
   gsize item_size;
 } MsdagSpec;
+
+/* Such video has NNStreamer's name of a type as its format, and no MsdagVideoFormat. */
+static inline gboolean
+msdag_spec_has_tensor_frames (const MsdagSpec *spec)
+{
+  return spec->media == MSDAG_MEDIA_VIDEO && spec->channels > 0;
+}
 
 /* In one packet. */
 static inline int

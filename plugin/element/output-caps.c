@@ -66,7 +66,7 @@ list_inputs (MsdagParsedGraph *parsed, const GstCaps *offered)
     if (msdag_signature_takes (msdag_parsed_graph_get_signature (parsed), media))
       taken |= 1u << media;
 
-  const guint both = taken & msdag_caps_list_media (offered);
+  const guint both = taken & msdag_caps_list_input_media (offered);
   return both ? both : taken;
 }
 
@@ -94,7 +94,10 @@ list_results (
     if (!(inputs >> input & 1))
       continue;
 
-    const guint results = list_media (question, parsed, compiled, offered, input);
+    guint results = list_media (question, parsed, compiled, offered, input);
+    if (input == MSDAG_MEDIA_VIDEO && msdag_caps_names_tensors (offered))
+      results |= 1u << MSDAG_MEDIA_TENSOR;
+
     const gboolean with_cuda =
         input == MSDAG_MEDIA_VIDEO && msdag_offers_may_use_cuda (&question->bin->sink->offers);
     for (MsdagMedia result = MSDAG_MEDIA_VIDEO; result <= MSDAG_MEDIA_TENSOR; result++)
@@ -117,6 +120,8 @@ list_passing (const Question *question, MsdagParsedGraph *parsed)
   for (MsdagMedia media = MSDAG_MEDIA_VIDEO; media <= MSDAG_MEDIA_BYTES; media++)
     if (msdag_signature_takes (signature, media))
       taken = gst_caps_merge (taken, msdag_caps_new_input (media, with_cuda));
+  if (msdag_signature_takes (signature, MSDAG_MEDIA_VIDEO))
+    taken = gst_caps_merge (taken, msdag_caps_new_input (MSDAG_MEDIA_TENSOR, FALSE));
   return gst_caps_intersect_full (offered, taken, GST_CAPS_INTERSECT_FIRST);
 }
 

@@ -3,6 +3,7 @@
 #include "element/properties.h"
 
 #include "element/bin.h"
+#include "element/ports.h"
 #include "element/stats.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
   PROP_PARAMS,
   PROP_QOS,
   PROP_STATS,
+  PROP_PORTS,
   /* A property that is only a field of MsdagSettingsStore has this id plus the field's offset. */
   PROP_FIELD,
 };
@@ -120,6 +122,9 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     case PROP_QOS:
       g_value_set_boolean (value, self->qos.enabled);
       break;
+    case PROP_PORTS:
+      g_value_take_boxed (value, msdag_ports_describe (&self->graph, &self->running));
+      break;
     case PROP_STATS:
       g_value_take_boxed (value, msdag_stats_collect (&self->running, &self->output_side.queues));
       break;
@@ -221,6 +226,10 @@ msdag_bin_install_properties (GObjectClass *klass)
       g_param_spec_string ("trace-file", "Trace file",
           "Write every copy and kernel here, as Perfetto JSON or, for a name in .svg, a picture",
           NULL, WHEN_STOPPED));
+  g_object_class_install_property (klass, PROP_PORTS,
+      g_param_spec_boxed ("ports", "Ports",
+          "The graph's inputs and outputs, and the axes of its results", GST_TYPE_STRUCTURE,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   g_object_class_install_property (klass, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics", "Counts and latencies since the last start",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));

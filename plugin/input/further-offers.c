@@ -78,17 +78,24 @@ list_audio (int rate)
 }
 
 static GstCaps *
+list_pictures (const MsdagOffers *offers)
+{
+  return gst_caps_merge (
+      msdag_caps_new_input (MSDAG_MEDIA_VIDEO, msdag_offers_may_use_cuda (offers)),
+      msdag_caps_new_input (MSDAG_MEDIA_TENSOR, FALSE));
+}
+
+static GstCaps *
 list_suitable (const MsdagOffers *offers, MsdagParsedGraph *parsed, MsdagFurtherQueues *all,
     const GstCaps *filter)
 {
   const MsdagSignature *signature = msdag_parsed_graph_get_signature (parsed);
   g_autoptr (GstCaps) lead = get_lead_caps (all->lead);
-  const guint media = msdag_caps_list_media (lead);
+  const guint media = msdag_caps_list_input_media (lead);
   GstCaps *caps = gst_caps_new_empty ();
 
   if (msdag_signature_takes (signature, MSDAG_MEDIA_VIDEO) && (media >> MSDAG_MEDIA_VIDEO & 1))
-    caps = gst_caps_merge (
-        caps, msdag_caps_new_input (MSDAG_MEDIA_VIDEO, msdag_offers_may_use_cuda (offers)));
+    caps = gst_caps_merge (caps, list_pictures (offers));
   if (msdag_signature_takes (signature, MSDAG_MEDIA_BYTES) ||
       (msdag_signature_takes (signature, MSDAG_MEDIA_AUDIO) && (media >> MSDAG_MEDIA_AUDIO & 1)))
     caps = gst_caps_merge (caps, list_audio (find_lead_rate (all, parsed->graph, lead, filter)));
@@ -112,8 +119,7 @@ msdag_further_offer_caps (
   }
   caps = list_suitable (offers, parsed, queue->all, filter);
   if (!filter || !gst_caps_can_intersect (filter, caps)) {
-    caps = gst_caps_merge (
-        caps, msdag_caps_new_input (MSDAG_MEDIA_VIDEO, msdag_offers_may_use_cuda (offers)));
+    caps = gst_caps_merge (caps, list_pictures (offers));
     caps = gst_caps_merge (caps, msdag_caps_new_input (MSDAG_MEDIA_AUDIO, FALSE));
   }
   msdag_caps_answer (query, caps);

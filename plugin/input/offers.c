@@ -89,6 +89,22 @@ fit_outputs (
   return TRUE;
 }
 
+/* Tensors are read as video is, but a picture that is made from them may leave as either. */
+static gboolean
+tensors_fit_outputs (const MsdagSignature *signature, GHashTable *downstream)
+{
+  GHashTableIter iter;
+  gpointer name, taken;
+
+  g_hash_table_iter_init (&iter, downstream);
+  while (g_hash_table_iter_next (&iter, &name, &taken))
+    if (!msdag_caps_names_tensors (taken) &&
+        !(msdag_caps_list_media (taken) &
+            msdag_signature_list_media (signature, MSDAG_MEDIA_VIDEO, name)))
+      return FALSE;
+  return TRUE;
+}
+
 /* What the graph's outputs allow. If no input suits them, then all that the graph itself takes, so
  * that the user sees an error that says why, and no failed link. */
 static Offer
@@ -112,8 +128,19 @@ offer_for_outputs (const MsdagOffers *self, MsdagParsedGraph *parsed, gboolean w
       unsuited = gst_caps_merge (unsuited, all);
     }
   }
-  if (gst_caps_is_empty (offer.all))
+
+  const gboolean none_suits = gst_caps_is_empty (offer.all);
+  if (none_suits)
     gst_caps_replace (&offer.all, unsuited);
+  if (!msdag_signature_takes (signature, MSDAG_MEDIA_VIDEO))
+    return offer;
+
+  const gboolean tensors_suit = tensors_fit_outputs (signature, downstream);
+  if (tensors_suit)
+    offer.fitting =
+        gst_caps_merge (offer.fitting, msdag_caps_new_input (MSDAG_MEDIA_TENSOR, FALSE));
+  if (tensors_suit || none_suits)
+    offer.all = gst_caps_merge (offer.all, msdag_caps_new_input (MSDAG_MEDIA_TENSOR, FALSE));
   return offer;
 }
 

@@ -25,7 +25,7 @@ msdag_caps_get_media (const GstCaps *caps)
     return MSDAG_MEDIA_BYTES;
 
   const MsdagMedia media = get_media (gst_caps_get_structure (caps, 0));
-  return media == MSDAG_MEDIA_TENSOR ? MSDAG_MEDIA_BYTES : media;
+  return media == MSDAG_MEDIA_TENSOR ? MSDAG_MEDIA_VIDEO : media;
 }
 
 guint
@@ -36,6 +36,19 @@ msdag_caps_list_media (const GstCaps *caps)
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
     media |= 1u << get_media (gst_caps_get_structure (caps, i));
   return media;
+}
+
+guint
+msdag_caps_list_input_media (const GstCaps *caps)
+{
+  return msdag_caps_list_media (caps) |
+      (guint) msdag_caps_names_tensors (caps) << MSDAG_MEDIA_VIDEO;
+}
+
+gboolean
+msdag_caps_names_tensors (const GstCaps *caps)
+{
+  return caps && !gst_caps_is_any (caps) && msdag_caps_list_media (caps) >> MSDAG_MEDIA_TENSOR & 1;
 }
 
 gboolean
@@ -97,6 +110,9 @@ new_caps (MsdagMedia media, gboolean with_bayer, gboolean with_cuda)
 GstCaps *
 msdag_caps_new_input (MsdagMedia media, gboolean with_cuda)
 {
+  /* Any tensors, so that those which cannot be read get an error that says why. */
+  if (media == MSDAG_MEDIA_TENSOR)
+    return gst_caps_new_empty_simple (MSDAG_TENSOR_CAPS);
   return media == MSDAG_MEDIA_BYTES ? gst_caps_new_any () : new_caps (media, TRUE, with_cuda);
 }
 
@@ -119,6 +135,7 @@ msdag_caps_new_template (GstPadDirection direction, gboolean with_cuda)
   gst_caps_append (caps, new_caps (MSDAG_MEDIA_AUDIO, FALSE, FALSE));
   if (direction == GST_PAD_SINK) {
     gst_caps_append (caps, gst_caps_new_empty_simple (MSDAG_BYTES_CAPS));
+    gst_caps_append (caps, msdag_caps_new_input (MSDAG_MEDIA_TENSOR, FALSE));
     return caps;
   }
   gst_caps_append (caps, msdag_caps_new_output (MSDAG_MEDIA_BYTES, FALSE));

@@ -80,6 +80,54 @@ read_video (MsdagFormat *format, GError **error)
   return TRUE;
 }
 
+/* NNStreamer's dimensions are channels, width and height, and any that are left out are 1. */
+static gboolean
+read_dimensions (const char *text, MsdagSpec *spec)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ":", -1);
+  int *const sizes[] = { &spec->channels, &spec->width, &spec->height };
+  gint64 size;
+
+  spec->width = spec->height = 1;
+  for (guint i = 0; parts[i] != NULL; i++) {
+    const gboolean is_kept = i < G_N_ELEMENTS (sizes);
+    if (!g_ascii_string_to_signed (
+            g_strstrip (parts[i]), 10, is_kept, is_kept ? G_MAXINT : 1, &size, NULL))
+      return FALSE;
+    if (is_kept)
+      *sizes[i] = (int) size;
+  }
+  return spec->channels > 0;
+}
+
+static gboolean
+read_tensor (MsdagFormat *format, GError **error)
+{
+  const GstStructure *fields = gst_caps_get_structure (format->caps, 0);
+  const char *kind = gst_structure_get_string (fields, "format");
+  const char *dimensions = gst_structure_get_string (fields, "dimensions");
+  MsdagSpec *spec = &format->spec;
+  int count = 1, frames = 0, seconds = 1;
+
+  gst_structure_get_int (fields, "num_tensors", &count);
+  spec->format = g_intern_string (gst_structure_get_string (fields, "types"));
+  if (count != 1 || (kind && !g_str_equal (kind, "static")) || !spec->format || !dimensions ||
+      !read_dimensions (dimensions, spec)) {
+    g_autofree char *text = gst_caps_to_string (format->caps);
+
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
+        "msdagbin takes one static tensor whose dimensions are channels, width and height, as in "
+        "types=float32, dimensions=3:640:480. These caps are not that: %s",
+        text);
+    return FALSE;
+  }
+  gst_structure_get_fraction (fields, "framerate", &frames, &seconds);
+  spec->rate = msdag_ratio (MAX (frames, 0), MAX (seconds, 1));
+  spec->full_range = TRUE;
+  return msdag_spec_lay_out (spec, error) &&
+      gst_video_info_set_format (&format->video, GST_VIDEO_FORMAT_GRAY8, spec->width, spec->height);
+}
+
 /* Mono and stereo need none. */
 static gboolean
 has_valid_mask (const GstStructure *fields)
@@ -109,6 +157,9 @@ read_audio (MsdagFormat *format, GError **error)
   format->spec.format = GST_AUDIO_INFO_NAME (info);
   format->spec.rate = msdag_ratio (info->rate, 1);
   format->spec.channels = info->channels;
+  gst_structure_get_boolean (fields, MSDAG_COMPLEX_FIELD, &format->spec.is_complex);
+  if (format->spec.is_complex && info->channels % 2 != 0)
+    return refuse (format->caps, error);
   format->planar = info->layout == GST_AUDIO_LAYOUT_NON_INTERLEAVED;
   return msdag_spec_lay_out (&format->spec, error);
 }
@@ -121,7 +172,8 @@ msdag_format_read (MsdagFormat *format, GstCaps *caps, MsdagMedia media, GError 
     .spec = { .media = media, .rate = { 0, 1 }, .pixel_aspect = { 1, 1 } },
   };
   if (media == MSDAG_MEDIA_VIDEO)
-    return read_video (format, error);
+    return msdag_caps_names_tensors (caps) ? read_tensor (format, error)
+                                           : read_video (format, error);
   if (media == MSDAG_MEDIA_AUDIO)
     return read_audio (format, error);
   return msdag_spec_parse (&format->spec, "bytes", error);

@@ -8,11 +8,11 @@
 #include "formats/spec.h"
 
 typedef struct {
-  GstCaps *caps;     /* NULL for bytes without caps, in or out, and for a report */
-  MsdagSpec spec;    /* video has GStreamer's default layout */
-  MsdagRatio period; /* nanoseconds for each item, or 0; set when a graph is compiled */
-  GstVideoInfo
-      video; /* GRAY8 for Bayer; colorimetry and chroma site have their defaults filled in */
+  GstCaps *caps;      /* NULL for bytes without caps, in or out, and for a report */
+  MsdagSpec spec;     /* video has GStreamer's default layout */
+  MsdagRatio period;  /* nanoseconds for each item, or 0; set when a graph is compiled */
+  GstVideoInfo video; /* GRAY8 for Bayer and for tensors that come in; colorimetry and chroma site
+                         have their defaults filled in */
   GstAudioInfo audio;
   gboolean planar;    /* audio that is not interleaved */
   gboolean on_device; /* CUDA memory */

@@ -331,7 +331,7 @@ keeps_views (const MsdagOutput *output, const MsdagFormat *input)
 static GstStructure *
 inherit (const MsdagOutput *output, const MsdagFormat *input)
 {
-  GstStructure *fields = input->spec.media == MSDAG_MEDIA_VIDEO
+  GstStructure *fields = msdag_video_format_of (&input->spec)
       ? gst_structure_copy (gst_caps_get_structure (input->caps, 0))
       : gst_structure_new_empty (MSDAG_VIDEO_CAPS);
 
@@ -364,7 +364,7 @@ msdag_negotiate_video (
     Answer answer = {
       .output = output,
       .input = input,
-      .video = input->spec.media == MSDAG_MEDIA_VIDEO ? &input->video : NULL,
+      .video = msdag_video_format_of (&input->spec) ? &input->video : NULL,
       .demand = gst_caps_get_structure (demands, i),
       .reason = reason,
       .spec = output->spec,

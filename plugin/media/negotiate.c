@@ -196,6 +196,7 @@ audio_wishes (const MsdagOutput *output, const MsdagFormat *input)
       : gst_structure_new_empty (MSDAG_AUDIO_CAPS);
   const int channels = output->spec.channels;
 
+  gst_structure_remove_field (wishes, MSDAG_COMPLEX_FIELD);
   /* Mono needs no mask, and neither does stereo that came without one. */
   const gboolean is_new =
       input->spec.media != MSDAG_MEDIA_AUDIO || channels != input->spec.channels;

@@ -68,7 +68,8 @@ rename_caps (MsdagLink *self, const MsdagCompiledGraph *compiled, const GstCaps 
 static GstCaps *
 adapt (MsdagLink *self, const MsdagCompiledGraph *compiled, GstCaps *peer)
 {
-  if (msdag_caps_get_media (self->caps) == MSDAG_MEDIA_BYTES)
+  if (msdag_caps_get_media (self->caps) == MSDAG_MEDIA_BYTES ||
+      msdag_caps_names_tensors (self->caps))
     return rename_caps (self, compiled, peer);
 
   GST_INFO_OBJECT (self->queue->pad, "converting what is queued to %" GST_PTR_FORMAT, peer);

@@ -3,6 +3,7 @@
 #include "program/compile.h"
 
 #include "common/messages.h"
+#include "formats/ports.h"
 #include "media/caps.h"
 #include "media/negotiate.h"
 
@@ -58,6 +59,10 @@ choose_output (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request,
   }
 
   const GstCaps *peer = g_hash_table_lookup (request->downstream, output->name);
+  if (peer && !gst_caps_is_any (peer) && !msdag_caps_names_tensors (peer) &&
+      !msdag_output_prefer_video (output->value->ir, output, error))
+    return FALSE;
+
   /* A job has one CUDA frame for each output. */
   gboolean may_use_cuda = msdag_open_backend_is_cuda (compiled->backend) &&
       msdag_gpu_is_usable () && compiled->input.spec.media == MSDAG_MEDIA_VIDEO &&

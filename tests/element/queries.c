@@ -45,6 +45,7 @@ GST_START_TEST (a_source_pad_offers_what_the_graph_makes_of_upstream)
     { "", "luma(in)", VIDEO },
     { "", "crop(in, 3000, 0, 8, 8)", VIDEO },
     { FRAMES " !", "mean(in)", TENSOR },
+    { FRAMES " ! msdagbin dag=in|tensor !", "1 - in", VIDEO " " TENSOR },
     { "", "psd(in, 64)", TENSOR },
     { "", "in | psd(64) | waterfall(8, 0, 1)", VIDEO },
     { "", "unpack(in, 'ru8', 8000)", AUDIO },
@@ -66,13 +67,13 @@ GST_END_TEST;
 GST_START_TEST (the_sink_pad_offers_what_suits_every_branch)
 {
   static const char *const cases[][3] = {
-    { "1 - in", "! fakesink", PICTURES " " AUDIO },
+    { "1 - in", "! fakesink", PICTURES " " AUDIO " " TENSOR },
     { "1 - in", "! queue ! audioconvert", AUDIO },
-    { "1 - in", "! msdagbin ! videoconvert", PICTURES },
-    { "in - mean(in)", "! videoconvert", PICTURES },
+    { "1 - in", "! msdagbin ! videoconvert", PICTURES " " TENSOR },
+    { "in - mean(in)", "! videoconvert", PICTURES " " TENSOR },
     { "in * [1, 0]", "! audioconvert", AUDIO },
     { "in | psd(64) | waterfall(8, 0, 1)", "! videoconvert", AUDIO },
-    { "mean(in, over='c') | tensor", "! " TENSOR " ! fakesink", PICTURES " " AUDIO },
+    { "mean(in, over='c') | tensor", "! " TENSOR " ! fakesink", PICTURES " " AUDIO " " TENSOR },
     { "output s = in; 1 - in", "! fakesink m.src_s ! audioconvert", AUDIO },
     { "report level = mean(in, over='c')", "! audioconvert", AUDIO },
   };

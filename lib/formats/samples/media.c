@@ -55,7 +55,8 @@ lay_out_bytes (MsdagSpec *spec, GError **error)
 static void
 unpack_audio (MsdagGraphInput *input)
 {
-  const MsdagEncoding encoding = encoding_of (&input->spec);
+  MsdagEncoding encoding = encoding_of (&input->spec);
+  encoding.is_complex = input->spec.is_complex;
   input->value = msdag_encoding_decode (input, &encoding, MSDAG_TYPE_F32);
 }
 

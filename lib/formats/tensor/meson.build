@@ -1,2 +1,2 @@
-lib_sources += files('report.c', 'tensor.c')
+lib_sources += files('frames.c', 'report.c', 'tensor.c')
 lib_resources += ['formats/tensor/tensor.cu']

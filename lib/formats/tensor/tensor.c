@@ -71,11 +71,16 @@ lay_out (MsdagSpec *spec, GError **error)
 static gboolean
 describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
+  const MsdagShape shape = output->value->shape;
+  const MsdagTensorType *given = find_type (msdag_ir_lead (ir)->format);
   MsdagSpec *spec = &output->spec;
 
+  /* A picture has the type of the tensor that came in, as video keeps its format. */
+  if (spec->format == NULL && given != NULL && msdag_shape_is_image (shape) && shape.z == 0)
+    spec->format = given->name;
   if (spec->format == NULL)
     spec->format = msdag_tensor_types[0].name;
-  msdag_tensor_set_dimensions (spec, output->value->shape);
+  msdag_tensor_set_dimensions (spec, shape);
   if (spec->rank == 0)
     spec->dimensions[spec->rank++] = 1;
   return TRUE;

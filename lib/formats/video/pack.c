@@ -152,7 +152,7 @@ repeat_other_chroma (const Packer *self, MsdagStage *image)
     const MsdagPicture stored = msdag_picture_of_spec (&input->spec);
     MsdagBlocks repeated;
 
-    if (input == self->input || input->spec.media != MSDAG_MEDIA_VIDEO ||
+    if (input == self->input || msdag_video_format_of (&input->spec) == NULL ||
         !msdag_orientation_is_upright (input->spec.orientation) ||
         !msdag_stage_is_pointwise_of (image, input->value))
       continue;
@@ -176,7 +176,7 @@ make_levels (Packer *self)
 
   if (image->shape.c <= 1 && self->format->model == MSDAG_MODEL_YUV)
     return msdag_levels_from_colours (image, self->spec, 1);
-  if (self->input->spec.media == MSDAG_MEDIA_VIDEO &&
+  if (msdag_video_format_of (&self->input->spec) != NULL &&
       msdag_stage_is_pointwise_of (image, self->start))
     self->blocks = msdag_chroma_match (
         &find_base (image)->about.picture, self->spec, &self->input->spec, &repeated);

@@ -73,7 +73,9 @@ static const char *
 choose_format (const MsdagSpec *input, int channels)
 {
   const MsdagVideoFormat *format = msdag_video_format_of (input);
-  const gboolean deep = format && format->components[0].bits > 8;
+  const gboolean deep = format
+      ? format->components[0].bits > 8
+      : msdag_spec_has_tensor_frames (input) && !g_str_has_suffix (input->format, "int8");
 
   if (channels <= 1)
     return format && format->model == MSDAG_MODEL_GREY ? format->name
