@@ -97,6 +97,26 @@ peer_accepts (GstPad *pad, const char *text)
   return accepted;
 }
 
+GST_START_TEST (ports_has_the_names_and_the_axes_for_a_tensor)
+{
+  GstHarness *h = test_harness ("dag=\"report m = mean(in); tensor(2 * in, layout='chw')\"",
+      TENSOR ", format=static, num_tensors=1, types=float32, dimensions=(string)2:3:1");
+  const float given[] = { -1, 2, -3, 4, -5, 6 }, wanted[] = { -2, -6, -10, 4, 8, 12 };
+  g_autoptr (GstBuffer) result =
+      gst_harness_push_and_pull (h, gst_buffer_new_memdup (given, sizeof given));
+  g_autoptr (GstStructure) ports = NULL;
+  g_autoptr (GstStructure) expected =
+      gst_structure_from_string ("msdag-ports, inputs=<in>, outputs=<out>, output-axes=[axes, "
+                                 "out=\"c=2 y=1 x=3\"], report-axes=[axes, m=\"c=2\"]",
+          NULL);
+
+  fail_unless (gst_buffer_memcmp (result, 0, wanted, sizeof wanted) == 0);
+  g_object_get (h->element, "ports", &ports, NULL);
+  fail_unless (gst_structure_is_equal (ports, expected));
+  gst_harness_teardown (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_running_graph_tells_its_size_and_rate)
 {
   GstHarness *h = test_harness ("dag=\"resize(in, 8, 4)\"", GREY);
@@ -327,6 +347,7 @@ add_queries (TCase *tests)
 {
   tcase_add_test (tests, a_source_pad_offers_what_the_graph_makes_of_upstream);
   tcase_add_test (tests, the_sink_pad_offers_what_suits_every_branch);
+  tcase_add_test (tests, ports_has_the_names_and_the_axes_for_a_tensor);
   tcase_add_test (tests, a_running_graph_tells_its_size_and_rate);
   tcase_add_test (tests, upstream_makes_the_size_and_rate_that_the_graph_keeps);
   tcase_add_test (tests, muxers_give_the_right_pad);

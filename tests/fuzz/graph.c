@@ -31,6 +31,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   check_outcome (graph != NULL, error);
   if (graph != NULL) {
     lower (graph, "NV12:33x18");
+    lower (graph, "float32:9x5x2");
     lower (graph, "S16LE:2:48000");
     lower (graph, "bytes");
   }
