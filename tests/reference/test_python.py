@@ -122,6 +122,8 @@ def test_spectra_are_complex_and_bytes_are_raw():
     assert spectra.dtype == np.complex64
     assert_close(spectra, np.fft.rfft(samples[:64].reshape(4, 16)))
     assert run("in | frames(16) | rfft", samples[:0], rate=8000).shape == (0, 9)
+    gated = run("input gate; in * gate", samples, rate=8000, inputs={"gate": samples > 0})
+    assert_close(gated, samples.clip(0))
     raw = levels(40)
     values = ((raw - 127.5) / 127.5).view(complex)
     assert_close(run("unpack(in, 'cu8', 1000)", raw.tobytes()), values)
@@ -213,6 +215,9 @@ def test_results_that_wait_for_more_pictures():
     with pytest.raises(msdag.Error, match="waits for more pictures"):
         _ = results[0].out
     assert_close(run("average(in, 2)", frames[0]), frames[0])
+    with Stream("report late = average(in, 2) | amax") as stream:
+        assert stream.push(frames[0]).reports == []
+        assert [report.value for report in stream.finish().reports] == [frames[0].max()]
     with pytest.raises(msdag.Error, match="more than one picture"):
         run("in | mean | frames(4)", frames[0])
 
@@ -269,8 +274,9 @@ def test_a_wrong_call_names_its_cause(graph, array, options, kind, text):
 
 
 def test_warnings_are_pythons():
-    with pytest.warns(msdag.GraphWarning, match="spare"):
-        Stream("spare = 2 * in; in").close()
+    with pytest.warns(msdag.GraphWarning, match="spare") as caught:
+        msdag.run("spare = 2 * in; box(in, 1)", noise(5, 11), backend=BACKEND)
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.thorough

@@ -3,10 +3,13 @@
 
 import contextlib
 import functools
+import sys
 import warnings
 from collections import deque
 from collections.abc import Iterator, Mapping
 from ctypes import byref, c_uint64, c_void_p
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 from . import _gst
@@ -112,9 +115,13 @@ class Element:
                 self._note(message)
             timeout = 0
 
-    def warn(self, stacklevel: int) -> None:
+    def warn(self) -> None:
+        """Passes the element's warnings on, as those of the line that called the package."""
         while self._warnings:
-            warnings.warn(self._warnings.pop(0), GraphWarning, stacklevel=stacklevel + 1)
+            callers = walk_stack(sys._getframe())
+            inside = (frame.f_globals.get("__package__") == __package__ for frame, _ in callers)
+            level = sum(takewhile(bool, inside)) + 1
+            warnings.warn(self._warnings.pop(0), GraphWarning, stacklevel=level)
 
     @functools.cached_property
     def _ports(self) -> dict[str, Any]:

@@ -28,13 +28,15 @@ class Format:
     """The bytes from one row or sample to the next."""
 
 
-def to_array(given: ArrayLike, as_bytes: bool) -> Array:
+def to_array(given: ArrayLike, as_bytes: bool, as_picture: bool) -> Array:
     if isinstance(given, bytes | bytearray | memoryview):
         given = np.frombuffer(given, np.uint8)
     array = np.asarray(given)
     if as_bytes and array.dtype.kind in "uifc":
         return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-    return array * np.uint8(255) if array.dtype == bool else array
+    if array.dtype == bool:
+        return np.where(array, np.uint8(255), np.uint8(0)) if as_picture else array.astype("f4")
+    return array
 
 
 def _choose_type(array: Array, kind: str, names: list[str]) -> np.dtype[Any]:
@@ -51,7 +53,7 @@ def describe_picture(array: Array, fps: Fraction) -> Format:
     if array.ndim not in (2, 3) or array.size == 0:
         raise ValueError(
             f"a picture has the shape (height, width) or (height, width, channels), "
-            f"not {array.shape}; for a signal, give rate="
+            f"not {array.shape}; for a signal give rate=, and for many pictures use Stream.map()"
         )
     dtype = _choose_type(array, "a picture", _PICTURE_TYPES)
     height, width, channels = (*array.shape, 1)[:3]

@@ -66,7 +66,7 @@ def read_report(fields: dict[str, Any], axes: str | None, keeps_channel: bool) -
     if axes is None:
         names = ("x", "y", "width", "height", "score", "class", "label")
         value = [Region(*(box[name] for name in names)) for box in value]
-    elif isinstance(value, list) or keeps_channel:
+    else:
         value = _shape_items(np.array(value), _parse_axes(axes), keeps_channel)[0]
         value = value if value.ndim else value.item()
     time, duration = (

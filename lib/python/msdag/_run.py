@@ -23,6 +23,7 @@ def run(
     array: ArrayLike,
     *,
     rate: float | None = None,
+    fps: float = 30,
     params: Mapping[str, float] | None = None,
     inputs: Mapping[str, ArrayLike] | None = None,
     **properties: Property,
@@ -33,7 +34,7 @@ def run(
     array is a signal: (samples,) or (samples, channels). `inputs` has the arrays of the graph's
     further inputs. Other keyword arguments set the element's properties, as in backend="cuda".
     """
-    with Stream(graph, rate=rate, fps=30, params=params, **properties) as stream:
+    with Stream(graph, rate=rate, fps=fps, params=params, **properties) as stream:
         if "out" not in stream.outputs:
             raise Error("The graph has no 'out'. Use a Stream for its reports and other outputs.")
         if stream._takes_pictures:
@@ -42,8 +43,8 @@ def run(
                     return result.out
             raise Error("The graph needs more than one picture for a result. Use a Stream.")
 
-        signal = _inputs.to_array(array, stream._takes_bytes)
-        further = {name: np.asarray(given) for name, given in (inputs or {}).items()}
+        signal = stream._to_array(array)
+        further = {name: stream._to_array(given) for name, given in (inputs or {}).items()}
         stream._check({**further, "in": signal})
         _inputs.check_whole_signal(signal)
         length = max(_PIECE_BYTES // max(a[:1].nbytes or 1 for a in (signal, *further.values())), 1)

@@ -65,7 +65,7 @@ class Stream:
                     "In Python, a graph with several inputs cannot unpack them. Pass arrays of "
                     "real or complex samples with rate=, and leave unpack out."
                 )
-            self._element.warn(2)
+            self._element.warn()
         self._takes_bytes = any(unpacked)
         self._takes_pictures = rate is None and not self._takes_bytes
 
@@ -151,6 +151,9 @@ class Stream:
         if self._in_flight:
             raise Error("An earlier map() still has results. Take them, or close that iterator.")
 
+    def _to_array(self, given: ArrayLike) -> Array:
+        return _inputs.to_array(given, self._takes_bytes, self._takes_pictures)
+
     def _describe(self, array: Array) -> _inputs.Format:
         if self._takes_bytes:
             return _inputs.describe_bytes(array)
@@ -182,7 +185,7 @@ class Stream:
 
     def _send(self, given: Mapping[str, ArrayLike]) -> None:
         self._check_open()
-        arrays = {name: _inputs.to_array(a, self._takes_bytes) for name, a in given.items()}
+        arrays = {name: self._to_array(a) for name, a in given.items()}
         formats = self._check(arrays)
         count = 1 if self._takes_pictures else len(arrays["in"])
         span = range(*(n * _gst.SECOND // self._rate for n in (self._items, self._items + count)))
@@ -213,7 +216,7 @@ class Stream:
         with self._closing_on_failure():
             outputs, reports = element.take(keeps_channel, at_end=not self._in_flight)
             self._in_flight = max(self._in_flight - 1, 0)
-        element.warn(3)
+        element.warn()
         if self._takes_pictures:
             outputs = {n: a[0] if len(a) == 1 else a for n, a in outputs.items() if len(a)}
         return Result(outputs, reports)
