@@ -24,10 +24,10 @@ plugin_sources += files('output/backpressure.c', 'output/buffers.c', 'output/con
   'output/reports.c', 'output/resample.c', 'output/route.c', 'output/side.c', 'output/src-pad.c')
 plugin_sources += files('input/aligner.c', 'input/allocation.c', 'input/breaks.c', 'input/chain.c',
   'input/feed.c', 'input/further-frames.c', 'input/further-latency.c', 'input/further-offers.c',
-  'input/further-pad.c', 'input/further-queue.c', 'input/further-samples.c', 'input/offers.c',
-  'input/packets.c', 'input/pieces.c', 'input/qos.c', 'input/refusal.c', 'input/replace.c',
-  'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/stand-in.c', 'input/timing.c',
-  'input/waiting.c')
+  'input/further-pad.c', 'input/further-queue.c', 'input/further-samples.c', 'input/further-seek.c',
+  'input/offers.c', 'input/packets.c', 'input/pieces.c', 'input/qos.c', 'input/refusal.c',
+  'input/replace.c', 'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/stand-in.c',
+  'input/timing.c', 'input/upstream.c', 'input/waiting.c')
 plugin_sources += files('element/callbacks.c', 'element/class.c', 'element/output-caps.c',
   'element/ports.c', 'element/properties.c', 'element/stats.c')
 

@@ -32,7 +32,8 @@ get_lead_caps (GstPad *lead)
   if (caps || is_asking)
     return caps ? caps : gst_caps_new_any ();
   is_asking = TRUE;
-  caps = gst_pad_peer_query_caps (lead, NULL);
+  g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (lead, NULL);
+  caps = gst_pad_query_caps (lead, possible);
   is_asking = FALSE;
   return caps;
 }
@@ -103,7 +104,8 @@ list_suitable (const MsdagOffers *offers, MsdagParsedGraph *parsed, MsdagFurther
 }
 
 /* If upstream can make nothing that suits, it is offered all that the element reads, so that the
- * user sees an error that says why, and no failed link. */
+ * user sees an error that says why, and no failed link. But a link that is made while running may
+ * be to any stream of a demuxer, and must fail for the other media. */
 gboolean
 msdag_further_offer_caps (
     const MsdagOffers *offers, const MsdagFurtherQueue *queue, GstQuery *query)
@@ -119,8 +121,14 @@ msdag_further_offer_caps (
   }
   caps = list_suitable (offers, parsed, queue->all, filter);
   if (!filter || !gst_caps_can_intersect (filter, caps)) {
-    caps = gst_caps_merge (caps, list_pictures (offers));
-    caps = gst_caps_merge (caps, msdag_caps_new_input (MSDAG_MEDIA_AUDIO, FALSE));
+    const gboolean is_choosing =
+        !filter && gst_pad_is_active (queue->all->lead) && !gst_caps_is_empty (caps);
+    const guint media = is_choosing ? msdag_caps_list_media (caps) : G_MAXUINT;
+
+    if (media >> MSDAG_MEDIA_VIDEO & 1)
+      caps = gst_caps_merge (caps, list_pictures (offers));
+    if (media >> MSDAG_MEDIA_AUDIO & 1)
+      caps = gst_caps_merge (caps, msdag_caps_new_input (MSDAG_MEDIA_AUDIO, FALSE));
   }
   msdag_caps_answer (query, caps);
   return TRUE;

@@ -6,6 +6,7 @@
 #include "input/allocation.h"
 #include "input/further-offers.h"
 #include "input/span.h"
+#include "input/upstream.h"
 #include "input/waiting.h"
 #include "media/caps.h"
 #include "media/orientation.h"
@@ -167,6 +168,16 @@ set_segment (MsdagFurtherPad *self, GstEvent *event)
   self->is_surveyed = FALSE;
 }
 
+/* Under the lock. */
+static void
+find_run_up (MsdagFurtherQueue *queue, const GstSegment *segment)
+{
+  if (GST_CLOCK_TIME_IS_VALID (queue->sought) && segment->format == GST_FORMAT_TIME &&
+      segment->time < queue->sought)
+    queue->run_up = (GstClockTime) ((double) (queue->sought - segment->time) / segment->rate);
+  queue->sought = GST_CLOCK_TIME_NONE;
+}
+
 /* Tells the streaming thread of `in` what a serialized event has changed. */
 static void
 publish (MsdagFurtherPad *self, GstEventType type)
@@ -185,7 +196,8 @@ publish (MsdagFurtherPad *self, GstEventType type)
     queue->segments++;
     queue->thread = g_thread_self ();
   }
-  queue->is_past &= type != GST_EVENT_EOS && type != GST_EVENT_SEGMENT_DONE;
+  if (type == GST_EVENT_SEGMENT)
+    find_run_up (queue, &self->segment);
   queue->has_ended |= type == GST_EVENT_EOS;
   queue->is_segment_done |= type == GST_EVENT_SEGMENT_DONE;
   gst_caps_replace (&queue->newest.caps, self->format.caps);
@@ -209,6 +221,15 @@ set_flushing (MsdagFurtherPad *self, gboolean flushing, GstEvent *flush_stop)
   g_cond_signal (&queue->space);
 }
 
+/* A gap overtakes the frames that a decoder still holds, and they would then be shown too late. A
+ * file that feeds only this pad needs no gaps, since its next frame or its end comes soon. */
+static gboolean
+can_ignore_gaps (MsdagFurtherPad *self)
+{
+  return msdag_caps_get_media (self->format.caps) == MSDAG_MEDIA_VIDEO &&
+      msdag_upstream_get_duration (&self->pad) > 0 && !msdag_upstream_is_shared (&self->pad);
+}
+
 static GstFlowReturn
 handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
 {
@@ -225,6 +246,8 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
           self, type == GST_EVENT_FLUSH_START, type == GST_EVENT_FLUSH_STOP ? event : NULL);
       return GST_FLOW_OK;
     case GST_EVENT_GAP:
+      if (can_ignore_gaps (self))
+        return GST_FLOW_OK;
       gst_event_parse_gap (event, &start, &duration);
       return add (self, NULL, start, duration) == GST_FLOW_FLUSHING ? GST_FLOW_FLUSHING
                                                                     : GST_FLOW_OK;

@@ -93,6 +93,7 @@ msdag_further_queues_get (MsdagFurtherQueues *all, const char *name)
   MsdagFurtherQueue *queue = g_new0 (MsdagFurtherQueue, 1);
   queue->all = all;
   queue->name = g_strdup (name);
+  queue->will_seek = queue->sought = GST_CLOCK_TIME_NONE;
   g_cond_init (&queue->space);
   g_ptr_array_add (all->queues, queue);
   return queue;
@@ -166,8 +167,10 @@ msdag_further_queue_push (MsdagFurtherQueue *queue, MsdagArrival *arrival)
 {
   arrival->serial = ++queue->all->serial;
   arrival->segments = queue->segments;
-  if (queue->is_past)
-    arrival->start = arrival->end = 0;
+  if (GST_CLOCK_TIME_IS_VALID (arrival->start)) {
+    arrival->start -= MIN (arrival->start, queue->run_up);
+    arrival->end -= MIN (arrival->end, queue->run_up);
+  }
   queue->bytes += get_size (arrival);
   g_queue_push_tail (&queue->arrivals, arrival);
   if (queue->all->awaited == queue)
@@ -214,7 +217,8 @@ msdag_further_queue_flush (MsdagFurtherQueue *queue)
   queue->flushes++;
   queue->settled_until = 0;
   queue->is_stale = TRUE;
-  queue->is_past = queue->will_be_past;
+  queue->sought = queue->will_seek;
+  queue->run_up = 0;
   queue->has_ended = queue->is_segment_done = queue->expects_segment = FALSE;
 }
 

@@ -44,9 +44,10 @@ typedef struct {
   gboolean was_awaited;           /* its first caps have had their time to come */
   gboolean is_flushing, has_ended, is_segment_done;
   gboolean expects_segment; /* a seek that does not flush has been sent since the last */
-  /* After the next flush, and since the last: all that comes lies before the place that was sought.
-   */
-  gboolean will_be_past, is_past;
+  /* Upstream may begin before the place that a seek is meant for. These are that stream time, or
+   * none: for the next flush, and for the first segment after it. */
+  GstClockTime will_seek, sought;
+  GstClockTime run_up; /* the running time that upstream takes to get there */
   gboolean is_live, has_limited_pool;
   guint flushes, segments;
   guint32 flush_seqnum;
@@ -81,7 +82,9 @@ struct MsdagFurtherQueues {
   guint64 serial;
   guint due_changes;
   gboolean is_flushing, has_ended, is_segment_done, is_playing; /* of `in` */
-  guint seeks; /* flushing ones that are on their way upstream */
+  guint seeks;          /* flushing ones that are on their way upstream */
+  guint32 flush_seqnum; /* of the last flush of `in` */
+  GstClockTime landing; /* the stream time of its first segment since then, or none */
   MsdagUpstreamLatency latency;
   gboolean has_caps; /* `in` has had some */
   int rate;          /* their sample rate, or 0 */

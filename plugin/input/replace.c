@@ -461,7 +461,10 @@ take_over (MsdagReplacer *self, MsdagCompiledGraph *next)
       next->backend != self->running->backend;
 
   GST_INFO_OBJECT (self->element, "the new graph takes over");
-  msdag_feed_finish (self->feed);
+  if (next->parsed == self->running->compiled->parsed)
+    msdag_feed_break (self->feed);
+  else
+    msdag_feed_finish (self->feed);
   install (self, next);
   if (offer_changes)
     gst_pad_push_event (self->feed->pad, gst_event_new_reconfigure ());
@@ -591,6 +594,7 @@ msdag_replacer_line_up (MsdagReplacer *self, const MsdagSpan *span, gboolean may
     return flow;
 
   GST_INFO_OBJECT (self->element, "a further input has a new format");
+  msdag_feed_break (feed);
   flow = renegotiate (self, self->running->compiled->input.caps);
   return flow == GST_FLOW_OK ? MSDAG_FLOW_AGAIN : flow;
 }

@@ -4,10 +4,7 @@
 
 #include "formats/samples/packets.h"
 #include "input/further-pad.h"
-#include "media/caps.h"
-
-/* A file's last frame is looked for within this time before its end. */
-#define LAST_STRETCH GST_SECOND
+#include "input/further-seek.h"
 
 static gboolean
 is_bytes_with_rate (const MsdagFormat *format)
@@ -63,46 +60,29 @@ has_seen (MsdagFurtherQueue *queue, GstEvent *event)
   return queue->flush_seqnum == gst_event_get_seqnum (event);
 }
 
-/* Video that ends before the seek's start would send nothing, though its last frame is to stay. So
- * this gives a seek to shortly before its end; or NULL if that is not needed. */
-static GstEvent *
-seek_last_frame (GstPad *pad, GstEvent *event)
+static void
+set_will_seek (MsdagFurtherQueue *queue, GstClockTime time)
 {
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  GstSeekType start_type;
-  GstSeekFlags flags;
-  GstFormat format;
-  gint64 start, end;
-  double rate;
-
-  gst_event_parse_seek (event, &rate, &format, &flags, &start_type, &start, NULL, NULL);
-  if (msdag_caps_get_media (caps) != MSDAG_MEDIA_VIDEO || format != GST_FORMAT_TIME || rate < 0 ||
-      !(flags & GST_SEEK_FLAG_FLUSH) || start_type != GST_SEEK_TYPE_SET ||
-      !gst_pad_peer_query_duration (pad, GST_FORMAT_TIME, &end) || end <= 0 || start < end)
-    return NULL;
-
-  GstEvent *seek =
-      gst_event_new_seek (1, format, flags & (GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT),
-          start_type, MAX (end - LAST_STRETCH, 0), GST_SEEK_TYPE_SET, -1);
-  gst_event_set_seqnum (seek, gst_event_get_seqnum (event));
-  return seek;
+  MSDAG_FURTHER_LOCKED (queue->all);
+  queue->will_seek = time;
 }
 
 static gboolean
-seek_further (GstPad *pad, const MsdagCompiledGraph *compiled, GstEvent *event)
+seek_further (
+    GstPad *pad, const MsdagCompiledGraph *compiled, GstEvent *event, GstClockTime landing)
 {
   MsdagFurtherQueue *queue = msdag_further_pad_get_queue (pad);
   const int input = compiled ? msdag_graph_find_input (compiled->parsed->graph, queue->name) : -1;
+  const MsdagFormat *format = input > 0 ? &compiled->further[input - 1] : NULL;
 
   if (has_seen (queue, event))
     return TRUE;
 
-  g_autoptr (GstEvent) earlier = seek_last_frame (pad, event);
-  msdag_further_queues_set (queue->all, &queue->will_be_past, earlier != NULL);
-  const gboolean taken =
-      push_seek (pad, input > 0 ? &compiled->further[input - 1] : NULL, earlier ? earlier : event);
-  msdag_further_queues_set (queue->all, &queue->will_be_past, FALSE);
-  return taken;
+  g_autoptr (GstEvent) own = msdag_further_seek_new (pad, event, landing);
+  set_will_seek (queue, own ? landing : GST_CLOCK_TIME_NONE);
+  const gboolean taken = own && push_seek (pad, format, own);
+  set_will_seek (queue, GST_CLOCK_TIME_NONE);
+  return taken || push_seek (pad, format, event);
 }
 
 /* Holds `in` back while a seek is on its way, or it would meet frames from before the seek. */
@@ -138,9 +118,11 @@ msdag_seek_inputs (MsdagFurtherQueues *further, MsdagRunning *running, GstEvent 
     expect_segment (g_ptr_array_index (pads, i), !holds);
 
   const gboolean taken = push_seek (further->lead, compiled ? &compiled->input : NULL, event);
+  const GstClockTime landing =
+      taken && pads->len > 0 ? msdag_find_landing (further, event) : GST_CLOCK_TIME_NONE;
   /* An input that refuses, such as a camera, just goes on. */
   for (guint i = 0; i < pads->len; i++)
-    if (!taken || !seek_further (g_ptr_array_index (pads, i), compiled, event))
+    if (!taken || !seek_further (g_ptr_array_index (pads, i), compiled, event, landing))
       expect_segment (g_ptr_array_index (pads, i), FALSE);
   count_seek (further, -holds);
   return taken;

@@ -4,6 +4,7 @@
 
 #include "input/allocation.h"
 #include "input/breaks.h"
+#include "input/further-seek.h"
 #include "input/refusal.h"
 #include "output/enqueue.h"
 
@@ -55,6 +56,7 @@ stop_flush (MsdagFeed *feed, GstEvent *event)
     start_flush (feed, start);
   }
   msdag_feed_flush (feed);
+  msdag_note_landing (&feed->aligner->queues, event);
   msdag_queues_discard (&feed->output_side->queues);
   msdag_qos_reset (feed->qos);
   msdag_output_side_push_event (feed->output_side, event);
@@ -117,6 +119,7 @@ follow_event (MsdagSinkPad *self, GstEvent *event)
       break;
     case GST_EVENT_SEGMENT:
       msdag_breaks_follow_segment (feed, event);
+      msdag_note_landing (&feed->aligner->queues, event);
       go_on (feed);
       break;
     case GST_EVENT_SEGMENT_DONE:

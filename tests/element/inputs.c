@@ -72,6 +72,20 @@ GST_START_TEST (pads_are_requested_by_name_or_in_order)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_link_while_running_is_refused_for_the_other_media)
+{
+  GstHarness *h = test_harness (SUM, __i__ == 0 ? GREY : MONO);
+  g_autoptr (GstPad) pad = gst_element_request_pad_simple (h->element, "sink_b");
+  g_autoptr (GstCaps) offered = gst_pad_query_caps (pad, NULL);
+  g_autoptr (GstCaps) video = gst_caps_from_string ("video/x-raw, width=2");
+  g_autoptr (GstCaps) audio = gst_caps_from_string ("audio/x-raw, rate=1234");
+
+  fail_unless_equals_int (gst_caps_can_intersect (offered, video), __i__ == 0);
+  fail_unless_equals_int (gst_caps_can_intersect (offered, audio), __i__ == 1);
+  gst_harness_teardown (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (one_thread_may_feed_both_pads)
 {
   static const char *const orders[] = { "t. ! m.sink t. ! m.sink_b", "t. ! m.sink_b t. ! m.sink" };
@@ -353,6 +367,7 @@ add_inputs (TCase *tests)
   tcase_add_loop_test (tests, an_input_that_is_never_linked_is_named, 0, 3);
   tcase_add_test (tests, a_link_may_come_after_the_first_frame_of_in);
   tcase_add_test (tests, pads_are_requested_by_name_or_in_order);
+  tcase_add_loop_test (tests, a_link_while_running_is_refused_for_the_other_media, 0, 2);
   tcase_add_loop_test (tests, one_thread_may_feed_both_pads, 0, 2);
   tcase_add_test (tests, a_result_leaves_as_soon_as_its_frames_are_known);
   tcase_add_test (tests, only_the_events_of_in_leave_and_its_end_ends_the_others);

@@ -155,6 +155,26 @@ GST_START_TEST (new_caps_are_compiled_for_while_the_last_frame_stays)
 }
 GST_END_TEST;
 
+GST_START_TEST (time_runs_on_through_new_caps)
+{
+  Live live = start ("dag=\"input b; resize(b, 16, 8) * (time(in) > 0)\"", GREY, GREY);
+  guint8 level = 10;
+
+  test_push_flat (live.b, 0, level);
+  test_push_flat (live.h, 0, 1);
+  TEST_PULL_LEVEL (live.h, 0);
+  gst_harness_set_src_caps_str (live.b, SMALL);
+  for (guint i = 1; level == 10; i++) {
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+    gst_harness_push (live.b, small_frame (i, 100));
+    test_push_flat (live.h, i, 1);
+    level = test_level (gst_harness_pull (live.h));
+  }
+  fail_unless_equals_int (level, 100);
+  stop (live);
+}
+GST_END_TEST;
+
 GST_START_TEST (new_caps_that_do_not_suit_are_an_error)
 {
   Live live = start (SUM, GREY, GREY);
@@ -221,6 +241,7 @@ add_live_inputs (TCase *tests)
   tcase_add_test (tests, a_stalled_input_keeps_its_frame_and_may_come_back);
   tcase_add_test (tests, an_input_that_is_dead_from_the_start_is_black);
   tcase_add_loop_test (tests, new_caps_are_compiled_for_while_the_last_frame_stays, 0, 2);
+  tcase_add_test (tests, time_runs_on_through_new_caps);
   tcase_add_test (tests, new_caps_that_do_not_suit_are_an_error);
   tcase_add_test (tests, a_stalled_in_holds_no_other_input_up);
   tcase_add_test (tests, samples_that_are_late_read_as_zeros);

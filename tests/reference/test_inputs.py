@@ -172,6 +172,13 @@ def test_new_caps_and_orientation_apply_from_their_first_frame():
     assert [buffer.caps["width"] for buffer in result.out.buffers] == [8, 8, 4, 4, 4]
 
 
+def test_time_runs_on_through_new_caps():
+    steps = [flat(1), flat(1), NewCaps(grey(width=4, height=2)), flat(1, 8)]
+    graph = "input b; report seconds = time(in) + 0 * mean(b)"
+    result = run(graph, grey(), numbered(4), inputs={"b": (grey(), steps)})
+    assert_close([np.ravel(report["value"])[0] for report in result.reports], np.arange(4) / 30)
+
+
 def test_an_interlaced_input_never_shows_both_fields_of_a_moving_picture():
     caps = video_caps("GRAY8", 8, 4, "15/1", interlace_mode="mixed")
     rows = [np.repeat([top, 200, top, 200], 8).astype(np.uint8) for top in (10, 90, 50)]
