@@ -92,7 +92,8 @@ msdag_further_seek_new (GstPad *pad, GstEvent *seek, GstClockTime landing)
     return NULL;
   }
   flags &= ~SNAPPING;
-  flags |= is_video ? GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE : GST_SEEK_FLAG_ACCURATE;
+  if (is_video)
+    flags |= GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE;
 
   GstEvent *own =
       gst_event_new_seek (rate, GST_FORMAT_TIME, flags, GST_SEEK_TYPE_SET, start, stop_type, stop);

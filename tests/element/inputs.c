@@ -333,7 +333,8 @@ GST_START_TEST (after_a_seek_past_its_end_a_file_shows_its_last_frame)
     fail_unless_equals_int (pairs.exact, i + 1);
     if (i < G_N_ELEMENTS (places))
       fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME,
-          GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, places[i] * FRAME_TIME));
+          GST_SEEK_FLAG_FLUSH | (i % 2 ? GST_SEEK_FLAG_KEY_UNIT : GST_SEEK_FLAG_ACCURATE),
+          places[i] * FRAME_TIME));
   }
   test_free (pipeline);
   g_unlink (path);

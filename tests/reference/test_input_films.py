@@ -45,6 +45,14 @@ def test_the_sound_of_a_film_is_linked_beside_sound(films, tmp_path):
     assert len(made) > 11 * 44100 and (made == 0.25).all()
 
 
+def test_concat_picks_the_pictures_of_a_film_whose_sound_comes_first(films, tmp_path):
+    shell(f"ffmpeg -v error -i {films}/b.mp4 -map 0:a -map 0:v -c copy film.mp4", tmp_path)
+    source = f"uridecodebin3 uri=file://{tmp_path}/film.mp4"
+    mixer = f'msdagbin name=m backend={BACKEND} dag="input b; concat(in, b)"'
+    shell(f"gst-launch-1.0 {source} ! {mixer} ! filesink location=made {source} ! m.", tmp_path)
+    assert (tmp_path / "made").stat().st_size == 50 * 128 * 48 * 3 // 2
+
+
 def test_the_last_frames_are_not_lost_to_the_gaps_that_overtake_them(films, tmp_path):
     sink = "video/x-raw,format=I420 ! filesink location=made"
     shell(f"gst-launch-1.0 {line(films, 'b.mkv', 'concat(in, b)', sink)}", tmp_path)

@@ -27,9 +27,11 @@ check_piece (MsdagCall *call, MsdagStage *const *pieces, guint i, MsdagAxis axis
   const char name = MSDAG_AXIS_NAMES[axis];
   g_autofree char *text = msdag_shape_to_string (own);
   const guint n = operand_of_piece (i);
+  const gboolean needs_video = (axis == MSDAG_AXIS_X || axis == MSDAG_AXIS_Y) &&
+      msdag_stage_has_time (pieces[i]) && msdag_ir_lead (call->ir)->media != MSDAG_MEDIA_VIDEO;
 
   if (own.size[axis] == 0)
-    msdag_call_fail_nth (call, MSDAG_ERROR_GRAPH, n,
+    msdag_call_fail_nth (call, needs_video ? MSDAG_ERROR_MEDIA : MSDAG_ERROR_GRAPH, n,
         "concat joins along %c, which this value (%s) lacks; name another axis, as in over='n'",
         name, text);
   for (guint k = 0; k < i && call->error == NULL; k++) {
