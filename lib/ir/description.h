@@ -6,6 +6,7 @@
 #include "ir/spec.h"
 
 typedef struct MsdagGraphInput MsdagGraphInput;
+typedef struct MsdagJoin MsdagJoin;
 typedef struct MsdagStage MsdagStage;
 
 /* Takes the point (x, y) to (xx x + xy y + x0, yx x + yy y + y0). Coordinates count from the top
@@ -30,6 +31,7 @@ typedef struct {
   /* The last warp, or NULL. Pictures with the same one still lie as their `to_input` says, relative
    * to each other. */
   const MsdagStage *warp;
+  const MsdagJoin *join; /* its parts, if it was joined since then: see picture/parts.h */
   MsdagRatio pixel_aspect;
   gint64 delay; /* its pixels are those of the input frame that came this many before */
 

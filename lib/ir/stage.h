@@ -161,7 +161,8 @@ typedef struct {
   gboolean selects; /* each element is one of its reads' elements */
   /* It is a picture whose reads lie side by side in it, each at the offset of its footprints. */
   gboolean has_panes;
-  gboolean covers; /* it is read 0 wherever read 1 is not above 0 */
+  gboolean covers;    /* it is read 0 wherever read 1 is not above 0 */
+  gboolean is_sparse; /* a mask of 0 and 1 that is expected to leave most of a picture alone */
   /* If not 0, each element is this many times read 0, where that lies within 0 and 1. */
   int to_levels;
   /* Its code handles the left and right border itself, wherever `batch_->inner` is not set. */

@@ -2,6 +2,7 @@
 /* Turns `out`, `output`, `report` and `meta` statements into the IR's outputs. */
 #include "formats/ports.h"
 #include "language/evaluator.h"
+#include "operators/regions/regions.h"
 #include "picture/landing.h"
 
 static gboolean
@@ -110,14 +111,14 @@ msdag_evaluator_add_meta (
         statement->name, msdag_value_describe (ir, operand.value));
 
   /* As with the input's metas, a buffer that is no picture has them in the input's pixels. */
-  const MsdagStage *picture = carrier != NULL && msdag_shape_is_image (carrier->shape)
+  MsdagStage *picture = carrier != NULL && msdag_shape_is_image (carrier->shape)
       ? carrier
       : msdag_ir_input (ir, 0)->value;
   if (picture == NULL || !msdag_shape_is_image (picture->shape))
     return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
         "a meta needs a picture, but neither 'in' nor 'out' is one; make '%s' a report",
         statement->name);
-  if (!msdag_regions_can_land (regions, picture, &why))
+  if ((regions = msdag_regions_suit (regions, picture, &why)) == NULL)
     return msdag_place_fail (operand.place, &evaluator->error, MSDAG_ERROR_GRAPH,
         "these regions have no place on the frames that leave on src: %s", why);
 

@@ -6,6 +6,7 @@
 #include "picture/colour.h"
 #include "picture/describe.h"
 #include "picture/fields.h"
+#include "picture/parts.h"
 
 static MsdagStage *
 find_stream (MsdagStage *const *pieces, guint count)
@@ -86,6 +87,18 @@ concat_alphas (MsdagStage *const *pieces, guint count, MsdagAxis axis)
   return any ? msdag_stage_concat (alphas, count, axis) : NULL;
 }
 
+static void
+note_parts (MsdagStage *stage)
+{
+  g_autoptr (GArray) parts = msdag_parts_new ();
+
+  for (guint i = 0; i < stage->n_reads; i++) {
+    const MsdagRead *read = stage->reads[i];
+    msdag_parts_add (parts, read->source, (int) -read->x.lo, (int) -read->y.lo);
+  }
+  msdag_describe_join (stage, parts);
+}
+
 MsdagStage *
 msdag_picture_concat (MsdagStage *const *pictures, guint count, MsdagAxis axis)
 {
@@ -105,6 +118,7 @@ msdag_picture_concat (MsdagStage *const *pictures, guint count, MsdagAxis axis)
   stage->as.map.has_panes = TRUE;
   msdag_describe_move (
       stage, (MsdagMove){ (int) leader->x.lo, (int) leader->y.lo, { 1, 1 }, { 1, 1 } });
+  note_parts (stage);
   if (alpha != NULL) {
     alpha->about.picture = stage->about.picture;
     msdag_describe_alpha (alpha);

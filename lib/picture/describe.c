@@ -94,6 +94,7 @@ take_map (MsdagPicture *picture, const MsdagPicture *source)
   picture->to_input = source->to_input;
   picture->shown = source->shown;
   picture->warp = source->warp;
+  picture->join = source->join;
   picture->delay = source->delay;
 }
 
@@ -124,6 +125,7 @@ msdag_describe_warp (MsdagStage *stage)
 
   picture->has_map = FALSE;
   picture->warp = stage;
+  picture->join = NULL;
   picture->bayer = NULL;
   picture->alpha = NULL;
 }

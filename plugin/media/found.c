@@ -138,7 +138,8 @@ msdag_found_attach (const MsdagRegionSource *source, const double *values, GstBu
     const Region region = get_region (source, values, i);
     const GstVideoRectangle box = cover (source, region.box);
 
-    if (box.w <= 0 || box.h <= 0)
+    if (box.w <= 0 || box.h <= 0 || region.box.right <= region.box.left ||
+        region.box.bottom <= region.box.top)
       continue;
     buffer = gst_buffer_make_writable (buffer);
 

@@ -38,6 +38,8 @@ GST_START_TEST (a_meta_is_where_its_pixels_are)
     { SPOTS "; 1 * in", 8, "rotate-90" },
     { "out = crop(in, 4, 0, 8, 8) | flip_x; " SPOTS, 8 },
     { SPOTS "; delay(in) | transpose", 8 },
+    { SPOTS "; concat(0 * xpos(in), flip_x(in))", 32 },
+    { "meta spot = blobs(concat(0 * flip_x(in), in) > 0.5)", 16, "rotate-90" },
     { "meta spot = blobs(resize(in, 8) > 0.5); in", 32, NULL, TRUE },
   };
 

@@ -220,6 +220,44 @@ def test_regions_of_a_joined_picture_land_on_it(whole):
     np.testing.assert_array_equal(out[..., 1], out[..., 0])
 
 
+@pytest.mark.parametrize(
+    ("source", "target"),
+    usually(
+        [
+            ("in", "concat(in, b, flip_x(delay(in)))"),
+            ("b", "concat(concat(in, b), concat(flip_y(b), in), over='y') | transpose | flip_x"),
+            ("in", "overlay(pad(in, 0, 0, 40, 0), resize(in, 32, 24, 'linear'), 66, 10) | delay"),
+            ("in", "concat(b, in) | crop(70, 2, 50, 40) | resize(100, 80, method='nearest')"),
+            ("resize(concat(b, in), 64)", "in"),
+            ("concat(b, in)", "concat(in, flip_y(in), b)"),
+            ("concat(crop(in, 0, 0, 64, 24), flip_x(crop(in, 0, 24, 64, 24)))", "in"),
+            ("overlay(in, merge(b, b, b, 0 * b))", "in"),
+        ],
+        [("in", "concat(in, b, flip_x(delay(in)))")],
+    ),
+)
+def test_regions_land_on_every_part_that_shows_their_input(source, target):
+    """`in` is lit to 1 and `b` to 0.6, so a pixel of the target tells whose it is."""
+    graph = f"""input b; s = {source}; t = {target}
+        merge(t, inside(blobs(luma(s) > 0.5), t))"""
+    other = {"b": 0.6 * lit_frames(LIT[::-1])}
+    out = run_images(graph, lit_frames(LIT), inputs=other, **IN_BATCHES)
+    shown = {"in": out[..., 0] > 0.8, "b": abs(out[..., 0] - 0.6) < 0.1}.get(
+        source, out[..., 0] > 0
+    )
+    assert shown.any()
+    np.testing.assert_array_equal(out[..., 1], shown)
+
+
+@pytest.mark.thorough
+def test_regions_stay_within_their_part():
+    graph = """r = detect([50, 10, 80, 20], 1, in)
+        merge(inside(r, concat(in, xpos(in)), grow=1), inside(r, concat(flip_x(in), xpos(in))))"""
+    out = run_images(graph, lit_frames(LIT[:1]))[0]
+    np.testing.assert_array_equal(out[..., :1], lit_frames([(20, 0, 64, 30)], width=128)[0])
+    np.testing.assert_array_equal(out[..., 1:], lit_frames([(0, 10, 14, 20)], width=128)[0])
+
+
 @pytest.mark.thorough
 def test_regions_of_a_slower_stream_stay_and_reports_are_in_upright_pixels():
     caps, frames = image_input(lit_frames(LIT))
@@ -240,6 +278,23 @@ def test_drawing_on_yuv_finds_regions_once_and_keeps_the_other_levels():
     for frame, out, regions in zip(frames, result.out.buffers, reported(result, "r"), strict=True):
         changed = video.unpack(frame)[0] != video.unpack(out.data)[0]
         assert changed.any() and not (changed & ~reference.inside(regions, changed.shape)).any()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("format", ["NV12", "YUY2", "P010_10LE"])
+@pytest.mark.parametrize("hidden", ["pixelate(in, 8)", "0"])
+def test_hiding_on_yuv_keeps_the_other_levels(format, hidden):
+    video = Video(format, 64, 48)
+    frame = video.pack(video.random_levels(0))
+    graph = f"inside(detect([16, 8, 32, 24], 1, in), in) ? {hidden} : in"
+    out = video.unpack(run(graph, video.caps, [frame]).out.buffers[0].data)
+    for made, given in zip(out, video.unpack(frame), strict=True):
+        rows, columns = np.array(made.shape) / [48, 64]
+        box = np.s_[int(8 * rows) : int(24 * rows), int(16 * columns) : int(32 * columns)]
+        assert len(np.unique(made[box])) <= 4
+        expected = given.copy()
+        expected[box] = made[box]
+        np.testing.assert_array_equal(made, expected)
 
 
 @pytest.mark.thorough
@@ -301,6 +356,9 @@ ONE = "detect([1, 1, 4, 4], 1, in"
         (f"count({ONE}, labels='absent.txt'))", "absent.txt"),
         (f"count({ONE}, labels=[1]))", "must be a string, or a list of strings"),
         (f"draw({WARPED}, {ONE}))", "a warp lies between the two pictures"),
+        (f"draw(concat(in, {WARPED}), {ONE}))", "one of its parts is warped or moves"),
+        (f"t = in{'; t = overlay(t, t)' * 40}; draw(t, {ONE}))", "more than 64 parts"),
+        ("count(detect(histogram(in, 2), 1, in))", "is this the detector's other output"),
         (f"meta m = {ONE}); {WARPED}", "no place on the frames that leave on src"),
         ("meta m = mean(in)", "a meta must be regions"),
         (f"meta m = {ONE}); meta m = m", "there is already a meta named 'm'"),

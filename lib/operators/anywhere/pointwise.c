@@ -305,6 +305,23 @@ holds_levels (const MsdagStage *stage)
   return stage->kind == MSDAG_STAGE_MAP && stage->as.map.levels > 0;
 }
 
+/* Where regions choose, the result is laid over the other picture, which so keeps its levels. */
+static void
+choose_as_cover (MsdagStage *stage, MsdagStage **operands)
+{
+  MsdagStage *mask = operands[0], *base = operands[2];
+
+  if (mask->kind != MSDAG_STAGE_MAP || !mask->as.map.is_sparse ||
+      !base->about.picture.from_pixels ||
+      memcmp (&base->shape, &stage->shape, sizeof stage->shape) != 0)
+    return;
+
+  MsdagRead *const reads[] = { stage->reads[2], stage->reads[0], stage->reads[1] };
+  memcpy (stage->reads, reads, sizeof reads);
+  stage->code.text = "const REAL b = in0 (), test = in1 (), a = in2 ();\nreturn test != 0 ? a : b;";
+  stage->as.map.covers = TRUE;
+}
+
 static const MsdagValue *
 lower_function (MsdagCall *call)
 {
@@ -335,6 +352,8 @@ lower_function (MsdagCall *call)
     stage->shape.z = function->rule == GIVES_COMPLEX ? 2 : 0;
   }
   describe_result (function, stage, operands);
+  if (function == &choose_function)
+    choose_as_cover (stage, operands);
   if (function == &hypot_function)
     msdag_stage_use (stage, CODE_FILE, "real_hypot");
   if (function == &sqrt_function && !wide && holds_levels (last))

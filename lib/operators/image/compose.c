@@ -7,6 +7,7 @@
 #include "picture/colour.h"
 #include "picture/concat.h"
 #include "picture/fields.h"
+#include "picture/parts.h"
 #include "picture/view.h"
 
 #define CODE "operators/image/compose.cu"
@@ -224,7 +225,17 @@ lower_overlay (MsdagCall *call)
   MsdagStage *parts[] = { base, picture };
   msdag_picture_share_colours (parts, 2);
 
-  const Layer result = blend (take_apart (parts[0]), place (parts[1], base, left, top));
+  const Layer above = place (parts[1], base, left, top);
+  const Layer result = blend (take_apart (parts[0]), above);
+  g_autoptr (GArray) shown = msdag_parts_new ();
+
+  msdag_parts_add (shown, parts[0], 0, 0);
+  if (left.varying != NULL || top.varying != NULL)
+    msdag_parts_add (shown, above.colours, 0, 0);
+  else
+    msdag_parts_add (shown, parts[1], -left.fixed, -top.fixed);
+  if (picture->about.picture.from_pixels)
+    msdag_describe_join (result.colours, shown);
   return msdag_value_stage (
       base->shape.c == 4 ? msdag_alpha_join (result.colours, result.alpha) : result.colours);
 }

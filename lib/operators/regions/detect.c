@@ -27,10 +27,10 @@ get_boxes (MsdagCall *call)
     msdag_call_fail (call, "boxes",
         "boxes must have c=4, with one box at each place along n, but this is %s; %s",
         msdag_stage_shape_text (boxes),
-        shape.c > shape.n && shape.n >= 4
-            ? "if its boxes lie along c, swap the axes with "
-              "rename(x, 'cn', 'nc')"
-            : "slice(x, 0, 4, over='c') takes the first four channels");
+        shape.c > shape.n && shape.n >= 4 ? "if its boxes lie along c, swap the axes with "
+                                            "rename(x, 'cn', 'nc')"
+            : shape.c < 4                 ? "is this the detector's other output?"
+                          : "slice(x, 0, 4, over='c') takes the first four channels");
   return call->error == NULL ? boxes : NULL;
 }
 

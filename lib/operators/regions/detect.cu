@@ -72,7 +72,7 @@ STAGE (suppress)
 
   EACH_GROUP (g, COUNT) {
     const i64 t = FIRST + g;
-    const float most_overlap = in3 ();
+    const float most_overlap = fmaxf (in3 (), 0.0f);
     DetectBox winner = { 0, 0, 0, 0 };
     u32 won = DETECT_GONE;
 

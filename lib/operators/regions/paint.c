@@ -12,7 +12,7 @@
 
 /* A byte for each pixel of `image`: 0, or the ink of the best region whose outline covers it. */
 static MsdagStage *
-paint (MsdagStage *landed, MsdagStage *image, int thickness, gboolean in_colour)
+paint_part (MsdagStage *landed, MsdagStage *image, int thickness, gboolean in_colour)
 {
   MsdagStage *stage = msdag_stage_new (image->ir, MSDAG_STAGE_GROUP, "paint", image);
   const int bands = msdag_divide_up (image->shape.y, BAND);
@@ -34,14 +34,28 @@ paint (MsdagStage *landed, MsdagStage *image, int thickness, gboolean in_colour)
   return stage;
 }
 
+static MsdagStage *
+paint (MsdagStage **landed, MsdagStage *image, int thickness, gboolean in_colour)
+{
+  MsdagStage *inks = paint_part (*landed, image, thickness, in_colour);
+
+  while (*++landed != NULL) {
+    inks = msdag_stage_map (inks, "both_inks",
+        "const int below = in0 (), above = in1 ();\n  return above ? above : below;");
+    inks->type = MSDAG_TYPE_U8;
+    msdag_stage_read (inks, paint_part (*landed, image, thickness, in_colour));
+  }
+  return inks;
+}
+
 static const MsdagValue *
 lower_inside (MsdagCall *call)
 {
   msdag_call_regions (call, "r");
 
   MsdagStage *image = msdag_call_image (call, "image");
-  MsdagStage *landed =
-      msdag_call_landed_regions (call, image, msdag_call_setting (call, "grow", image));
+  MsdagStage **landed =
+      msdag_call_landed_regions (call, image, msdag_call_setting (call, "grow", image), FALSE);
 
   if (landed == NULL)
     return NULL;
@@ -50,7 +64,7 @@ lower_inside (MsdagCall *call)
       paint (landed, image, MSDAG_MAX_FRAME_SIDE, FALSE), "inside", "return in0 ();");
   mask->shape.c = 1;
   mask->as.map.levels = 1;
-  mask->as.map.scales = TRUE;
+  mask->as.map.scales = mask->as.map.is_sparse = TRUE;
   return msdag_value_stage (mask);
 }
 
@@ -58,7 +72,7 @@ static const MsdagValue *
 lower_draw (MsdagCall *call)
 {
   MsdagStage *image = msdag_call_image (call, "image");
-  MsdagStage *landed = msdag_call_landed_regions (call, image, NULL);
+  MsdagStage **landed = msdag_call_landed_regions (call, image, NULL, FALSE);
 
   if (landed == NULL)
     return NULL;

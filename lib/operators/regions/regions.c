@@ -20,9 +20,8 @@ msdag_region_list_new (MsdagStage *like, const char *file, const char *role, int
   return list;
 }
 
-/* Of what regions are found in, such as a tensor or a spectrum, only the timing still holds. */
-static void
-forget_sources (MsdagStage *stage)
+void
+msdag_regions_forget_sources (MsdagStage *stage)
 {
   const MsdagDescription old = stage->about;
 
@@ -39,7 +38,7 @@ msdag_region_list_unpack (MsdagStage *list, int most)
 
   stage->shape = (MsdagShape){ .c = MSDAG_N_REGION_CHANNELS, .n = most };
   stage->cost = 0;
-  forget_sources (stage);
+  msdag_regions_forget_sources (stage);
   return stage;
 }
 
@@ -62,38 +61,6 @@ msdag_call_setting (MsdagCall *call, const char *argument, const MsdagStage *str
   else if (msdag_stage_has_time (stream))
     msdag_call_check_rates (call, stream, setting);
   return call->error == NULL ? setting : NULL;
-}
-
-MsdagStage *
-msdag_call_landed_regions (MsdagCall *call, MsdagStage *image, MsdagStage *grow)
-{
-  const MsdagRegions *regions = msdag_call_regions (call, "r");
-  const char *why;
-
-  if (call->error != NULL)
-    return NULL;
-  if (!msdag_regions_can_land (regions, image, &why)) {
-    msdag_call_fail (call, "image", "the regions have no place on this picture: %s", why);
-    return NULL;
-  }
-
-  const MsdagAffine map = msdag_regions_map_to (regions, &image->about.picture);
-  MsdagStage *stage =
-      msdag_stage_map_from (msdag_regions_keep_pace (regions, image), MSDAG_REGIONS_FILE, "land");
-  if (grow != NULL && !msdag_call_check_rates (call, stage, grow))
-    return NULL;
-  msdag_stage_read (stage, grow != NULL ? grow : msdag_stage_constant (call->ir, 0));
-  forget_sources (stage);
-  msdag_stage_define_double (stage, "XX", map.xx);
-  msdag_stage_define_double (stage, "XY", map.xy);
-  msdag_stage_define_double (stage, "X0", map.x0);
-  msdag_stage_define_double (stage, "YX", map.yx);
-  msdag_stage_define_double (stage, "YY", map.yy);
-  msdag_stage_define_double (stage, "Y0", map.y0);
-  msdag_stage_define_double (stage, "WIDTH", image->shape.x);
-  msdag_stage_define_double (stage, "HEIGHT", image->shape.y);
-  stage->cost = 20;
-  return stage;
 }
 
 static const MsdagValue *
@@ -129,8 +96,8 @@ lower_crops (MsdagCall *call)
   MsdagStage *image = msdag_call_image (call, "image");
   const int width = msdag_call_int (call, "width", 1, MSDAG_MAX_FRAME_SIDE);
   const int height = msdag_call_int (call, "height", 1, MSDAG_MAX_FRAME_SIDE);
-  MsdagStage *landed =
-      msdag_call_landed_regions (call, image, msdag_call_setting (call, "grow", image));
+  MsdagStage **landed =
+      msdag_call_landed_regions (call, image, msdag_call_setting (call, "grow", image), TRUE);
 
   if (landed == NULL)
     return NULL;
@@ -138,8 +105,8 @@ lower_crops (MsdagCall *call)
     return msdag_call_fail (call, "image",
         "the crops will lie along n, but this picture has that axis already; pick one with take");
   return msdag_call_operator (call, "sample", msdag_call_value (call, "image"),
-      find_crop_places (landed, image, MSDAG_AXIS_X, width),
-      find_crop_places (landed, image, MSDAG_AXIS_Y, height), msdag_value_number (call->ir, 0),
+      find_crop_places (*landed, image, MSDAG_AXIS_X, width),
+      find_crop_places (*landed, image, MSDAG_AXIS_Y, height), msdag_value_number (call->ir, 0),
       NULL);
 }
 
@@ -163,7 +130,7 @@ lower_classify (MsdagCall *call)
                                      MSDAG_REGIONS_FILE, "classify"),
     given->image, msdag_call_labels (call, classes), classes };
   msdag_stage_read (regions.stage, scores)->runs = regions.stage->cost = classes / 4.0;
-  forget_sources (regions.stage);
+  msdag_regions_forget_sources (regions.stage);
   return msdag_value_regions (regions);
 }
 

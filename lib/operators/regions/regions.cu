@@ -13,6 +13,12 @@ enum {
   REGION_COUNT
 };
 
+/* As MsdagRoute. */
+typedef struct {
+  double left, top, right, bottom;
+  double xx, xy, x0, yx, yy, y0;
+} RegionRoute;
+
 /* Each class's colour, as a 1 and then two bits each of red, green and blue. */
 DEVICE u8
 region_ink (u32 kind)
@@ -53,20 +59,43 @@ STAGE (count_regions)
 }
 
 /* The upright box around the mapped one. Read 1 is the share of its size by which each side moves
- * out first. */
+ * out first. A box takes the route of the topmost part that has its centre, or else of the one that
+ * has most of it. With no route, it becomes empty. */
 STAGE (land)
 {
   if (c > REGION_BOTTOM)
     return in0 ();
 
+  const RegionRoute routes[N_ROUTES] = { ROUTES };
   const double left = in0 (c = REGION_LEFT), right = in0 (c = REGION_RIGHT);
   const double top = in0 (c = REGION_TOP), bottom = in0 (c = REGION_BOTTOM);
-  const double across = c % 2 ? YX : XX, down = c % 2 ? YY : XY;
-  const double middle = (across * (left + right) + down * (top + bottom)) / 2 + (c % 2 ? Y0 : X0);
+  const double centre_x = (left + right) / 2, centre_y = (top + bottom) / 2;
+  double across = 0, down = 0, shift = 0, best = 0;
+
+  UNROLL
+  for (int k = 0; k < N_ROUTES; k++) {
+    const RegionRoute route = routes[k];
+    const double shared = centre_x >= route.left && centre_x < route.right &&
+            centre_y >= route.top && centre_y < route.bottom
+        ? (double) INFINITY
+        : fmax (fmin (right, route.right) - fmax (left, route.left), 0.0) *
+            fmax (fmin (bottom, route.bottom) - fmax (top, route.top), 0.0);
+
+    if (shared > 0 && shared >= best) {
+      best = shared;
+      across = c % 2 ? route.yx : route.xx;
+      down = c % 2 ? route.yy : route.xy;
+      shift = c % 2 ? route.y0 : route.x0;
+    }
+  }
+
+  const double middle = across * centre_x + down * centre_y + shift;
   const double reach =
       (fabs (across) * (right - left) + fabs (down) * (bottom - top)) * fmax (0.5 + in1 (), 0.0);
 
-  return fmin (fmax (c < 2 ? middle - reach : middle + reach, 0.0), c % 2 ? HEIGHT : WIDTH);
+  return best == 0 ? 0
+                   : fmin (fmax (c < 2 ? middle - reach : middle + reach, c % 2 ? TOP : LEFT),
+                         c % 2 ? BOTTOM : RIGHT);
 }
 
 /* A group clears a BAND of rows, and paints the regions that cross it, with the best on top. So a
@@ -83,8 +112,9 @@ STAGE (paint)
 
     EACH_THREAD (i, 4 * count) {
       const float edge = in0 (c = i % 4, n = i / 4);
+      const float whole = i % 4 < 2 ? floorf (edge + SLIVER) : ceilf (edge - SLIVER);
 
-      corners[i / 4][i % 4] = (int) (i % 4 < 2 ? floorf (edge + SLIVER) : ceilf (edge - SLIVER));
+      corners[i / 4][i % 4] = edge == in0 (c = (i + 2) % 4, n = i / 4) ? 0 : (int) whole;
     }
     EACH_THREAD (n, count)
       inks[n] = IN_COLOUR ? region_ink ((u32) in0 (c = REGION_CLASS)) : 1;

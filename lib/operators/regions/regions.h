@@ -20,9 +20,20 @@ MsdagStage *msdag_region_list_unpack (MsdagStage *list, int most);
 void msdag_stage_read_sparsely (MsdagStage *stage, MsdagStage *source);
 /* One real number, which may be a param or differ from item to item of `stream`. */
 MsdagStage *msdag_call_setting (MsdagCall *call, const char *argument, const MsdagStage *stream);
-/* The argument `r`, with its corners moved out by `grow`, in the pixels of `image` and held within
- * its frame. `grow` may be NULL. NULL with the call failed. */
-MsdagStage *msdag_call_landed_regions (MsdagCall *call, MsdagStage *image, MsdagStage *grow);
+/* Of what regions are found in, such as a tensor or a spectrum, only the timing still holds. */
+void msdag_regions_forget_sources (MsdagStage *stage);
+
+/* land.c */
+
+/* The argument `r`, with its corners moved out by `grow`, in the pixels of `image`. There is a
+ * stage for each part that they land on, or for the first alone, and then NULL. Each holds them
+ * within its part. `grow` may be NULL. NULL with the call failed. */
+MsdagStage **msdag_call_landed_regions (
+    MsdagCall *call, MsdagStage *image, MsdagStage *grow, gboolean first_only);
+/* Regions that msdag_regions_map_to() takes to the first part of `image` that they land on. NULL if
+ * there is none, and `why` says so. */
+const MsdagRegions *msdag_regions_suit (
+    const MsdagRegions *regions, MsdagStage *image, const char **why);
 
 /* labels.c */
 
