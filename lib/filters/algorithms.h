@@ -9,6 +9,7 @@
 typedef MsdagStage *MsdagFilterAlgorithm (const MsdagStage *filter);
 
 /* Each is in the file of its name. */
+MsdagFilterAlgorithm msdag_blocks_at_once, msdag_blocks_by_columns;
 MsdagFilterAlgorithm msdag_convolve_in_one_sum, msdag_convolve_in_short_sums;
 MsdagFilterAlgorithm msdag_demosaic_in_floats, msdag_demosaic_in_integers;
 MsdagFilterAlgorithm msdag_fourier_by_library, msdag_fourier_in_groups;

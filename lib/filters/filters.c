@@ -13,6 +13,7 @@ static const struct {
   [MSDAG_FILTER_WEIGHTED] = { msdag_convolve_in_one_sum, msdag_convolve_in_short_sums },
   [MSDAG_FILTER_DEMOSAIC] = { msdag_demosaic_in_floats, msdag_demosaic_in_integers },
   [MSDAG_FILTER_FOURIER] = { msdag_fourier_in_groups, msdag_fourier_by_library },
+  [MSDAG_FILTER_BLOCKS] = { msdag_blocks_at_once, msdag_blocks_by_columns },
 };
 
 MsdagStage *

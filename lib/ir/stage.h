@@ -184,6 +184,7 @@ typedef enum {
   MSDAG_FILTER_WEIGHTED, /* over any rectangle, which is the footprint of read 0 */
   MSDAG_FILTER_DEMOSAIC, /* one channel to three, with the border mirrored */
   MSDAG_FILTER_FOURIER,  /* along n, with NumPy's scaling; frames are cut or padded to `length` */
+  MSDAG_FILTER_BLOCKS,   /* the sum of each square block, which is the footprint of read 0 */
 } MsdagFilterKind;
 
 /* Each channel of read 0 is filtered by itself. Past the border, the edge pixel repeats. */

@@ -2,46 +2,26 @@
 /* Replaces each square block of a picture with its mean. */
 #include "operators/image/image.h"
 
+#include "filters/blocks.h"
 #include "picture/fields.h"
 
 #define CODE_FILE "operators/image/pixelate.cu"
-/* The side of the largest block that one thread adds up at once. */
-#define SMALL_SIDE 4
-
-/* The sum of each block. Those at the right and at the bottom may be cut short. */
-static MsdagStage *
-sum_blocks (MsdagStage *image, int rows, int columns)
-{
-  MsdagStage *stage = msdag_stage_map_from (image, CODE_FILE, "sum_blocks");
-
-  stage->shape.y = msdag_divide_up (image->shape.y, rows);
-  stage->shape.x = msdag_divide_up (image->shape.x, columns);
-  stage->reads[0]->y = MSDAG_SCALED (rows, 1, 0, rows - 1);
-  stage->reads[0]->x = MSDAG_SCALED (columns, 1, 0, columns - 1);
-  stage->reads[0]->runs = stage->cost = rows * columns;
-  stage->as.map.period = 1;
-  msdag_stage_define_int (stage, "ROWS", rows);
-  msdag_stage_define_int (stage, "COLUMNS", columns);
-  msdag_stage_define (
-      stage, "UNROLLING", rows * columns <= SMALL_SIDE * SMALL_SIDE ? "UNROLL" : "");
-  return stage;
-}
 
 /* Small blocks come first, since there are enough of them to fill a GPU. */
 static MsdagStage *
 find_means (MsdagStage *image, int size)
 {
-  int first = SMALL_SIDE;
+  int first = MSDAG_SMALL_BLOCK;
 
   while (size % first != 0)
     first--;
 
   const int rest = size / first;
-  MsdagStage *sums = first > 1 ? sum_blocks (image, first, first) : image;
-  if (rest > SMALL_SIDE)
-    sums = sum_blocks (sum_blocks (sums, rest, 1), 1, rest);
+  MsdagStage *sums = first > 1 ? msdag_sum_squares (image, first) : image;
+  if (rest > MSDAG_SMALL_BLOCK)
+    sums = msdag_sum_blocks (msdag_sum_blocks (sums, rest, 1), 1, rest);
   else if (rest > 1)
-    sums = sum_blocks (sums, rest, rest);
+    sums = msdag_sum_blocks (sums, rest, rest);
 
   MsdagStage *means = msdag_stage_map_from (sums, CODE_FILE, "block_means");
   means->cost = 10;
