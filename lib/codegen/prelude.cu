@@ -118,6 +118,18 @@ clamp_int (int i, int lo, int hi)
   return min_int (max_int (i, lo), hi);
 }
 
+/* A GPU skips the side that is not taken. A CPU computes both, since gcc 12 gives the wrong masks
+ * to conditional loads in a loop over pairs of pixels. */
+#ifdef __CUDACC__
+#define EITHER_FLOAT(test, a, b) ((test) ? (a) : (b))
+#else
+DEVICE float
+EITHER_FLOAT (int test, float a, float b)
+{
+  return test ? a : b;
+}
+#endif
+
 /* `count` bits of a word, from the `first` on. A GPU picks a byte in one instruction, but its
  * compiler would use two. */
 DEVICE u32

@@ -280,9 +280,13 @@ def test_drawing_on_yuv_finds_regions_once_and_keeps_the_other_levels():
         assert changed.any() and not (changed & ~reference.inside(regions, changed.shape)).any()
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("format", ["NV12", "YUY2", "P010_10LE"])
-@pytest.mark.parametrize("hidden", ["pixelate(in, 8)", "0"])
+@pytest.mark.parametrize(
+    ("format", "hidden"),
+    usually(
+        [(f, h) for f in ["NV12", "YUY2", "P010_10LE"] for h in ["pixelate(in, 8)", "0"]],
+        [("P010_10LE", "0")],
+    ),
+)
 def test_hiding_on_yuv_keeps_the_other_levels(format, hidden):
     video = Video(format, 64, 48)
     frame = video.pack(video.random_levels(0))

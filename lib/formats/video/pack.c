@@ -135,7 +135,8 @@ keep_uncovered (const Packer *self, MsdagStage *image, MsdagStage *levels, Msdag
 
   MsdagStage *result = move_levels (self, base, repeated);
   for (; is_overlay (image = msdag_stage_skip_copies (image)); image = image->reads[0]->source) {
-    result = msdag_stage_map (result, "uncovered", "return in1 () > 0 ? in2 () : in0 ();");
+    result =
+        msdag_stage_map (result, "uncovered", "return EITHER_FLOAT (in1 () > 0, in2 (), in0 ());");
     msdag_stage_read (result, image->reads[1]->source);
     msdag_stage_read (result, levels);
   }
