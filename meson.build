@@ -22,6 +22,7 @@ glib_deps = [
 
 subdir('lib')
 subdir('plugin')
+subdir('lib/cli')
 subdir('pipelines')
 if get_option('tests')
   subdir('tests')

@@ -20,5 +20,3 @@ libmsdag = static_library('msdag', lib_sources, resources,
   c_args: lib_args, dependencies: lib_deps, gnu_symbol_visibility: 'hidden', pic: true)
 msdag_dep = declare_dependency(link_with: libmsdag, dependencies: lib_deps,
   include_directories: include_directories('.'))
-
-subdir('cli')

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char exit_codes[] =
     "Exit status: 0 done, 1 a mistake in the input, 2 a mistake in the command line,\n"
@@ -11,11 +12,11 @@ static const char exit_codes[] =
 
 gboolean
 msdag_command_parse (const MsdagUsage *usage, const GOptionEntry *entries, int argc, char **argv,
-    char **operand, GError **error)
+    char **values, GError **error)
 {
   g_auto (GStrv) operands = NULL;
   const GOptionEntry remaining[] = {
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, usage->operand },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, usage->operands },
     { NULL },
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
@@ -28,23 +29,35 @@ msdag_command_parse (const MsdagUsage *usage, const GOptionEntry *entries, int a
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
-  if (!usage->operand) {
+  if (!usage->operands) {
     if (operands)
       g_set_error (
           error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "'%s' is not an option", operands[0]);
     return !operands;
   }
-  if (!operands && usage->operand[0] != '[') {
-    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s is missing", usage->operand);
+
+  g_auto (GStrv) names = g_strsplit (usage->operands, " ", -1);
+  const guint given = operands ? g_strv_length (operands) : 0, most = g_strv_length (names);
+  if (given < most && names[given][0] != '[') {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s is missing", names[given]);
     return FALSE;
   }
-  if (operands && operands[1]) {
+  if (given > most) {
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-        "'%s' is one argument too many; put quotes around text with spaces", operands[1]);
+        "'%s' is one argument too many; put quotes around text with spaces", operands[most]);
     return FALSE;
   }
-  *operand = operands ? g_strdup (operands[0]) : NULL;
+  for (guint i = 0; i < most; i++)
+    values[i] = i < given ? g_strdup (operands[i]) : NULL;
   return TRUE;
+}
+
+/* A mistyped file name should be reported as that, and not as a mistake in a graph. */
+gboolean
+msdag_command_names_file (const char *graph)
+{
+  return (g_str_has_suffix (graph, ".msdag") && !strchr (graph, '#')) ||
+      (g_file_test (graph, G_FILE_TEST_EXISTS) && !g_str_equal (graph, "in"));
 }
 
 gboolean

@@ -11,22 +11,27 @@ typedef enum {
   MSDAG_EXIT_FILE,
   MSDAG_EXIT_LIMIT,
   MSDAG_EXIT_INTERNAL,
+  MSDAG_EXIT_INTERRUPTED = 130, /* as a shell reports Ctrl-C */
 } MsdagExit;
 
 /* argv[0] is the subcommand's name. Each returns a MsdagExit. */
 int msdag_command_doctor (int argc, char **argv);
 int msdag_command_ops (int argc, char **argv);
 int msdag_command_plan (int argc, char **argv);
+int msdag_command_run (int argc, char **argv);
 int msdag_command_simulate (int argc, char **argv);
 
 typedef struct {
-  const char *operand; /* its name in the help; in square brackets if it may be left out; or NULL */
+  /* Their names in the help, in square brackets for one that may be left out; or NULL. */
+  const char *operands;
   const char *summary, *details;
 } MsdagUsage;
 
-/* Reads the options and the one operand, as bytes. --help prints and exits. */
+/* Reads the options and the operands, as bytes. --help prints and exits. */
 gboolean msdag_command_parse (const MsdagUsage *usage, const GOptionEntry *entries, int argc,
-    char **argv, char **operand, GError **error);
+    char **argv, char **values, GError **error);
+/* Whether the operand GRAPH is a file's name, and not a graph's text. */
+gboolean msdag_command_names_file (const char *graph);
 /* These leave `value` alone when `text` is NULL. `choices` ends with NULL. */
 gboolean msdag_option_choose (
     const char *option, const char *text, const char *const *choices, guint *value, GError **error);

@@ -11,6 +11,7 @@ static const struct {
   { "doctor", "Check what the back ends need, and measure the bus", msdag_command_doctor },
   { "ops", "List the operators, or describe one", msdag_command_ops },
   { "plan", "Check a graph, and show its kernels, streams and memory", msdag_command_plan },
+  { "run", "Run a graph on a file or a stream", msdag_command_run },
   { "simulate", "Schedule a task graph with MS-DAG, HEFT or in series", msdag_command_simulate },
 };
 

@@ -180,17 +180,6 @@ read_further_inputs (const MsdagGraph *graph, char **given, MsdagSpec *specs, GE
   return check_input_names (graph, given, error);
 }
 
-/* A mistyped file name should be reported as that, and not as a mistake in a graph. */
-static MsdagGraph *
-read_graph (const char *graph, GError **error)
-{
-  gboolean is_path = g_str_has_suffix (graph, ".msdag") && !strchr (graph, '#');
-
-  if (is_path || (g_file_test (graph, G_FILE_TEST_EXISTS) && !g_str_equal (graph, "in")))
-    return msdag_graph_load (graph, TRUE, error);
-  return msdag_graph_parse (graph, TRUE, error);
-}
-
 static gboolean
 set_output_format (MsdagIr *ir, const char *choice, GError **error)
 {
@@ -261,7 +250,9 @@ msdag_command_plan (int argc, char **argv)
       !read_input (find_input (arguments.inputs, "in"), &inputs[0], &error))
     return msdag_command_fail (error);
 
-  g_autoptr (MsdagGraph) graph = read_graph (arguments.graph, &error);
+  g_autoptr (MsdagGraph) graph = msdag_command_names_file (arguments.graph)
+      ? msdag_graph_load (arguments.graph, TRUE, &error)
+      : msdag_graph_parse (arguments.graph, TRUE, &error);
   if (!graph || !read_further_inputs (graph, arguments.inputs, inputs, &error))
     return msdag_command_fail (error);
 

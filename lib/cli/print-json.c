@@ -59,13 +59,25 @@ msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place)
   json_builder_end_array (json);
 }
 
-void
-msdag_print_json (GString *out, JsonBuilder *json)
+static void
+print (GString *out, JsonBuilder *json, gboolean indented)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *text = json_to_string (root, TRUE);
+  g_autofree char *text = json_to_string (root, indented);
 
   g_string_append_printf (out, "%s\n", text);
   /* The one control character that JSON-GLib 1.6 leaves unescaped. */
   g_string_replace (out, "\x1f", "\\u001f", 0);
+}
+
+void
+msdag_print_json (GString *out, JsonBuilder *json)
+{
+  print (out, json, TRUE);
+}
+
+void
+msdag_print_json_line (GString *out, JsonBuilder *json)
+{
+  print (out, json, FALSE);
 }

@@ -15,3 +15,4 @@ void msdag_json_begin_object (JsonBuilder *json, const char *key);
 /* The members stream, start, end, layer, branch and waits. */
 void msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place);
 void msdag_print_json (GString *out, JsonBuilder *json);
+void msdag_print_json_line (GString *out, JsonBuilder *json);

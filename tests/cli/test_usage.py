@@ -6,7 +6,7 @@ import re
 import pytest
 from command import FILE, ROOT, USAGE, complaint, output, run
 
-COMMANDS = ["ops", "plan", "simulate", "doctor"]
+COMMANDS = ["ops", "plan", "run", "simulate", "doctor"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -37,6 +37,7 @@ def test_version_is_the_project_s():
         ("plan in -i GRAY8:8x8 --streams=33", "0 to 32"),
         ("plan in -i GRAY8:8x8 --depth=-1", "--depth"),
         ("plan in -i GRAY8:8x8 --output-format=preview=RGB", "'preview'"),
+        ("run in", "INPUT is missing"),
         ("simulate x --scheduler=fast", "msdag, heft, serial"),
         ("simulate x --streams=2.5", "whole number"),
         ("ops --colour", "--colour"),

@@ -3,6 +3,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -54,3 +55,11 @@ def run_outputs(request):
     from video_runs import run_outputs
 
     return functools.partial(run_outputs, fuse=request.param == "fused")
+
+
+@pytest.fixture
+def in_folder(tmp_path, monkeypatch):
+    """For the tests of `msdag run`, whose files FFmpeg makes and reads."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs FFmpeg, and GStreamer's codecs")
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Prints reports, warnings and the progress bar. */
+#include "cli/run/console.h"
+
+#include "base/error.h"
+#include "cli/print-json.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+
+#define BAR_LENGTH 24
+
+void
+msdag_console_init (MsdagConsole *console, FILE *reports, gboolean quiet)
+{
+  console->reports = reports;
+  console->has_bar = !quiet && isatty (STDERR_FILENO);
+  console->start = g_get_monotonic_time ();
+}
+
+static void
+erase_bar (MsdagConsole *console)
+{
+  if (console->bar_is_shown)
+    fputs ("\r\033[K", stderr);
+  console->bar_is_shown = FALSE;
+}
+
+static void add_value (JsonBuilder *json, const GValue *value);
+
+static void
+add_fields (JsonBuilder *json, const GstStructure *fields)
+{
+  json_builder_begin_object (json);
+  for (int i = 0; i < gst_structure_n_fields (fields); i++) {
+    const char *name = gst_structure_nth_field_name (fields, i);
+
+    add_value (json_builder_set_member_name (json, name), gst_structure_get_value (fields, name));
+  }
+  json_builder_end_object (json);
+}
+
+static void
+add_value (JsonBuilder *json, const GValue *value)
+{
+  if (GST_VALUE_HOLDS_ARRAY (value)) {
+    json_builder_begin_array (json);
+    for (guint i = 0; i < gst_value_array_get_size (value); i++)
+      add_value (json, gst_value_array_get_value (value, i));
+    json_builder_end_array (json);
+  } else if (GST_VALUE_HOLDS_STRUCTURE (value)) {
+    add_fields (json, gst_value_get_structure (value));
+  } else if (G_VALUE_HOLDS_STRING (value)) {
+    msdag_json_add_string (json, NULL, g_value_get_string (value));
+  } else if (G_VALUE_HOLDS_INT (value)) {
+    json_builder_add_int_value (json, g_value_get_int (value));
+  } else if (G_VALUE_HOLDS_DOUBLE (value) && isfinite (g_value_get_double (value))) {
+    msdag_json_add_number (json, NULL, g_value_get_double (value));
+  } else {
+    json_builder_add_null_value (json);
+  }
+}
+
+/* Running time counts from the start of the input, whatever the file's first timestamp is. */
+static char *
+format_report (const GstStructure *fields)
+{
+  g_autoptr (JsonBuilder) json = json_builder_new ();
+  guint64 time = GST_CLOCK_TIME_NONE, skipped = 0;
+  GString *line = g_string_new (NULL);
+
+  gst_structure_get_uint64 (fields, "running-time", &time);
+  gst_structure_get_uint64 (fields, "skipped", &skipped);
+  json_builder_begin_object (json);
+  msdag_json_add_string (json, "name", gst_structure_get_string (fields, "name"));
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    msdag_json_add_number (json, "time", (double) time / GST_SECOND);
+  else
+    json_builder_add_null_value (json_builder_set_member_name (json, "time"));
+  add_value (
+      json_builder_set_member_name (json, "value"), gst_structure_get_value (fields, "value"));
+  if (skipped > 0)
+    msdag_json_add_number (json, "skipped", (double) skipped);
+  json_builder_end_object (json);
+  msdag_print_json_line (line, json);
+  return g_string_free (line, FALSE);
+}
+
+gboolean
+msdag_console_report (MsdagConsole *console, const GstStructure *fields, GError **error)
+{
+  g_autofree char *line = format_report (fields);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&console->lock);
+
+  if (console->bar_is_shown && isatty (fileno (console->reports)))
+    erase_bar (console);
+  if (fputs (line, console->reports) != EOF && fflush (console->reports) == 0)
+    return TRUE;
+  g_set_error (
+      error, MSDAG_ERROR, MSDAG_ERROR_FILE, "Cannot write the reports: %s", g_strerror (errno));
+  return FALSE;
+}
+
+void
+msdag_console_warn (MsdagConsole *console, const char *text)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&console->lock);
+
+  erase_bar (console);
+  fprintf (stderr, "%s\n", text);
+}
+
+static void
+append_time (GString *line, double seconds)
+{
+  g_string_append_printf (line, "%d:%02d", (int) (seconds / 60), (int) fmod (seconds, 60));
+}
+
+static void
+append_bar (GString *line, double done, double elapsed)
+{
+  g_string_append_c (line, '[');
+  for (int i = 0; i < BAR_LENGTH; i++)
+    g_string_append_c (line, i < done * BAR_LENGTH ? '#' : '.');
+  g_string_append_printf (line, "] %3d%%  ", (int) (100 * done));
+  if (done > 0) {
+    append_time (line, elapsed * (1 - done) / done);
+    g_string_append (line, " left  ");
+  }
+}
+
+void
+msdag_console_show_progress (MsdagConsole *console, GstPad *pad)
+{
+  const double elapsed = (double) (g_get_monotonic_time () - console->start) / G_USEC_PER_SEC;
+  g_autoptr (GString) line = g_string_new (NULL);
+  GstFormat format = GST_FORMAT_TIME;
+  gint64 position = 0, length = 0;
+
+  if (!console->has_bar)
+    return;
+  if (!gst_pad_query_position (pad, format, &position)) {
+    format = GST_FORMAT_BYTES;
+    gst_pad_query_position (pad, format, &position);
+  }
+  position = MAX (position, 0);
+  if (gst_pad_query_duration (pad, format, &length) && length > 0)
+    append_bar (line, MIN (1, (double) position / (double) length), elapsed);
+  if (format == GST_FORMAT_TIME) {
+    append_time (line, (double) position / GST_SECOND);
+    g_string_append_printf (line, " read, %.1fx", (double) position / GST_SECOND / elapsed);
+  } else {
+    g_string_append_printf (line, "%.1f MB read", (double) position / 1e6);
+  }
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&console->lock);
+  fprintf (stderr, "\r%s\033[K", line->str);
+  console->bar_is_shown = TRUE;
+}
+
+void
+msdag_console_hide_progress (MsdagConsole *console)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&console->lock);
+
+  erase_bar (console);
+}
