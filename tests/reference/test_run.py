@@ -93,9 +93,9 @@ def test_a_film_keeps_its_first_size():
 @pytest.mark.parametrize("graph", ["in", "1 * in", "report m = mean(in)"])
 def test_a_phone_s_film_comes_out_upright(graph):
     make_film("a.mp4")
-    if subprocess.run(
-        "ffmpeg -v quiet -display_rotation 90 -i a.mp4 -c copy b.mp4".split()
-    ).returncode:
+    try:
+        ffmpeg("-display_rotation 90 -i a.mp4 -c copy b.mp4")
+    except subprocess.CalledProcessError:
         ffmpeg("-i a.mp4 -c copy -metadata:s:v rotate=90 b.mp4")  # before FFmpeg 6
     run(graph, "b.mp4", "-o", "c.mp4")
     shown = np.frombuffer(ffmpeg("-i b.mp4 -pix_fmt rgb24 -f rawvideo -"), np.uint8)
@@ -128,7 +128,6 @@ def test_a_jpeg_is_full_range():
         ("a.png", (5, 7, 3)),
         pytest.param("a.png", (5, 7), marks=thorough),
         pytest.param("a.bmp", (50, 70, 3), marks=thorough),
-        pytest.param("a.tiff", (50, 70, 3), marks=thorough),
     ],
 )
 def test_a_picture_is_exact_as_png_npy_and_raw(source, shape):

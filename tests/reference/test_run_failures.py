@@ -5,6 +5,7 @@ import contextlib
 import os
 import pty
 import resource
+import select
 import signal
 import subprocess
 from pathlib import Path
@@ -89,7 +90,7 @@ def test_a_replaced_output_keeps_its_link_and_its_mode():
 def test_a_missing_codec_is_named_with_its_package(tmp_path_factory):
     system = subprocess.check_output(["pkg-config", "--variable=pluginsdir", "gstreamer-1.0"])
     plugins = tmp_path_factory.mktemp("plugins")
-    for name in "coreelements playback typefindfunctions isomp4 matroska png".split():
+    for name in ["coreelements", "playback", "typefindfunctions", "isomp4", "matroska", "png"]:
         (plugins / f"libgst{name}.so").symlink_to(f"{system.decode().strip()}/libgst{name}.so")
     few = {"GST_PLUGIN_SYSTEM_PATH": str(plugins), "GST_REGISTRY": str(plugins / "registry")}
     make_film("a.mp4")
@@ -146,6 +147,7 @@ def test_a_terminal_gets_a_progress_bar():
     os.close(theirs)
     shown = b""
     while b"%" not in shown:  # meanwhile its reports fill the pipe
+        assert select.select([ours], [], [], TIMEOUT)[0]
         shown += os.read(ours, 999)
     assert len(finish(process).stdout.splitlines()) == 2500
     with contextlib.suppress(OSError):

@@ -91,9 +91,12 @@ gboolean
 msdag_console_report (MsdagConsole *console, const GstStructure *fields, GError **error)
 {
   g_autofree char *line = format_report (fields);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&console->lock);
+  /* A write to a pipe may wait for long, and must not hold up the bar meanwhile. */
+  g_autoptr (GMutexLocker) locker = console->has_bar && isatty (fileno (console->reports))
+      ? g_mutex_locker_new (&console->lock)
+      : NULL;
 
-  if (console->bar_is_shown && isatty (fileno (console->reports)))
+  if (locker)
     erase_bar (console);
   if (fputs (line, console->reports) != EOF && fflush (console->reports) == 0)
     return TRUE;

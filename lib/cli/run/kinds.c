@@ -33,7 +33,7 @@ static const MsdagKind kinds[] = {
       .video_encoders = LINES ("pngenc"), .video_codec = "PNG", .writing = MSDAG_WRITE_PICTURE },
   /* JFIF is BT.601's matrix at full range. jpegenc writes whatever it gets. */
   { " .jpg .jpeg ", VIDEO, PROGRESSIVE "format={ Y444, GRAY8 }, colorimetry=1:4:7:1",
-      .video_encoders = LINES ("jpegenc quality=92"), .video_codec = "JPEG",
+      .video_encoders = LINES ("jpegenc quality=92 idct-method=islow"), .video_codec = "JPEG",
       .writing = MSDAG_WRITE_PICTURE },
   { " .wav ", AUDIO,
       .audio_caps =

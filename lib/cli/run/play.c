@@ -2,10 +2,12 @@
 /* Plays the pipeline: messages, progress and signals. */
 #include "cli/run/job.h"
 
+#include "cli/command.h"
 #include "cli/run/elements.h"
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #define TICK (100 * GST_MSECOND)
 
@@ -14,7 +16,9 @@ static atomic_int signals_caught;
 static void
 count_signal (int number)
 {
-  signals_caught++;
+  /* The third is for a pipeline that cannot stop, as when nobody reads its output. */
+  if (++signals_caught > 2)
+    _exit (MSDAG_EXIT_INTERRUPTED);
 }
 
 static void

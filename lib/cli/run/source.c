@@ -178,9 +178,12 @@ on_element_added (GstBin *decoder, GstBin *bin, GstElement *element, gpointer da
 {
   GstElementFactory *factory = gst_element_get_factory (element);
 
-  if (factory && g_str_has_suffix (GST_OBJECT_NAME (factory), "jpegdec"))
-    gst_pad_add_probe (
-        element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, send_orientation, NULL, NULL);
+  if (!factory || !g_str_has_suffix (GST_OBJECT_NAME (factory), "jpegdec"))
+    return;
+  gst_pad_add_probe (
+      element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, send_orientation, NULL, NULL);
+  /* jpegdec's default transform is off by up to 30 levels in a picture of high quality. */
+  gst_util_set_object_arg (G_OBJECT (element), "idct-method", "islow");
 }
 
 static GstPadProbeReturn
