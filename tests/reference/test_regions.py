@@ -302,6 +302,29 @@ def test_hiding_on_yuv_keeps_the_other_levels(format, hidden):
 
 
 @pytest.mark.thorough
+def test_outlines_are_opaque():
+    images = random_images(1, 37, 61, 4)
+    out = run(FIXED + "draw(in, r)", *image_input(images)).out.array()[0] / 255
+    assert_close(out[..., :3], reference.draw(images[0, ..., :3], BOXES))
+    assert_close(out[..., 3:], reference.draw(images[0, ..., 3:], BOXES))
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("curve", "white"), [("pq", 0.58), ("hlg", 0.75)])
+def test_outlines_in_hdr_are_as_bright_as_sdr_white(curve, white):
+    video = Video("P010_10LE", 64, 48)
+    caps = f"{video.caps},colorimetry=bt2100-{curve}"
+    out = run(f"draw(in, {ONE})) | tensor", caps, [video.pack(video.random_levels(0))]).out
+    assert_close(out.array()[0, 1, 1], [0, white, 0])
+
+
+@pytest.mark.thorough
+def test_a_negative_overlap_counts_as_none():
+    graph = "param o = -1; report r = detect([[1, 1, 5, 5], [11, 1, 15, 5]], 1, in, overlap=o)"
+    assert len(reported(run(graph, *image_input(lit_frames(LIT[:1]))), "r")[0]) == 2
+
+
+@pytest.mark.thorough
 def test_regions_in_a_cycle():
     images = lit_frames(LIT)
     out = run_images("seen = inside(blobs(in || previous(seen)), in); seen", images, **IN_BATCHES)
@@ -361,7 +384,7 @@ ONE = "detect([1, 1, 4, 4], 1, in"
         (f"count({ONE}, labels=[1]))", "must be a string, or a list of strings"),
         (f"draw({WARPED}, {ONE}))", "a warp lies between the two pictures"),
         (f"draw(concat(in, {WARPED}), {ONE}))", "one of its parts is warped or moves"),
-        (f"t = in{'; t = overlay(t, t)' * 40}; draw(t, {ONE}))", "more than 64 parts"),
+        (f"def d(t) = overlay(t, t); draw(in{' | d' * 8}, {ONE}))", "more than 64 parts"),
         ("count(detect(histogram(in, 2), 1, in))", "is this the detector's other output"),
         (f"meta m = {ONE}); {WARPED}", "no place on the frames that leave on src"),
         ("meta m = mean(in)", "a meta must be regions"),

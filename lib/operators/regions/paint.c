@@ -2,6 +2,7 @@
 /* Regions as pixels: a mask, or outlines. */
 #include "operators/regions/regions.h"
 
+#include "picture/alpha.h"
 #include "picture/describe.h"
 #include "picture/landing.h"
 
@@ -68,6 +69,28 @@ lower_inside (MsdagCall *call)
   return msdag_value_stage (mask);
 }
 
+/* The value of SDR white, as in BT.2408. */
+static double
+find_white (const MsdagStage *image)
+{
+  const MsdagTransfer transfer = image->about.picture.colour.transfer;
+
+  if (!msdag_picture_has_colour (image))
+    return 1;
+  return transfer == MSDAG_TRANSFER_PQ ? 0.58 : transfer == MSDAG_TRANSFER_HLG ? 0.75 : 1;
+}
+
+static MsdagStage *
+lay_inks (MsdagStage *image, MsdagStage *inks)
+{
+  MsdagStage *stage = msdag_stage_map_from (image, MSDAG_REGIONS_FILE, "draw");
+
+  msdag_stage_read (stage, inks);
+  msdag_stage_define_float (stage, "WHITE", find_white (image));
+  stage->cost = 4;
+  return stage;
+}
+
 static const MsdagValue *
 lower_draw (MsdagCall *call)
 {
@@ -83,9 +106,10 @@ lower_draw (MsdagCall *call)
       ? msdag_call_int (call, "thickness", 1, MSDAG_MAX_FRAME_SIDE)
       : MAX (MIN (image->shape.x, image->shape.y) / PIXELS_FOR_A_LINE, 2);
   MsdagStage *inks = paint (landed, image, thickness, TRUE);
-  MsdagStage *stage = msdag_stage_map_from (image, MSDAG_REGIONS_FILE, "draw");
-  msdag_stage_read (stage, inks);
-  stage->cost = 4;
+  MsdagStage *stage = lay_inks (image, inks), *alpha = msdag_alpha_get (image);
+
+  if (alpha != NULL)
+    stage->about.picture.alpha = lay_inks (alpha, inks);
   stage->as.map.covers = TRUE;
   return msdag_value_stage (stage);
 }

@@ -150,7 +150,7 @@ STAGE (draw)
   const int ink = in1 (), level = SIZE_C < 3 || c > 2 ? 3 : ink >> (4 - 2 * min_int (c, 2)) & 3;
   const float under = in0 ();
 
-  return ink != 0 ? level * (1.0f / 3) : under;
+  return ink != 0 ? level * (1.0f / 3) * (c > 2 ? 1 : WHITE) : under;
 }
 
 /* A crop repeats its own edge, as a picture that is resized does. Where there is no region, the
