@@ -7,6 +7,7 @@ rate and how many items it will have. Steps keep values near 1, so that one tole
 
 import math
 import random
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -29,6 +30,8 @@ STENCILS = """sobel_x(@) / 4; sobel_y(@) / 4; laplacian(@) / 4; unsharp(@, 0.8, 
     flip_y(@); median(@); @ * xpos(@) / width(@); @ * ypos(@) / height(@); corners(@, gain);
     undistort(@, 30, 30, width(@) / 2, height(@) / 2, k1=-0.2); deinterlace(@);
     rotate(@, 40 * gain); warp(@, [[1, 0.2, -1], [0, 0.9, 2], [0.002, 0, 1]], fill=0.3)"""
+# What the input's regions may be unable to follow.
+WARPS = re.compile(r"(sample|undistort|warp|rotate|crop|overlay|rename|take|roll)\(|over=")
 HEADER = """param gain = 0.75
 kernel corners(src, g) reach=2 { return g * (src(-2, 1) + src(1, -2) + src(2, 2)) / 3; }
 kernel echo(src, g) reach=9 { return g * (src(0) + src(4) - src(9)) / 2; }"""
@@ -359,7 +362,7 @@ class Steps:
                 f"blobs(@[0] > 0.5, {self.between(1, 3)}, 4)",
                 "detect([[1, 0, 9, 7], [2, 1, 9, 8]], mean(@), @, 0.3, gain, max=4)",
             ]
-            + ["regions(@, max=4)"] * self.is_video
+            + ["regions(@, max=4)"] * (self.is_video and not WARPS.search("".join(self.lines[1:])))
         )
         texts = ["draw(@, #)", "@ * inside(#, @, gain / 4)", "@ * count(#) / 4"]
         texts += ["draw(@, classify(#, amax(crops(@, #, 3, 2), over='yx')))"]
