@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/print-json.h"
 #include "language/reference.h"
+#include "language/synonyms.h"
 
 #include <string.h>
 
@@ -126,6 +127,35 @@ print_markdown (GString *out, const Entry *entries, guint n_entries)
   }
 }
 
+static void
+print_names (GString *out, const Entry *entries, guint n_entries)
+{
+  g_string_append (out,
+      "# Names from other libraries\n\n"
+      "<!-- Generated: msdag ops --format names > docs/names.md -->\n\n"
+      "Find the function that you know, and write what is in the first column. `x` and `y` stand "
+      "for any values,\n"
+      "such as `in`. If a graph calls one of these names, the error gives the same advice.\n\n"
+      "Each row is the nearest match, and its arguments and its treatment of borders may differ. "
+      "Values run from 0 to 1,\n"
+      "not to 255, and colours are in the order R, G, B. Names that are the same here, such as "
+      "`resize`, `erode` and `rfft`,\n"
+      "are not listed. [The reference](operators.md) says exactly what each operator does.\n\n"
+      "| Here | OpenCV | NumPy | SciPy | FFmpeg | Other words |\n|---|---|---|---|---|---|\n");
+  for (const MsdagSynonyms *row = msdag_synonyms; row->ours; row++) {
+    g_string_append_printf (out, "| `%s` |", row->ours);
+    for (guint i = 0; i < MSDAG_N_NAMES; i++) {
+      g_autoptr (GString) words = g_string_new (row->theirs[i]);
+
+      g_string_replace (words, " ", "`, `", 0);
+      if (words->len > 0)
+        g_string_append_printf (out, " `%s`", words->str);
+      g_string_append (out, " |");
+    }
+    g_string_append_c (out, '\n');
+  }
+}
+
 static const Entry *
 find_entry (const Entry *entries, guint n_entries, const char *name, GError **error)
 {
@@ -137,25 +167,22 @@ find_entry (const Entry *entries, guint n_entries, const char *name, GError **er
       return &entries[i];
     msdag_suggestion_offer (&suggestion, entries[i].name);
   }
-  if (suggestion.best)
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH, "unknown operator '%s'; did you mean '%s'?",
-        word, suggestion.best);
-  else
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
-        "unknown operator '%s'; 'msdag ops' lists them all", word);
+
+  g_autofree char *message = msdag_describe_unknown_operator (word, suggestion.best);
+  g_set_error_literal (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH, message);
   return NULL;
 }
 
 int
 msdag_command_ops (int argc, char **argv)
 {
-  static const char *const format_names[] = { "text", "json", "markdown", NULL };
+  static const char *const format_names[] = { "text", "json", "markdown", "names", NULL };
   static void (*const printers[]) (
-      GString *, const Entry *, guint) = { print_text, print_json, print_markdown };
+      GString *, const Entry *, guint) = { print_text, print_json, print_markdown, print_names };
   g_autofree char *name = NULL, *format_name = NULL;
   const GOptionEntry options[] = {
-    { "format", 'f', 0, G_OPTION_ARG_STRING, &format_name, "text (the default), json or markdown",
-        "FORMAT" },
+    { "format", 'f', 0, G_OPTION_ARG_STRING, &format_name,
+        "text (the default), json, markdown or names", "FORMAT" },
     { NULL },
   };
   g_autoptr (GError) error = NULL;

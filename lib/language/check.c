@@ -2,6 +2,7 @@
 /* Resolves names and calls, and finds every mistake that does not depend on the input. */
 #include "base/suggestion.h"
 #include "language/ahead.h"
+#include "language/synonyms.h"
 
 #include <string.h>
 
@@ -167,9 +168,9 @@ reject_call (Checker *checker, const MsdagStep *step)
 
   if (is_bound (checker, name))
     return fail (checker, step->offset, "'%s' is a value, and cannot be called", name);
-  if (nearest != NULL)
-    return fail (checker, step->offset, "unknown operator '%s'; did you mean '%s'?", name, nearest);
-  return fail (checker, step->offset, "unknown operator '%s'; 'msdag ops' lists them all", name);
+
+  g_autofree char *message = msdag_describe_unknown_operator (name, nearest);
+  return fail (checker, step->offset, "%s", message);
 }
 
 /* Takes `problem`, and adds what the routine takes. */

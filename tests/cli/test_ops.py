@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """msdag ops, and the reference page that it writes."""
 
+import re
 import sys
 
 from command import REFUSED, ROOT, as_json, complaint, output, run
@@ -47,3 +48,18 @@ def test_one_operator():
 
 def test_unknown_operator_gets_a_suggestion():
     assert "did you mean 'gaussian'" in complaint(REFUSED, "ops", "gausian")
+    assert "like luma(x)" in complaint(REFUSED, "ops", "CVTCOLOR")
+
+
+def test_names_page_is_current_and_its_advice_is_valid():
+    page = (ROOT / "docs/names.md").read_text(encoding="utf-8")
+    assert page == output("ops", "--format=names"), "msdag ops --format names > docs/names.md"
+    rows = [re.findall("`(.*?)`", line) for line in page.splitlines() if line.startswith("| `")]
+    operators = {operator["name"] for operator in as_json("ops")}
+    assert len(rows) > 50 and not operators & {name for row in rows for name in row[1:]}
+    for ours, *_ in rows:
+        # Regions and complex pictures cannot leave as they are.
+        last = {"blobs": " | count", "fft": " | abs"}.get(ours.split("(")[0], "")
+        graph = f"x = in; y = in; {ours}{last}"
+        specs = "RGB:1280x720", "GRAY8:1280x720", "F32LE:2:48000"
+        assert any(run("plan", graph, "-i", spec).returncode == 0 for spec in specs), ours
