@@ -42,6 +42,8 @@ def refusal(status, *arguments, **options):
         ("in bars.png -p k=1", 1, "unknown param 'k'"),
         ("in bars.png -o bars.png", 2, "is an input"),
         ("in bars.png -o link.png", 2, "is an input"),
+        ("in bars.png -s trace-file=link.png", 2, "is an input"),
+        ("in*load('x') bars.png -s allow-code=false", 1, "allow-code"),
         ("in - -o bars.png", 2, "is an input"),
         ("output\tb=in bars.png -o b=b.png -o ./b.png", 2, "two outputs"),
         ("in bars.png -o b.gif", 2, "cannot be .gif"),
@@ -75,6 +77,12 @@ def test_a_failure_on_the_way_leaves_the_old_output():
 
     os.link("a.mp4", "b-5.png")
     assert "is an input" in refusal(2, "in", "a.mp4", "-o", "b-%d.png")
+
+
+@thorough
+def test_a_gif_is_refused_before_gstreamer_hangs_on_it():
+    ffmpeg("-f lavfi -i testsrc=s=64x48:r=10:d=1 a.gif")
+    assert "Cannot read a.gif: GStreamer does not read GIF" in refusal(3, "in", "a.gif")
 
 
 @thorough

@@ -144,6 +144,8 @@ get_first_word (const char *line)
 const char *
 msdag_elements_choose (const char *const *lines, const char *purpose, GError **error)
 {
+  g_autofree char *best = get_first_word (lines[0]);
+
   for (guint i = 0; lines[i]; i++) {
     g_autofree char *name = get_first_word (lines[i]);
     g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
@@ -151,8 +153,6 @@ msdag_elements_choose (const char *const *lines, const char *purpose, GError **e
     if (factory)
       return lines[i];
   }
-
-  g_autofree char *best = get_first_word (lines[0]);
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_UNAVAILABLE,
       "There is no %s encoder. Install the package %s, which has %s.", purpose,
       find_package (best, CODECS), best);
@@ -220,6 +220,11 @@ msdag_elements_read_error (GstMessage *message)
   const char *cause = debug ? strchr (debug, '\n') : NULL;
   if (g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
     cause = "\nIf it is raw samples, have the graph read them, as in unpack(in, 'cu8', 2.4e6).";
+  if (cause && strstr (cause, "not-negotiated"))
+    return g_error_new (MSDAG_ERROR, MSDAG_ERROR_FORMAT,
+        "%s: its format does not suit the graph, or an output cannot hold the result. The sound of "
+        "a film, for example, has at most 6 channels; a .wav or .npy takes any number.",
+        subject);
   return g_error_new (
       MSDAG_ERROR, MSDAG_ERROR_FILE, "%s: %s%s", subject, error->message, cause ? cause : "");
 }

@@ -20,7 +20,9 @@ typedef struct {
   gboolean interrupted;
 } MsdagJob;
 
-/* wiring.c. The first adds the sources. When they are all ready, the second adds the rest. */
+/* wiring.c. The graph is the file `path`, or if that is NULL, `text`. */
+gboolean msdag_job_set_graph (MsdagJob *job, const char *path, const char *text, GError **error);
+/* The first adds the sources. When they are all ready, the second adds the rest. */
 gboolean msdag_job_add_sources (MsdagJob *job, GError **error);
 gboolean msdag_job_connect (MsdagJob *job, GError **error);
 
@@ -28,6 +30,6 @@ gboolean msdag_job_connect (MsdagJob *job, GError **error);
 gboolean msdag_job_play (MsdagJob *job, GError **error);
 
 /* recording.c. Where an input is a SigMF recording, has the graph read it as its metadata says.
- * `path` is the graph's file, or NULL for `text`. It may change the working directory. */
+ * `path` and `text` are as above. It may change the working directory. */
 gboolean msdag_job_read_recordings (
     MsdagJob *job, const char *path, const char *text, GError **error);

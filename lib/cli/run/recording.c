@@ -55,10 +55,7 @@ add_unpacking (
 
   g_autofree char *whole = g_strdup_printf ("in = unpack(in, '%s', %.17g, channels=%d); %s",
       meta->encoding.name, meta->rate, meta->channels, contents);
-  msdag_graph_unref (job->graph);
-  job->graph = msdag_graph_parse (whole, TRUE, error);
-  g_object_set (job->element, "dag", whole, NULL);
-  return job->graph != NULL;
+  return msdag_job_set_graph (job, NULL, whole, error);
 }
 
 gboolean

@@ -245,37 +245,51 @@ set_property (GstElement *element, const char *given, GError **error)
 }
 
 static gboolean
+make_element (MsdagJob *job, char **properties, GError **error)
+{
+  if (!msdag_elements_init (error))
+    return FALSE;
+  job->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  job->element = gst_object_ref_sink (gst_element_factory_make ("msdagbin", NULL));
+  for (char **given = properties; given && *given; given++)
+    if (!set_property (job->element, *given, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+add_outputs (MsdagJob *job, char **outputs, GError **error)
+{
+  g_autofree char *trace = NULL;
+
+  g_object_get (job->element, "trace-file", &trace, NULL);
+  if (trace && !msdag_claims_add_output (job->claims, trace, error))
+    return FALSE;
+  for (char **given = outputs; given && *given; given++)
+    if (!add_output (job, *given, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 prepare (MsdagJob *job, const Arguments *a, GError **error)
 {
   const char *graph = a->operands[0];
   const char *path = msdag_command_names_file (graph) ? graph : NULL;
-  /* A pipe can be read only once. */
   g_autofree char *piped = NULL;
 
-  if (path && g_file_test (path, G_FILE_TEST_EXISTS) &&
-      !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+  /* A pipe can be read only once, so the element gets its text. */
+  if (path && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
     if (!(graph = piped = msdag_text_load (path, G_MAXINT, error)))
       return FALSE;
     path = NULL;
   }
-  job->graph = path ? msdag_graph_load (path, TRUE, error) : msdag_graph_parse (graph, TRUE, error);
-  if (!job->graph || !msdag_elements_init (error))
+  if (!make_element (job, a->properties, error) || !msdag_job_set_graph (job, path, graph, error))
     return FALSE;
-  job->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  job->element = gst_object_ref_sink (gst_element_factory_make ("msdagbin", NULL));
-  g_object_set (job->element, path ? "location" : "dag", graph, NULL);
   if (path)
     msdag_claims_add_input (job->claims, path);
-
-  for (char **given = a->properties; given && *given; given++)
-    if (!set_property (job->element, *given, error))
-      return FALSE;
-  if (!add_sources (job, a, error))
-    return FALSE;
-  for (char **given = a->outputs; given && *given; given++)
-    if (!add_output (job, *given, error))
-      return FALSE;
-  return msdag_job_read_recordings (job, path, graph, error) && set_params (job, a->params, error);
+  return add_sources (job, a, error) && add_outputs (job, a->outputs, error) &&
+      msdag_job_read_recordings (job, path, graph, error) && set_params (job, a->params, error);
 }
 
 int

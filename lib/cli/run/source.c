@@ -2,8 +2,8 @@
 /* Opens an input, and decodes those of its streams that are needed. */
 #include "cli/run/source.h"
 
+#include "cli/run/decoders.h"
 #include "cli/run/elements.h"
-#include "cli/run/exif.h"
 
 #include <errno.h>
 #include <string.h>
@@ -158,35 +158,6 @@ select_factory (GstElement *decoder, GstPad *pad, GstCaps *caps, GstElementFacto
 }
 
 static GstPadProbeReturn
-send_orientation (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  GstMapInfo map;
-
-  if (gst_buffer_map (info->data, &map, GST_MAP_READ)) {
-    const char *orientation = msdag_exif_find_orientation (map.data, map.size);
-
-    gst_buffer_unmap (info->data, &map);
-    if (orientation)
-      gst_pad_send_event (
-          pad, gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, orientation, NULL)));
-  }
-  return GST_PAD_PROBE_REMOVE;
-}
-
-static void
-on_element_added (GstBin *decoder, GstBin *bin, GstElement *element, gpointer data)
-{
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  if (!factory || !g_str_has_suffix (GST_OBJECT_NAME (factory), "jpegdec"))
-    return;
-  gst_pad_add_probe (
-      element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, send_orientation, NULL, NULL);
-  /* jpegdec's default transform is off by up to 30 levels in a picture of high quality. */
-  gst_util_set_object_arg (G_OBJECT (element), "idct-method", "islow");
-}
-
-static GstPadProbeReturn
 hold (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   return GST_PAD_PROBE_OK;
@@ -272,10 +243,10 @@ add_decoder (MsdagSource *source, GstBin *pipeline, GError **error)
   if (!(source->element = msdag_elements_add (pipeline, "uridecodebin", error)))
     return FALSE;
   g_object_set (source->element, "uri", source->uri, NULL);
+  msdag_decoders_mend (source->element);
   g_object_connect (source->element, "signal::autoplug-continue", should_decode, source,
       "signal::autoplug-select", select_factory, source, "signal::pad-added", on_pad_added, source,
-      "signal::deep-element-added", on_element_added, NULL, "signal::no-more-pads", on_no_more_pads,
-      source, NULL);
+      "signal::no-more-pads", on_no_more_pads, source, NULL);
   return TRUE;
 }
 

@@ -76,6 +76,14 @@ claim (MsdagClaims *claims, const char *path, const struct stat *old, GError **e
   return conflict == NULL;
 }
 
+gboolean
+msdag_claims_add_output (MsdagClaims *claims, const char *path, GError **error)
+{
+  struct stat status;
+
+  return claim (claims, path, stat (path, &status) == 0 ? &status : NULL, error);
+}
+
 MsdagTarget *
 msdag_target_new (const char *name, gboolean numbered, MsdagClaims *claims)
 {

@@ -15,6 +15,8 @@ typedef struct MsdagClaims MsdagClaims;
 MsdagClaims *msdag_claims_new (void);
 void msdag_claims_free (MsdagClaims *claims);
 void msdag_claims_add_input (MsdagClaims *claims, const char *path);
+/* For a file that is written without a target. */
+gboolean msdag_claims_add_output (MsdagClaims *claims, const char *path, GError **error);
 
 /* `name` is a path, or "-" for standard output. With `numbered`, its one %d or %04d counts files.
  */

@@ -8,6 +8,19 @@
 #define AUDIO MSDAG_MEDIA_BIT (MSDAG_MEDIA_AUDIO)
 #define BYTES MSDAG_MEDIA_BIT (MSDAG_MEDIA_BYTES)
 
+gboolean
+msdag_job_set_graph (MsdagJob *job, const char *path, const char *text, GError **error)
+{
+  gboolean allow_code;
+
+  g_object_get (job->element, "allow-code", &allow_code, NULL);
+  g_object_set (job->element, path ? "location" : "dag", path ? path : text, NULL);
+  msdag_graph_unref (job->graph);
+  job->graph = path ? msdag_graph_load (path, allow_code, error)
+                    : msdag_graph_parse (text, allow_code, error);
+  return job->graph != NULL;
+}
+
 /* What an input may be. Where the graph takes both, an output that is only sound decides. */
 static guint
 list_readable (const MsdagJob *job, guint input)
@@ -62,15 +75,15 @@ guess_spec (const MsdagTrack *stream, MsdagSpec *spec)
   return msdag_spec_parse (spec, text ? text : "bytes", NULL);
 }
 
-/* Links each input's stream to the element. `ir` stays NULL if the graph does not suit them, and
- * then the element will say why. */
+/* Links each input's stream to the element. `ir` stays NULL without outputs, or if the graph does
+ * not suit them, and then the element will say why. */
 static const MsdagTrack *
 link_inputs (MsdagJob *job, MsdagIr **ir, GError **error)
 {
   GstBin *pipeline = GST_BIN (job->pipeline);
   const MsdagTrack *lead = NULL;
   MsdagSpec specs[MSDAG_MAX_INPUTS];
-  gboolean are_known = TRUE;
+  gboolean are_known = job->outputs->len > 0;
 
   for (guint i = 0; i < job->sources->len; i++) {
     MsdagSource *source = job->sources->pdata[i];
