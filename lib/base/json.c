@@ -4,6 +4,8 @@
  * drops a second document, all in silence. */
 #include "base/json.h"
 
+#include "base/text.h"
+
 #include <json-glib/json-glib.h>
 #include <math.h>
 #include <string.h>
@@ -20,7 +22,7 @@ is_escape (const char *at)
 {
   if (*at != 'u')
     return strchr ("\"\\/bfnrt", *at) != NULL;
-  return strspn (at + 1, "0123456789abcdefABCDEF") >= 4 && !g_str_has_prefix (at, "u0000");
+  return strspn (at + 1, "0123456789abcdefABCDEF") >= 4 && !msdag_text_starts_with (at, "u0000");
 }
 
 /* JSON-GLib turns half of a surrogate pair into bytes that are not UTF-8. */

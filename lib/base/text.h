@@ -20,3 +20,11 @@ msdag_is_name_character (char c)
 {
   return g_ascii_isalnum (c) || c == '_';
 }
+
+/* For a scanner in a long text: g_str_has_prefix() of GLib 2.76 and later measures all that is
+ * left. */
+static inline gboolean
+msdag_text_starts_with (const char *text, const char *prefix)
+{
+  return strncmp (text, prefix, strlen (prefix)) == 0;
+}

@@ -2,6 +2,8 @@
 /* A table's text as lines without comments, and a line as cells. */
 #include "tables/lines.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define SEPARATORS ",;|\t\""
@@ -26,9 +28,9 @@ is_spreadsheet_error (const char *text)
   const char *end = text + 1;
 
   while (g_unichar_isupper (g_utf8_get_char (end)) || *end == '/' || *end == '0' ||
-      g_str_has_prefix (end, "\u00a1") || g_str_has_prefix (end, "\u00bf"))
+      msdag_text_starts_with (end, "\u00a1") || msdag_text_starts_with (end, "\u00bf"))
     end = g_utf8_next_char (end);
-  return g_str_has_prefix (text, "#N/") || g_str_has_prefix (text, "#NV") ||
+  return msdag_text_starts_with (text, "#N/") || msdag_text_starts_with (text, "#NV") ||
       (end - text > 2 && (*end == '!' || *end == '?'));
 }
 
@@ -68,7 +70,7 @@ starts_comment (const char *text, char before, gboolean first)
   if (*text == '#')
     return before != '#' && !is_spreadsheet_error (text) &&
         !is_overflowed_cell (text, before, first);
-  return g_str_has_prefix (text, "//") || (*text == '%' && first);
+  return msdag_text_starts_with (text, "//") || (*text == '%' && first);
 }
 
 /* NULL after the last. */

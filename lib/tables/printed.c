@@ -50,9 +50,11 @@ skip_call (const char *text)
   static const char *const names[] = { "array", "asarray", "matrix", "tensor", "float", "int",
     "uint", "complex" };
 
-  text += g_str_has_prefix (text, "np.") ? 3 : g_str_has_prefix (text, "numpy.") ? 6 : 0;
+  text += msdag_text_starts_with (text, "np.")  ? 3
+      : msdag_text_starts_with (text, "numpy.") ? 6
+                                                : 0;
   for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
-    if (g_str_has_prefix (text, names[i])) {
+    if (msdag_text_starts_with (text, names[i])) {
       const char *end = text + strlen (names[i]);
 
       end += strspn (end, MSDAG_DIGITS);
@@ -68,7 +70,7 @@ reject (Parser *parser, const char *expected)
   if (parser->at == parser->end)
     return MSDAG_TABLE_REFUSE (
         parser->error, "the file ends, but a bracket is open: the list is cut short");
-  if (g_str_has_prefix (parser->at, "...") || g_str_has_prefix (parser->at, "\u2026"))
+  if (msdag_text_starts_with (parser->at, "...") || msdag_text_starts_with (parser->at, "\u2026"))
     return MSDAG_TABLE_REFUSE (parser->error,
         "line %u: '...' stands for numbers that were left out in printing; save the array with "
         "numpy.save, or print its tolist()",
@@ -201,7 +203,7 @@ opens_list (const char *text)
     return FALSE;
   text += strspn (text, OPENING MSDAG_BLANKS);
   return *text == '\0' || skip_call (text) != NULL || msdag_line_starts_like_number (text) ||
-      g_str_has_prefix (text, "nan") || g_str_has_prefix (text + (*text == '-'), "inf");
+      msdag_text_starts_with (text, "nan") || msdag_text_starts_with (text + (*text == '-'), "inf");
 }
 
 static gboolean

@@ -464,7 +464,7 @@ find_loops (const char *body, const MsdagCTokens *tokens)
     /* A macro may repeat its arguments, or change their order. */
     if (loops->len > 0 && token->offset <= g_array_index (loops, guint, loops->len - 1))
       return NULL;
-    if (!g_str_has_prefix (body + token->offset, token->text) ||
+    if (!msdag_text_starts_with (body + token->offset, token->text) ||
         msdag_is_name_character (body[token->offset + strlen (token->text)]))
       return NULL;
     g_array_append_val (loops, token->offset);

@@ -37,11 +37,11 @@ static const char *
 skip_blanks (const char *at)
 {
   for (;;) {
-    const char *end = at[0] == '/' && at[1] == '*' ? strstr (at + 2, "*/") : NULL;
+    const char *end = msdag_text_starts_with (at, "/*") ? strstr (at + 2, "*/") : NULL;
 
-    if (end != NULL || g_str_has_prefix (at, "\\\n"))
+    if (end != NULL || msdag_text_starts_with (at, "\\\n"))
       at = (end != NULL ? end : at) + 2;
-    else if (g_str_has_prefix (at, "//"))
+    else if (msdag_text_starts_with (at, "//"))
       at += strcspn (at, "\n");
     else if (g_ascii_isspace (*at) && *at != '\n')
       at++;
