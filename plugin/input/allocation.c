@@ -133,8 +133,13 @@ offer_own_memory (
   gst_query_parse_allocation (query, &caps, NULL);
   if (!as_bytes && msdag_caps_get_media (caps) == MSDAG_MEDIA_VIDEO && gst_caps_is_fixed (caps) &&
       msdag_format_read (&format, caps, MSDAG_MEDIA_VIDEO, NULL)) {
+    /* A graph that waits for its other inputs has not yet moved to the pipeline's context. */
+    g_autoptr (GstObject) context = format.on_device && msdag_open_backend_is_cuda (backend)
+        ? msdag_gpu_find_context (self->output_side->cuda, TRUE)
+        : NULL;
+
     if (!their_pool)
-      offer_pool (self, query, &format, allocator, backend->cuda_context);
+      offer_pool (self, query, &format, allocator, context);
     if ((format.on_device || !passes_through) &&
         !gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
       gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);

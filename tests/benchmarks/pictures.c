@@ -75,7 +75,7 @@ pictures_run_cuda_mosaic (Bench *bench, const Job *job)
   /* In a rehearsal, the compositor for host memory stands in. */
   const char *name = bench->rehearse ? "compositor" : "cudacompositor";
   g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
-  g_autofree char *peer = g_strdup_printf ("%s name=subject background=black", name);
+  g_autofree char *peer = g_strdup_printf ("%s name=subject", name);
   g_autofree char *title = g_strdup_printf ("`%s`", name);
   const gboolean can_run = bench_has_cuda_memory (bench);
   const double rate = can_run ? bench_rate (bench, job, INPUT_POOL, "", 1) : NAN;
