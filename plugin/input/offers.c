@@ -145,12 +145,13 @@ offer_for_outputs (const MsdagOffers *self, MsdagParsedGraph *parsed, gboolean w
 }
 
 /* Input that passes through is never downloaded, so it may be CUDA memory only if downstream names
- * that. `passing` is what downstream takes within `filter`, which may be NULL. */
+ * that, or is not linked yet. `passing` is what downstream takes within `filter`, which may be
+ * NULL. */
 static gboolean
 takes_cuda (const MsdagOffers *self, const MsdagParsedGraph *parsed, const GstCaps *passing,
     const GstCaps *filter)
 {
-  if (msdag_graph_has_out (parsed->graph))
+  if (msdag_graph_has_out (parsed->graph) || !gst_pad_is_linked (self->output_side->src))
     return msdag_offers_may_use_cuda (self);
   if (!names_cuda (passing) || !msdag_offers_may_use_cuda (self))
     return FALSE;
