@@ -542,7 +542,7 @@ stream_get_stats (Stream *stream)
 {
   g_autoptr (GstElement) subject = gst_bin_get_by_name (GST_BIN (stream->pipeline), "subject");
   GstStructure *stats = NULL;
-  if (subject)
+  if (subject && g_object_class_find_property (G_OBJECT_GET_CLASS (subject), "stats"))
     g_object_get (subject, "stats", &stats, NULL);
   return stats;
 }

@@ -3,6 +3,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import cube_files
 import numpy as np
@@ -94,6 +95,11 @@ def test_a_file_as_people_save_it(way, look):
     assert_close(result[0], cube_files.look_up(TABLE, images[0]), 3e-6)
 
 
+needs_types = pytest.mark.skipif(
+    not Path("/usr/share/mime/magic").exists(), reason="needs shared-mime-info"
+)
+
+
 @pytest.mark.parametrize(
     ("contents", "words"),
     [
@@ -105,7 +111,7 @@ def test_a_file_as_people_save_it(way, look):
         (PLAIN + "nan 0 0", "line 31 needs three numbers"),
         (PLAIN.replace("SIZE 3", "SIZE 1"), "line 2: the size must be a whole number from 2"),
         (cube_files.text(TABLE, "DOMAIN_MAX 1 0 1"), "its domain is empty"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(30), "PNG"),
+        pytest.param(b"\x89PNG\r\n\x1a\n" + bytes(30), "PNG", marks=needs_types),
     ],
     ids=range(9),
 )

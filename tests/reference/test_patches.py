@@ -70,7 +70,7 @@ TILED = {
 TILED_CASES = [
     ("NV12", 523, 45, "gaussian(in, 2)"),
     ("RGBA", 1283, 403, "gaussian(in, 2)"),
-    ("NV12", 523, 45, "box(in, 9)"),
+    ("RGB", 523, 45, "box(in, 9)"),
     *[("RGB", 37, 3, graph) for graph in TILED],
 ]
 
