@@ -11,6 +11,8 @@ import cv2
 import numpy as np
 import pytest
 from harness import BACKEND, ROOT, ElementError, run_images, shell
+from links import find_dead_links
+from scipy.io import wavfile
 
 
 def blocks(page, language):
@@ -22,6 +24,7 @@ def run_page(page, folder):
     printed = []
     for number, block in enumerate(blocks(page, "sh")):
         block = re.sub(r"auto(video|audio)sink", f"filesink location=played-{number}", block)
+        block = block.replace("msdag run ", f"msdag run --set backend={BACKEND} ")
         printed.append(shell(block.replace("! msdagbin", f"! msdagbin backend={BACKEND}"), folder))
     return printed
 
@@ -35,30 +38,39 @@ def test_the_readme(tmp_path):
     for _ in range(5):
         clip.write(frame)
     clip.release()
+    cv2.imwrite(str(tmp_path / "photo.jpg"), frame)
     (tmp_path / "clip.avi").rename(tmp_path / "clip.mp4")
     # A carrier 37.5 kHz off centre, which is half of the deviation.
     carrier = np.exp(2j * np.pi * 37.5e3 * np.arange(240_000) / 2.4e6)
     np.rint(127.5 + 120 * carrier.view(float)).astype(np.uint8).tofile(tmp_path / "capture.cu8")
 
-    assert len(run_page("README.md", tmp_path)) == 2
-    luma = np.fromfile(tmp_path / "played-0", np.uint8).reshape(5, -1)[:, : 48 * 64]
-    white = luma.reshape(5, 48, 64) > 128
+    assert len(run_page("README.md", tmp_path)) == 3
+    photo = cv2.imread(str(tmp_path / "edges.png"), cv2.IMREAD_GRAYSCALE)
+    luma = np.fromfile(tmp_path / "played-1", np.uint8).reshape(5, -1)[:, : 48 * 64]
+    white = np.array([photo, *luma.reshape(5, 48, 64)]) > 128
     assert white[:, :, 30:34].all() and not white[:, :, :28].any() and not white[:, :, 36:].any()
-    sound = np.fromfile(tmp_path / "played-1", np.float32)
-    assert len(sound) == 4800
+    rate, sound = wavfile.read(tmp_path / "station.wav")
+    assert (rate, len(sound)) == (48000, 4800)
     np.testing.assert_allclose(sound[100:-100], 0.5, atol=0.005)
 
 
 def test_the_tutorial(tmp_path):
     printed = "".join(run_page("docs/tutorial.md", tmp_path))
 
-    assert (tmp_path / "played-1").stat().st_size == 60 * 160 * 120 * 4
+    def picture(name):
+        return cv2.imread(str(tmp_path / f"{name}.png"), cv2.IMREAD_UNCHANGED)
+
+    assert not list(tmp_path.glob("played-*")), "The tutorial must need no display or speaker"
+    assert picture("small").shape == (120, 160, 4)
+    for name in ("negative", "blurred", "outline", "emboss"):
+        assert picture(name).shape[:2] == (240, 320) and np.ptp(picture(name)) > 128
+    assert (picture("outline")[..., :3] == [0, 0, 255]).all(axis=-1).any()
+    assert picture("waterfall-28").shape[:2] == (30, 512)
     assert (tmp_path / "tensors.f32").stat().st_size == 3 * 3 * 64 * 64 * 4
     assert printed.count("name=(string)brightness") == 3
     with wave.open(str(tmp_path / "phone.wav")) as phone:
         assert phone.getframerate() == 8000
     assert "out: pack" in (tmp_path / "timeline.svg").read_text()
-    assert all(path.stat().st_size for path in tmp_path.glob("played-*"))
 
 
 def test_the_page_on_inputs(tmp_path):
@@ -83,17 +95,12 @@ def test_the_tutorial_quotes_the_real_error():
     assert blocks("docs/tutorial.md", "text")[0].strip() in str(failure.value)
 
 
-def anchors(page):
-    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
-    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
-
-
 def test_links_lead_somewhere():
-    link = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
-    links = [
-        (page.parent / target if target else page, anchor)
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-        for target, anchor in link.findall(page.read_text())
-    ]
-    assert links and [path for path, _ in links if not path.exists()] == []
-    assert [(path, name) for path, name in links if name and name not in anchors(path)] == []
+    assert find_dead_links(ROOT) == []
+
+
+def test_dead_links_are_found(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "README.md").write_text("[a](docs/a.md#the-msdag-command) [b](COPYING)")
+    (tmp_path / "docs/a.md").write_text("# The `msdag` command\n[c](#gone) [d](../README.md)")
+    assert find_dead_links(tmp_path) == ["README.md: COPYING", "docs/a.md: #gone"]
