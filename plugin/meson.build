@@ -10,8 +10,7 @@ plugin_sources = []
 plugin_sources += files('common/messages.c', 'common/settings.c')
 plugin_sources += files('media/caps.c', 'media/channels.c', 'media/colorimetry.c', 'media/demand.c',
   'media/fields.c', 'media/format.c', 'media/format-loss.c', 'media/found.c', 'media/geometry.c',
-  'media/given.c',
-  'media/interleave.c', 'media/layout.c', 'media/metas.c', 'media/negotiate.c',
+  'media/given.c', 'media/interleave.c', 'media/layout.c', 'media/metas.c', 'media/negotiate.c',
   'media/negotiate-video.c', 'media/orientation.c', 'media/regions.c', 'media/sizes.c',
   'media/stamp.c')
 plugin_sources += files('memory/backend.c', 'memory/pinned.c')
@@ -22,12 +21,16 @@ plugin_sources += files('output/backpressure.c', 'output/buffers.c', 'output/con
   'output/deliver.c', 'output/dequeue.c', 'output/enqueue.c', 'output/gaps.c', 'output/histogram.c',
   'output/history.c', 'output/latency.c', 'output/link.c', 'output/queue.c', 'output/queues.c',
   'output/reports.c', 'output/resample.c', 'output/route.c', 'output/side.c', 'output/src-pad.c')
-plugin_sources += files('input/aligner.c', 'input/allocation.c', 'input/breaks.c', 'input/chain.c',
-  'input/feed.c', 'input/further-frames.c', 'input/further-latency.c', 'input/further-offers.c',
-  'input/further-pad.c', 'input/further-queue.c', 'input/further-samples.c', 'input/further-seek.c',
-  'input/offers.c', 'input/packets.c', 'input/pieces.c', 'input/qos.c', 'input/refusal.c',
-  'input/replace.c', 'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/stand-in.c',
-  'input/timing.c', 'input/upstream.c', 'input/waiting.c')
+plugin_sources += files('input/allocation.c', 'input/breaks.c', 'input/chain.c', 'input/feed.c',
+  'input/jobs.c', 'input/offers.c', 'input/packets.c', 'input/pieces.c', 'input/qos.c',
+  'input/refusal.c', 'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/submit.c',
+  'input/timing.c', 'input/upstream.c')
+plugin_sources += files('input/further/aligner.c', 'input/further/fill.c', 'input/further/frames.c',
+  'input/further/latency.c', 'input/further/offers.c', 'input/further/pad.c',
+  'input/further/queue.c', 'input/further/samples.c', 'input/further/seek.c',
+  'input/further/stand-in.c', 'input/further/waiting.c')
+plugin_sources += files('input/replace/renegotiate.c', 'input/replace/replacer.c',
+  'input/replace/state.c', 'input/replace/takeover.c')
 plugin_sources += files('element/callbacks.c', 'element/class.c', 'element/output-caps.c',
   'element/ports.c', 'element/properties.c', 'element/stats.c')
 

@@ -3,7 +3,7 @@
 #include "element/bin.h"
 #include "element/callbacks.h"
 #include "element/properties.h"
-#include "input/further-pad.h"
+#include "input/further/pad.h"
 #include "media/caps.h"
 #include "output/src-pad.h"
 
@@ -74,7 +74,7 @@ start (MsdagBin *self)
 static void
 stop (MsdagBin *self)
 {
-  msdag_replacer_stop (&self->replacer);
+  msdag_replace_stop (&self->replacer.machine);
   msdag_graph_properties_stop (&self->graph);
   msdag_chain_drop_deferred (&self->sink->chain);
   msdag_aligner_stop (&self->aligner);
@@ -170,7 +170,7 @@ finalize (GObject *object)
   MsdagBin *self = (MsdagBin *) object;
 
   msdag_aligner_clear (&self->aligner);
-  msdag_replacer_clear (&self->replacer);
+  msdag_replace_clear (&self->replacer.machine);
   msdag_output_side_clear (&self->output_side);
   msdag_running_clear (&self->running);
   msdag_graph_properties_clear (&self->graph);
@@ -263,7 +263,7 @@ msdag_bin_init (MsdagBin *self)
     .output_side = &self->output_side,
     .error = &self->error,
   };
-  msdag_replacer_init (&self->replacer);
+  msdag_replace_init (&self->replacer.machine);
   add_always_pads (self);
 }
 

@@ -2,6 +2,8 @@
 /* Decides where the input breaks off within a stream: at segments, gaps and outages. */
 #include "input/breaks.h"
 
+#include "input/submit.h"
+
 /* A jump in the timestamps shows only once the input is back, when it is too late to hurry what is
  * owed. So lost packets are no reason to forget the graph's state. */
 #define LONGEST_DROPOUT GST_SECOND

@@ -3,6 +3,8 @@
 #include "input/chain.h"
 
 #include "input/breaks.h"
+#include "input/replace/takeover.h"
+#include "input/submit.h"
 
 /* Makes the graph and the further inputs ready for `*buffer`, which may be replaced. */
 static GstFlowReturn

@@ -5,7 +5,7 @@
  * for. Then the buffer is deferred until that input's has come. */
 #pragma once
 
-#include "input/replace.h"
+#include "input/replace/replacer.h"
 
 typedef struct {
   MsdagFeed *feed; /* these two are borrowed */

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Submits the buffers of `in` to the running graph, and queues their jobs.
+/* The stream of `in`: its state, and the way of its events to the source pads. submit.h has the
+ * calls for its buffers.
  *
- * All calls are under its pad's stream lock, or while it is inactive. */
+ * All calls on a feed are under its pad's stream lock, or while that pad is inactive. */
 #pragma once
 
 #include "common/messages.h"
-#include "input/aligner.h"
+#include "input/further/aligner.h"
 #include "input/packets.h"
 #include "input/qos.h"
 #include "input/timing.h"
@@ -43,17 +44,6 @@ typedef struct {
 void msdag_feed_start (MsdagFeed *self);
 void msdag_feed_stop (MsdagFeed *self);
 
-/* What `buffer` would cover if it came next. A graph must be running. */
-MsdagSpan msdag_feed_measure (const MsdagFeed *self, GstBuffer *buffer);
-/* The same for the start of a gap. */
-MsdagSpan msdag_feed_measure_gap (const MsdagFeed *self, GstEvent *gap);
-/* Takes `buffer`. A graph must be running, its engine must have been reset, and the further inputs
- * must have been waited for. */
-GstFlowReturn msdag_feed_buffer (MsdagFeed *self, GstBuffer *buffer);
-/* The bytes that an unfinished sample or packet lacks, or 0. */
-gsize msdag_feed_count_missing (const MsdagFeed *self);
-/* If `*buffer` has more than those, this submits them and replaces `*buffer` with the rest. */
-void msdag_feed_complete_sample (MsdagFeed *self, GstBuffer **buffer);
 /* Takes a serialized event, and queues it for the source pads. */
 void msdag_feed_queue_event (MsdagFeed *self, GstEvent *event);
 /* The same for a gap. `buffer`, which is taken too, is NULL or the empty buffer that it stands
@@ -62,15 +52,10 @@ GstFlowReturn msdag_feed_queue_gap (MsdagFeed *self, GstEvent *gap, GstBuffer *b
 /* Ties each source pad to its output of the running graph, as msdag_route_bind() does. */
 void msdag_feed_bind_outputs (MsdagFeed *self);
 
-/* Submits the samples of a short last packet, and forgets the count of packets. The next byte lies
- * `offset` bytes after the start of a packet. */
-void msdag_feed_end_packets (MsdagFeed *self, guint64 offset);
-/* Ends the stream, and queues its last results. The next buffer starts from fresh state. */
-GstFlowReturn msdag_feed_finish (MsdagFeed *self);
-/* The same within a stream, before items that must not be mixed with those so far. */
-void msdag_feed_break (MsdagFeed *self);
 /* Makes the engine ready for a stream's first item. */
 GstFlowReturn msdag_feed_reset_engine (MsdagFeed *self);
+/* Counts items from the start again. The engine must be reset before it takes more. */
+void msdag_feed_forget_stream (MsdagFeed *self);
 /* Call this when the running graph has been replaced. */
 void msdag_feed_forget_graph (MsdagFeed *self);
 /* Waits for the device, and forgets the stream. */

@@ -3,8 +3,8 @@
 #include "input/seek.h"
 
 #include "formats/samples/packets.h"
-#include "input/further-pad.h"
-#include "input/further-seek.h"
+#include "input/further/pad.h"
+#include "input/further/seek.h"
 
 static gboolean
 is_bytes_with_rate (const MsdagFormat *format)

@@ -2,7 +2,7 @@
 /* Sends seeks to all the inputs. For raw bytes, time is converted to an offset, and back. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 #include "program/running.h"
 
 /* Pushes the seek, which is borrowed, out of `sink`. If that takes it, so do the further pads. */

@@ -4,8 +4,10 @@
 
 #include "input/allocation.h"
 #include "input/breaks.h"
-#include "input/further-seek.h"
+#include "input/further/seek.h"
 #include "input/refusal.h"
+#include "input/replace/renegotiate.h"
+#include "input/submit.h"
 #include "output/enqueue.h"
 
 typedef GstPadClass MsdagSinkPadClass;

@@ -1,18 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A request pad `sink_name`, which fills the queue of the further input of that name. Its events
  * end here, since the outputs follow `in`. */
-#include "input/further-pad.h"
+#include "input/further/pad.h"
 
 #include "input/allocation.h"
-#include "input/further-offers.h"
+#include "input/further/fill.h"
+#include "input/further/latency.h"
+#include "input/further/offers.h"
 #include "input/span.h"
 #include "input/upstream.h"
-#include "input/waiting.h"
 #include "media/caps.h"
 #include "media/orientation.h"
-
-/* A live input's queue is checked this often for what has become too old. */
-#define EXPIRY_PERIOD (50 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
   GstPad pad;
@@ -34,63 +32,13 @@ typedef GstPadClass MsdagFurtherPadClass;
 GType msdag_further_pad_get_type (void);
 G_DEFINE_TYPE (MsdagFurtherPad, msdag_further_pad, GST_TYPE_PAD)
 
-/* Under the lock. One round of waiting for space; GST_FLOW_OK once there is enough. */
-static GstFlowReturn
-find_space (MsdagFurtherPad *self, GstClockTime now)
-{
-  MsdagFurtherQueue *queue = self->queue;
-  MsdagFurtherQueues *all = queue->all;
-  const gboolean feeds_lead = all->lead_thread == g_thread_self ();
-
-  if (queue->is_flushing || queue->pad != &self->pad)
-    return GST_FLOW_FLUSHING;
-  if (all->has_ended)
-    return GST_FLOW_EOS;
-  while (msdag_further_queue_is_full (queue) &&
-      msdag_further_queue_drop_outdated (queue, msdag_find_outdated_time (queue, now)))
-    continue;
-  if (!msdag_further_queue_is_full (queue) ||
-      ((queue->is_live || feeds_lead) && !msdag_is_too_much (queue->arrivals.length, queue->bytes)))
-    return GST_FLOW_OK;
-  /* The pipeline's segment is done only when that of every source is. */
-  if (all->is_segment_done && (self->segment.flags & GST_SEGMENT_FLAG_SEGMENT))
-    return GST_FLOW_EOS;
-  if (feeds_lead)
-    return GST_FLOW_ERROR;
-
-  queue->wake_level = queue->arrivals.length / 2 + 1;
-  if (queue->is_live)
-    g_cond_wait_until (&queue->space, &all->lock, g_get_monotonic_time () + EXPIRY_PERIOD);
-  else
-    g_cond_wait (&queue->space, &all->lock);
-  queue->wake_level = 0;
-  return MSDAG_FLOW_NOTHING;
-}
-
-/* Takes `arrival`. A live input is never held up: its queue grows, and drops what `in` can no
- * longer need. */
+/* Takes `arrival`. */
 static GstFlowReturn
 enqueue (MsdagFurtherPad *self, MsdagArrival *arrival)
 {
-  MsdagFurtherQueue *queue = self->queue;
-  GstClockTime now = GST_CLOCK_TIME_NONE;
-  GstFlowReturn flow;
+  const GstFlowReturn flow =
+      msdag_fill_add (self->queue, &self->pad, arrival, self->has_limited_pool);
 
-  g_mutex_lock (&queue->all->lock);
-  queue->thread = g_thread_self ();
-  queue->has_limited_pool = self->has_limited_pool;
-  do {
-    if (queue->is_live && msdag_further_queue_is_full (queue)) {
-      g_mutex_unlock (&queue->all->lock);
-      now = gst_element_get_current_running_time (queue->all->element);
-      g_mutex_lock (&queue->all->lock);
-    }
-  } while ((flow = find_space (self, now)) == MSDAG_FLOW_NOTHING);
-  if (flow == GST_FLOW_OK)
-    msdag_further_queue_push (queue, g_steal_pointer (&arrival));
-  g_mutex_unlock (&queue->all->lock);
-
-  g_clear_pointer (&arrival, msdag_arrival_free);
   if (flow == GST_FLOW_OK)
     msdag_chain_resume (self->context.chain);
   return flow == GST_FLOW_ERROR ? msdag_refuse_one_thread (self->context.error) : flow;
@@ -168,57 +116,14 @@ set_segment (MsdagFurtherPad *self, GstEvent *event)
   self->is_surveyed = FALSE;
 }
 
-/* Under the lock. */
 static void
-find_run_up (MsdagFurtherQueue *queue, const GstSegment *segment)
+publish (MsdagFurtherPad *self, GstEvent *event)
 {
-  if (GST_CLOCK_TIME_IS_VALID (queue->sought) && segment->format == GST_FORMAT_TIME &&
-      segment->time < queue->sought)
-    queue->run_up = (GstClockTime) ((double) (queue->sought - segment->time) / segment->rate);
-  queue->sought = GST_CLOCK_TIME_NONE;
-}
-
-/* Tells the streaming thread of `in` what a serialized event has changed. */
-static void
-publish (MsdagFurtherPad *self, GstEventType type)
-{
-  MsdagFurtherQueue *queue = self->queue;
   const gboolean is_video = msdag_caps_get_media (self->format.caps) == MSDAG_MEDIA_VIDEO;
 
   self->format.orientation =
       is_video ? msdag_orientation_tags_get (&self->tags) : (MsdagOrientation){ 0 };
-
-  MSDAG_FURTHER_LOCKED (queue->all);
-  if (queue->pad != &self->pad)
-    return;
-  if (type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT) {
-    queue->has_ended = queue->is_segment_done = queue->expects_segment = FALSE;
-    queue->segments++;
-    queue->thread = g_thread_self ();
-  }
-  if (type == GST_EVENT_SEGMENT)
-    find_run_up (queue, &self->segment);
-  queue->has_ended |= type == GST_EVENT_EOS;
-  queue->is_segment_done |= type == GST_EVENT_SEGMENT_DONE;
-  gst_caps_replace (&queue->newest.caps, self->format.caps);
-  queue->newest.orientation = self->format.orientation;
-  msdag_further_queues_wake (queue->all);
-}
-
-static void
-set_flushing (MsdagFurtherPad *self, gboolean flushing, GstEvent *flush_stop)
-{
-  MsdagFurtherQueue *queue = self->queue;
-
-  MSDAG_FURTHER_LOCKED (queue->all);
-  if (queue->pad != &self->pad)
-    return;
-  queue->is_flushing = flushing;
-  if (flush_stop) {
-    msdag_further_queue_flush (queue);
-    queue->flush_seqnum = gst_event_get_seqnum (flush_stop);
-  }
-  g_cond_signal (&queue->space);
+  msdag_fill_note_event (self->queue, &self->pad, event, &self->format);
 }
 
 /* A gap overtakes the frames that a decoder still holds, and they would then be shown too late. A
@@ -242,8 +147,8 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
   switch (type) {
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
-      set_flushing (
-          self, type == GST_EVENT_FLUSH_START, type == GST_EVENT_FLUSH_STOP ? event : NULL);
+      msdag_fill_set_flushing (self->queue, pad, type == GST_EVENT_FLUSH_START,
+          type == GST_EVENT_FLUSH_STOP ? event : NULL);
       return GST_FLOW_OK;
     case GST_EVENT_GAP:
       if (can_ignore_gaps (self))
@@ -270,7 +175,7 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *given)
     default:
       return GST_FLOW_OK;
   }
-  publish (self, type);
+  publish (self, event);
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE)
     msdag_chain_resume (self->context.chain);
   return GST_FLOW_OK;
@@ -318,7 +223,7 @@ activate (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 
   if (mode != GST_PAD_MODE_PUSH)
     return FALSE;
-  set_flushing (self, !active, NULL);
+  msdag_fill_set_flushing (self->queue, pad, !active, NULL);
   if (!active) {
     GST_PAD_STREAM_LOCK (pad);
     gst_clear_caps (&self->format.caps);
@@ -331,20 +236,10 @@ static void
 set_linked (GstPad *pad, gboolean is_linked)
 {
   g_autoptr (GstObject) element = gst_pad_get_parent (pad);
-  MsdagFurtherQueue *queue = ((MsdagFurtherPad *) pad)->queue;
 
   /* A pad that has been released may outlive the element, and so its queue. */
-  if (!element)
-    return;
-
-  MSDAG_FURTHER_LOCKED (queue->all);
-  if (queue->pad != pad)
-    return;
-  queue->is_linked = is_linked;
-  queue->was_linked |= is_linked;
-  queue->thread = NULL;
-  queue->all->must_survey = TRUE;
-  msdag_further_queues_wake (queue->all);
+  if (element)
+    msdag_fill_set_linked (((MsdagFurtherPad *) pad)->queue, pad, is_linked);
 }
 
 static void
@@ -381,36 +276,6 @@ msdag_further_pad_init (MsdagFurtherPad *self)
   gst_segment_init (&self->segment, GST_FORMAT_TIME);
 }
 
-/* What an earlier pad of the same name left in the queue belongs to another stream. */
-static gboolean
-attach (MsdagFurtherPad *self)
-{
-  MsdagFurtherQueue *queue = self->queue;
-
-  MSDAG_FURTHER_LOCKED (queue->all);
-  if (queue->pad)
-    return FALSE;
-  queue->pad = &self->pad;
-  queue->is_flushing = FALSE;
-  queue->all->has_pads = TRUE;
-  msdag_further_queue_flush (queue);
-  queue->is_stale = FALSE;
-  return TRUE;
-}
-
-static void
-detach (MsdagFurtherPad *self)
-{
-  MsdagFurtherQueue *queue = self->queue;
-
-  MSDAG_FURTHER_LOCKED (queue->all);
-  queue->pad = NULL;
-  queue->is_linked = FALSE;
-  queue->all->must_survey = TRUE;
-  g_cond_broadcast (&queue->space);
-  msdag_further_queues_wake (queue->all);
-}
-
 GstPad *
 msdag_further_pad_add (
     const MsdagFurtherContext *context, GstPadTemplate *template, const char *name)
@@ -426,12 +291,12 @@ msdag_further_pad_add (
   gst_pad_set_event_full_function (pad, handle_event);
   gst_pad_set_query_function (pad, handle_query);
   gst_pad_set_activatemode_function (pad, activate);
-  if (!attach (self))
+  if (!msdag_fill_attach (self->queue, pad))
     return NULL;
   /* Adding a pad to a running element activates it. */
   if (gst_element_add_pad (context->queues->element, pad))
     return &self->pad;
-  detach (self);
+  msdag_fill_detach (self->queue);
   return NULL;
 }
 
@@ -441,7 +306,7 @@ msdag_further_pad_remove (GstPad *pad)
   g_autoptr (GstPad) kept = gst_object_ref (pad);
   MsdagFurtherPad *self = (MsdagFurtherPad *) pad;
 
-  detach (self);
+  msdag_fill_detach (self->queue);
   gst_pad_set_active (pad, FALSE);
   gst_element_remove_pad (self->context.queues->element, pad);
 }

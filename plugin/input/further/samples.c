@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lines the samples of a further input up with those of `in`. */
-#include "input/further-samples.h"
+#include "input/further/samples.h"
 
 #include "media/caps.h"
 #include "media/interleave.h"

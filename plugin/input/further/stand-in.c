@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a further input is taken to be before it has caps, and to show before it has a frame. */
-#include "input/stand-in.h"
+#include "input/further/stand-in.h"
 
 #include "formats/video/format.h"
 #include "media/caps.h"

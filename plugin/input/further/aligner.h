@@ -4,8 +4,8 @@
 #pragma once
 
 #include "common/messages.h"
+#include "input/further/waiting.h"
 #include "input/span.h"
-#include "input/waiting.h"
 #include "program/running.h"
 
 typedef struct {

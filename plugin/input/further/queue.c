@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What has come on the pads of the further inputs, and waits for `in`. */
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 
 /* Enough that a pad's thread and the streaming thread seldom wake each other. */
 #define LEAST_ARRIVALS 4

@@ -4,7 +4,7 @@
  * The application's own seek does not do that. Each file would snap to a key frame of its own, and
  * a decoder would drop the last frame of a video that has ended by then. So video is asked for all
  * from the key frame before the place, which has to be decoded anyway. */
-#include "input/further-seek.h"
+#include "input/further/seek.h"
 
 #include "input/upstream.h"
 #include "media/caps.h"

@@ -3,7 +3,7 @@
  * the latency that the element reports. No call is made with the queues' lock held. */
 #pragma once
 
-#include "input/further-latency.h"
+#include "input/further/latency.h"
 
 /* The input is fed by the very thread that would wait for it, which must therefore return. */
 #define MSDAG_FLOW_DEFERRED GST_FLOW_CUSTOM_SUCCESS

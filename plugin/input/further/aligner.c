@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lines the further inputs up with each buffer of `in`. */
-#include "input/aligner.h"
+#include "input/further/aligner.h"
 
-#include "input/further-frames.h"
-#include "input/further-samples.h"
-#include "input/stand-in.h"
+#include "input/further/frames.h"
+#include "input/further/samples.h"
+#include "input/further/stand-in.h"
 
 typedef struct {
   MsdagFurtherQueue *queue;

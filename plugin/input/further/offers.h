@@ -2,7 +2,7 @@
 /* The caps that upstream of a further input is offered: those of the same kind as `in`. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 #include "input/offers.h"
 
 /* Whether the wanted graph reads the input as raw bytes. */

@@ -3,9 +3,9 @@
  *
  * From files, the choice must not depend on what has arrived so far. So a frame stays while its
  * duration lasts, and after that the next frame's start decides, which is waited for. */
-#include "input/further-frames.h"
+#include "input/further/frames.h"
 
-#include "input/stand-in.h"
+#include "input/further/stand-in.h"
 #include "media/fields.h"
 #include "program/map.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The caps that upstream of a further input is offered: those of the same kind as `in`. */
-#include "input/further-offers.h"
+#include "input/further/offers.h"
 
-#include "input/waiting.h"
+#include "input/further/waiting.h"
 #include "media/caps.h"
 
 static gboolean

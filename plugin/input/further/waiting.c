@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How long `in` waits for a further input. */
-#include "input/waiting.h"
+#include "input/further/waiting.h"
 
 #include "media/caps.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The latency of upstream of all the sink pads together. */
-#include "input/further-latency.h"
+#include "input/further/latency.h"
 
 #include "media/caps.h"
 

@@ -2,7 +2,7 @@
 /* The seek that takes a further input to where `in` has landed. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 
 /* For each FLUSH_STOP and SEGMENT of `in`. */
 void msdag_note_landing (MsdagFurtherQueues *all, GstEvent *event);

@@ -2,7 +2,7 @@
 /* The latency of upstream of all the sink pads together. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 
 /* Under the queues' lock: how long after its running time a buffer of `in` has all that it needs.
  */

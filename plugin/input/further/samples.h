@@ -3,7 +3,7 @@
  * and the count just as for `in`. For the streaming thread of `in`. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 #include "input/packets.h"
 #include "input/span.h"
 

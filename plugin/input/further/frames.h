@@ -3,7 +3,7 @@
  * of `in`. */
 #pragma once
 
-#include "input/further-queue.h"
+#include "input/further/queue.h"
 
 typedef struct {
   gboolean has_stepped; /* without times, the next frame has been taken for the next item */
