@@ -4,7 +4,7 @@
 
 #include "driver.h"
 #include "npp-calls.h"
-#include "stream.h"
+#include "source.h"
 
 #include <math.h>
 
@@ -56,7 +56,7 @@ prepare (GError **error)
   for (int i = 0; i < NPP_WEIGHTS; i++)
     weights[i] = 1.0f / NPP_WEIGHTS;
   guint8 *table = NULL;
-  g_autofree guint8 *noise = stream_noise_new (NPP_FRAME_BYTES);
+  g_autofree guint8 *noise = source_noise_new (NPP_FRAME_BYTES);
   gboolean ready = describe_device (&first.context) &&
       !cuda.allocate (&first.in, RING * NPP_FRAME_BYTES) &&
       !cuda.allocate (&first.out, RING * NPP_FRAME_BYTES) &&

@@ -2,29 +2,15 @@
 /* The producer and the consumer on either side of the elements that are measured. */
 #include "stream.h"
 
-#include <string.h>
+#include "source.h"
+
 #include <time.h>
 
 #define RING_BYTES ((gsize) 64 << 20)
-/* Buffer i is a window on one block of noise, this far after buffer i - 1. */
-#define NOISE_STEP 1028
-/* And this far after that of the pad before. */
-#define PAD_STEP ((gsize) 100)
 /* The outputs kept for checking must not make a pool grow while it is timed, so this many of the
  * first are held and then let go. */
 #define SPARES 8
 #define MOST_SOURCES 8
-
-/* What feeds one sink pad. */
-typedef struct {
-  GstPad *pad;
-  GstCaps *caps;
-  GstVideoInfo info; /* no `size` unless video */
-  gsize size;
-  GstBufferPool *pool;
-  GPtrArray *ring;
-  guint8 *noise;
-} Source;
 
 struct Stream {
   GstElement *pipeline;
@@ -153,19 +139,6 @@ pad_new (Stream *stream, GstPadDirection direction, const char *caps)
 }
 
 static gboolean
-read_input_info (Source *source)
-{
-  g_autoptr (GstCaps) raw = gst_caps_copy (source->caps);
-  GstStructure *structure = gst_caps_get_structure (raw, 0);
-  if (gst_structure_has_name (structure, "video/x-bayer")) {
-    gst_structure_set_name (structure, "video/x-raw");
-    gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
-  }
-  return gst_structure_has_name (structure, "video/x-raw") &&
-      gst_video_info_from_caps (&source->info, raw);
-}
-
-static gboolean
 on_source_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   if (GST_QUERY_TYPE (query) != GST_QUERY_LATENCY)
@@ -182,10 +155,7 @@ add_source (Stream *stream, GstPad *peer, const char *caps, gsize size)
   Source *source = &stream->sources[place];
 
   caps = caps ? caps : "application/octet-stream";
-  source->pad = pad_new (stream, GST_PAD_SRC, caps);
-  source->caps = gst_caps_from_string (caps);
-  source->ring = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
-  source->size = read_input_info (source) ? source->info.size : size;
+  source_init (source, pad_new (stream, GST_PAD_SRC, caps), caps, size, place);
   if (g_object_class_find_property (G_OBJECT_GET_CLASS (peer), "xpos"))
     g_object_set (peer, "xpos", place % 2 * source->info.width, "ypos",
         place / 2 * source->info.height, NULL);
@@ -249,79 +219,16 @@ start_stream (Stream *stream, Source *source)
   return !stream_has_failed (stream);
 }
 
-/* Takes the pool on offer, or for bytes, where a pool has no natural size, an allocator. */
 static gboolean
-ask_for_memory (Stream *stream, Source *source)
+prepare_source (Stream *stream, Source *source, const StreamSetup *setup)
 {
-  g_autoptr (GstQuery) query = gst_query_new_allocation (source->caps, TRUE);
-  g_autoptr (GstAllocator) allocator = NULL;
-  guint size = 0;
-  gst_pad_peer_query (source->pad, query);
-  if (gst_query_get_n_allocation_pools (query))
-    gst_query_parse_nth_allocation_pool (query, 0, &source->pool, &size, NULL, NULL);
-  if (!source->pool && gst_query_get_n_allocation_params (query))
-    gst_query_parse_nth_allocation_param (query, 0, &allocator, NULL);
-  if (allocator)
-    source->pool = gst_buffer_pool_new ();
-  if (!source->pool)
-    return fail (stream, "the elements offer neither a pool nor an allocator");
+  const guint length =
+      setup->ring ? setup->ring : CLAMP (RING_BYTES / stream->sources[0].size, 32, 4096);
+  const char *problem = setup->pool ? source_ask_for_memory (source) : NULL;
 
-  GstStructure *config = gst_buffer_pool_get_config (source->pool);
-  gst_buffer_pool_config_set_params (config, source->caps, source->size, 0, 0);
-  if (allocator)
-    gst_buffer_pool_config_set_allocator (config, allocator, NULL);
-  if (gst_buffer_pool_has_option (source->pool, GST_BUFFER_POOL_OPTION_VIDEO_META))
-    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  return (gst_buffer_pool_set_config (source->pool, config) &&
-             gst_buffer_pool_set_active (source->pool, TRUE)) ||
-      fail (stream, "the pool on offer did not start");
-}
-
-guint8 *
-stream_noise_new (gsize size)
-{
-  gsize words = size / 8 + 1;
-  guint64 *noise = g_new (guint64, words);
-  for (gsize i = 0; i < words; i++) {
-    /* SplitMix64, since GRand would take longer than the measurement. */
-    guint64 z = (i + 1) * 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    noise[i] = z ^ z >> 31;
-  }
-  return (guint8 *) noise;
-}
-
-static gboolean
-fill (const Source *source, GstBuffer *buffer, const guint8 *data)
-{
-  if (!source->info.size || !gst_buffer_get_video_meta (buffer))
-    return gst_buffer_fill (buffer, 0, data, source->size) == source->size;
-  GstVideoFrame from = { .info = source->info }, to;
-  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&source->info); i++)
-    from.data[i] = (gpointer) (data + source->info.offset[i]);
-  if (!gst_video_frame_map (&to, &source->info, buffer, GST_MAP_WRITE))
-    return FALSE;
-  gboolean copied = gst_video_frame_copy (&to, &from);
-  gst_video_frame_unmap (&to);
-  return copied;
-}
-
-static gboolean
-fill_ring (Stream *stream, guint place, guint length)
-{
-  Source *source = &stream->sources[place];
-
-  source->noise = stream_noise_new (source->size + (gsize) (length + 1) * NOISE_STEP);
-  for (gsize i = 0; i < length; i++) {
-    GstBuffer *buffer = source->pool ? NULL : gst_buffer_new_allocate (NULL, source->size, NULL);
-    if (!buffer && gst_buffer_pool_acquire_buffer (source->pool, &buffer, NULL) != GST_FLOW_OK)
-      return fail (stream, "the pool ran out of buffers");
-    g_ptr_array_add (source->ring, buffer);
-    if (!fill (source, buffer, source->noise + i * NOISE_STEP + place * PAD_STEP))
-      return fail (stream, "cannot fill an input");
-  }
-  return TRUE;
+  if (!problem)
+    problem = source_fill_ring (source, length);
+  return !problem || fail (stream, problem);
 }
 
 static gboolean
@@ -349,22 +256,8 @@ stream_new (const StreamSetup *setup, GError **error)
   for (guint i = stream->n_sources; works && i-- > 0;)
     works = start_stream (stream, &stream->sources[i]);
   for (guint i = 0; works && i < stream->n_sources; i++)
-    works = (!setup->pool || ask_for_memory (stream, &stream->sources[i])) &&
-        fill_ring (stream, i,
-            setup->ring ? setup->ring : CLAMP (RING_BYTES / stream->sources[0].size, 32, 4096));
+    works = prepare_source (stream, &stream->sources[i], setup);
   return check (stream, error) ? g_steal_pointer (&stream) : NULL;
-}
-
-static void
-source_clear (Source *source)
-{
-  g_ptr_array_unref (source->ring);
-  if (source->pool)
-    gst_buffer_pool_set_active (source->pool, FALSE);
-  gst_clear_object (&source->pool);
-  gst_object_unref (source->pad);
-  gst_caps_unref (source->caps);
-  g_free (source->noise);
 }
 
 void
@@ -514,9 +407,7 @@ stream_get_input (const Stream *stream, guint64 number)
 const guint8 *
 stream_get_input_of (const Stream *stream, guint pad, guint64 number)
 {
-  const Source *source = &stream->sources[pad];
-
-  return source->noise + number % source->ring->len * NOISE_STEP + pad * PAD_STEP;
+  return source_get_bytes (&stream->sources[pad], number % stream->sources[pad].ring->len);
 }
 
 const GstVideoInfo *

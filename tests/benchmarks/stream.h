@@ -35,8 +35,6 @@ typedef struct {
 
 /* Monotonic nanoseconds, the same in every process. */
 gint64 stream_now (void);
-/* Random bytes, the same each time. */
-guint8 *stream_noise_new (gsize size);
 
 Stream *stream_new (const StreamSetup *setup, GError **error);
 void stream_free (Stream *stream);
