@@ -48,6 +48,10 @@ def erode(image, radius):
     return window_filter(ndimage.minimum_filter, image, radius)
 
 
+def median(image, radius):
+    return window_filter(ndimage.median_filter, image, radius)
+
+
 def per_channel(function, image, *arguments, **options):
     return np.dstack([function(plane, *arguments, **options) for plane in np.moveaxis(image, 2, 0)])
 

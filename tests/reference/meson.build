@@ -1,4 +1,4 @@
-rig = shared_module('rig', 'rig.c',
+rig = shared_module('rig', 'rig.c', 'rig-json.c', 'rig-video.c',
   dependencies: [dependency('gstreamer-video-1.0'), glib_deps])
 
 # The distribution's Python comes first, since that is the one with its NumPy, SciPy and OpenCV.

@@ -6,8 +6,9 @@ import os
 import subprocess
 
 import numpy as np
-from harness import BACKEND, BUILD_DIR
+from harness import BACKEND
 from PIL import Image
+from rig import BUILD_DIR
 
 FRAMES = 10
 COLOURS = np.array([[0, 0, 0], [255, 255, 255], [200, 40, 40], [30, 160, 90]])

@@ -2,9 +2,9 @@
 /* Drives one element through bare pads and logs all that comes out of it as JSON. */
 #include "rig.h"
 
+#include "rig-json.h"
+
 #include <gst/video/video.h>
-#include <json-glib/json-glib.h>
-#include <math.h>
 
 struct Rig {
   GstElement *pipeline, *element;
@@ -21,82 +21,13 @@ struct Rig {
   gboolean failed;
 };
 
-static void append_value (GString *json, const GValue *value);
-
-static void
-append_string (GString *json, const char *text)
-{
-  g_autofree char *valid = g_utf8_make_valid (text ? text : "", -1);
-  g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), valid);
-  g_autofree char *quoted = json_to_string (node, FALSE);
-  g_string_append (json, quoted);
-}
-
-/* Python's reader takes NaN and Infinity, which json-glib cannot write. */
-static void
-append_double (GString *json, double number)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  if (isnan (number))
-    g_string_append (json, "NaN");
-  else if (isinf (number))
-    g_string_append (json, number < 0 ? "-Infinity" : "Infinity");
-  else
-    g_string_append (json, g_ascii_formatd (text, sizeof text, "%.17e", number));
-}
-
-static void
-append_structure (GString *json, const GstStructure *structure)
-{
-  g_string_append (json, "{\"@\":");
-  append_string (json, gst_structure_get_name (structure));
-  for (gint i = 0; i < gst_structure_n_fields (structure); i++) {
-    const char *name = gst_structure_nth_field_name (structure, i);
-    g_string_append_printf (json, ",\"%s\":", name);
-    append_value (json, gst_structure_get_value (structure, name));
-  }
-  g_string_append_c (json, '}');
-}
-
-static void
-append_array (GString *json, const GValue *array)
-{
-  g_string_append_c (json, '[');
-  for (guint i = 0; i < gst_value_array_get_size (array); i++) {
-    g_string_append (json, i ? "," : "");
-    append_value (json, gst_value_array_get_value (array, i));
-  }
-  g_string_append_c (json, ']');
-}
-
-static void
-append_value (GString *json, const GValue *value)
-{
-  if (G_VALUE_HOLDS_DOUBLE (value)) {
-    append_double (json, g_value_get_double (value));
-  } else if (G_VALUE_HOLDS_STRING (value)) {
-    append_string (json, g_value_get_string (value));
-  } else if (GST_VALUE_HOLDS_ARRAY (value)) {
-    append_array (json, value);
-  } else if (GST_VALUE_HOLDS_STRUCTURE (value)) {
-    append_structure (json, gst_value_get_structure (value));
-  } else {
-    g_autofree char *text = gst_value_serialize (value);
-    if (G_VALUE_HOLDS_INT (value) || G_VALUE_HOLDS_UINT (value) || G_VALUE_HOLDS_INT64 (value) ||
-        G_VALUE_HOLDS_UINT64 (value) || G_VALUE_HOLDS_BOOLEAN (value))
-      g_string_append (json, text);
-    else
-      append_string (json, text);
-  }
-}
-
 /* Logs and frees `entry`. */
 static void
 log_entry (Rig *rig, GstStructure *entry)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rig->lock);
   g_string_append (rig->log, rig->log->len ? "," : "");
-  append_structure (rig->log, entry);
+  rig_append_structure (rig->log, entry);
   rig->failed |= gst_structure_has_name (entry, "error");
   rig->ended += gst_structure_has_name (entry, "eos");
   g_cond_broadcast (&rig->changed);
@@ -183,58 +114,6 @@ void
 rig_free_text (char *text)
 {
   g_free (text);
-}
-
-static gboolean
-parse_video_caps (const char *caps, GstVideoInfo *info)
-{
-  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
-  return parsed && gst_video_info_from_caps (info, parsed);
-}
-
-char *
-rig_video_layout (const char *caps)
-{
-  GstVideoInfo info;
-  if (!parse_video_caps (caps, &info))
-    return NULL;
-  GString *json = g_string_new (NULL);
-  g_string_printf (json, "{\"size\":%zu,\"colorimetry\":[%d,%d,%d,%d],\"planes\":[", info.size,
-      info.colorimetry.range, info.colorimetry.matrix, info.colorimetry.transfer,
-      info.colorimetry.primaries);
-  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&info); i++)
-    g_string_append_printf (json, "%s[%zu,%d]", i ? "," : "", info.offset[i], info.stride[i]);
-  g_string_append (json, "],\"components\":[");
-  for (guint i = 0; i < GST_VIDEO_INFO_N_COMPONENTS (&info); i++)
-    g_string_append_printf (json, "%s[%u,%d,%d,%u,%u,%u]", i ? "," : "",
-        GST_VIDEO_INFO_COMP_PLANE (&info, i), GST_VIDEO_INFO_COMP_WIDTH (&info, i),
-        GST_VIDEO_INFO_COMP_HEIGHT (&info, i), GST_VIDEO_INFO_COMP_DEPTH (&info, i),
-        1U << info.finfo->w_sub[i], 1U << info.finfo->h_sub[i]);
-  g_string_append_printf (
-      json, "],\"unpacked_bits\":%u}", gst_video_format_get_info (info.finfo->unpack_format)->bits);
-  return g_string_free (json, FALSE);
-}
-
-gboolean
-rig_convert_frame (const char *caps, guint8 *frame, guint8 *pixels, gboolean pack)
-{
-  GstVideoInfo info;
-  if (!parse_video_caps (caps, &info))
-    return FALSE;
-  const GstVideoFormatInfo *format = info.finfo;
-  const GstVideoPackFlags flags = GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE;
-  gint row_size = info.width * gst_video_format_get_info (format->unpack_format)->pixel_stride[0];
-  gpointer planes[GST_VIDEO_MAX_PLANES] = { NULL };
-  for (guint i = 0; i < format->n_planes; i++)
-    planes[i] = frame + info.offset[i];
-  for (gint y = 0; y < info.height; y++, pixels += row_size) {
-    if (pack)
-      format->pack_func (
-          format, flags, pixels, row_size, planes, info.stride, info.chroma_site, y, info.width);
-    else
-      format->unpack_func (format, flags, pixels, planes, info.stride, 0, y, info.width);
-  }
-  return TRUE;
 }
 
 /* A rig that feeds `sink`, and has no pipeline yet. */
@@ -438,7 +317,7 @@ rig_describe (Rig *rig)
 
   GString *json = g_string_new ("{\"stats\":");
   if (stats)
-    append_structure (json, stats);
+    rig_append_structure (json, stats);
   else
     g_string_append (json, "{}");
   g_string_append_printf (json, ",\"log\":[%s]}", rig->log->str);

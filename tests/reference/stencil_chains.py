@@ -53,10 +53,6 @@ def convolve(image, weights):
     return ndimage.correlate(image, np.array(weights)[..., None], mode="nearest")
 
 
-def median(image, radius):
-    return reference.window_filter(ndimage.median_filter, image, radius)
-
-
 def random_link(rng, name, image, sizes):
     """One more operator after the node `name`: its text, and what it makes of `image`."""
     height, width = image.shape[:2]
@@ -74,7 +70,7 @@ def random_link(rng, name, image, sizes):
         f"box({name}, {radius})": lambda: reference.box(image, radius),
         f"dilate({name}, {radius})": lambda: reference.dilate(image, radius),
         f"erode({name}, {radius})": lambda: reference.erode(image, radius),
-        f"median({name}, {1 + radius % 2})": lambda: median(image, 1 + radius % 2),
+        f"median({name}, {1 + radius % 2})": lambda: reference.median(image, 1 + radius % 2),
         f"convolve({name}, {weights})": lambda: convolve(image, weights),
         f"ramp({name})": lambda: ramp(image),
         f"unsharp({name}, {sigma}, 1)": lambda: 2 * image - reference.gaussian(image, sigma),

@@ -4,7 +4,9 @@
 import sys
 
 import pytest
-from harness import BUILD_DIR, PIPELINES, shell
+from commands import shell
+from harness import PIPELINES
+from rig import BUILD_DIR
 
 # Of the 256 levels in each of the ramp's 16 rows, 192, 128 and 64 are above the three thresholds.
 EMBEDDED = [

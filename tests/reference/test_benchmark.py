@@ -6,8 +6,10 @@ import re
 
 import numpy as np
 import pytest
-from harness import BACKEND, BUILD_DIR, PIPELINES, ROOT, shell, usually
+from commands import shell
+from harness import BACKEND, PIPELINES, ROOT, usually
 from models import needs_onnx, node, save_model
+from rig import BUILD_DIR
 
 BENCHMARK = (
     f"'{BUILD_DIR}/tests/benchmarks/msdag-benchmark' --source '{ROOT}' --seconds 0.01 --no-peers"

@@ -10,6 +10,7 @@ from light_reference import BT709, BT2020, PQ, SDR
 from PIL import Image
 from test_video_fields import Clip
 from video_reference import Video
+from video_runs import run_each
 
 # One format for each way in which words and planes are laid out.
 LAYOUTS = ["NV12", "RGB", "GRAY8", "RGBA64_LE", "A420", "YUY2", "v210", "YUV9", "NV12_10LE40"]
@@ -32,9 +33,8 @@ def opaque(image):
 
 
 def tensors(source, levels, graphs, header=""):
-    text = "\n".join([header, *(f"output {name} = tensor({g})" for name, g in graphs.items())])
-    outputs = run(text, source.caps, [source.pack(levels)], outputs=list(graphs)).outputs
-    return {name: outputs[name].array()[0] for name in graphs}
+    results = run_each(graphs.values(), source.caps, [source.pack(levels)], header)
+    return {name: frames[0] for name, frames in zip(graphs, results, strict=True)}
 
 
 def assert_cases(source, levels, cases):

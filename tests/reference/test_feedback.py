@@ -6,7 +6,8 @@ import json
 import numpy as np
 import pytest
 import signals as ref
-from harness import ElementError, Flush, Set, assert_close, audio_caps, chunks, launch, run, shell
+from commands import launch, shell
+from harness import ElementError, Flush, Set, assert_close, audio_caps, chunks, run
 from scipy import ndimage, signal
 from scipy.io import wavfile
 from signals import RATE, recur

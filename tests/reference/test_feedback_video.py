@@ -3,8 +3,9 @@
 
 import image_reference as ref
 import numpy as np
+from commands import launch
 from frames import pack_frame, video_caps
-from harness import PIPELINES, assert_close, image_input, launch, random_images, run, run_images
+from harness import PIPELINES, assert_close, image_input, random_images, run, run_images
 from signals import recur
 from video_runs import run_outputs
 

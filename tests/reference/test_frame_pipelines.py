@@ -3,7 +3,8 @@
 
 import numpy as np
 import signals as ref
-from harness import assert_close, launch
+from commands import launch
+from harness import assert_close
 from scipy import ndimage, signal
 from test_frames import istft, stft
 from test_signal_pipelines import fit_tone, read_wav, write_wav

@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 import signals as ref
+from commands import shell
 from harness import (
     ElementError,
     NewStream,
@@ -15,7 +16,6 @@ from harness import (
     image_input,
     random_images,
     run,
-    shell,
     usually,
 )
 from scipy import signal

@@ -10,20 +10,13 @@ from harness import ElementError, assert_close, image_input, random_images, run
 from PIL import Image
 from scipy import ndimage
 from video_reference import Video
+from video_runs import run_each
 
 WIDTH, HEIGHT = 131, 67
 COLOUR = random_images(2, HEIGHT, WIDTH, 3)
 GREY = random_images(2, HEIGHT, WIDTH)
 YS, XS = np.mgrid[:HEIGHT, :WIDTH].astype(float)
 TINY = [(1, 1), (2, 2), (1, 5), (5, 1)]
-
-
-def run_each(graphs, caps, frames, **options):
-    """Each expression's values, from one graph."""
-    names = [f"result{i}" for i in range(len(graphs))]
-    text = "\n".join(f"output {n} = tensor({g})" for n, g in zip(names, graphs, strict=True))
-    outputs = run(text, caps, frames, outputs=names, **options).outputs
-    return [outputs[name].array() for name in names]
 
 
 def check(cases, images, tolerance=1e-5, given=None):
@@ -42,10 +35,6 @@ def check(cases, images, tolerance=1e-5, given=None):
 
 def filter2d(image, weights):
     return cv2.filter2D(image, -1, np.array(weights, float), borderType=cv2.BORDER_REPLICATE)
-
-
-def median(image, radius):
-    return reference.window_filter(ndimage.median_filter, image, radius)
 
 
 @pytest.mark.parametrize("images", [GREY, COLOUR], ids=["grey", "colour"])
@@ -96,10 +85,10 @@ def test_gradients_of_flat_ground_are_exactly_zero():
 
 def test_rank_filters():
     cases = {
-        "median(in)": lambda i: median(i, 1),
-        "median(in.g, 2)": lambda i: median(i[..., 1:2], 2),
-        "median(in - 0.5, 3)": lambda i: median(i - 0.5, 3),
-        "median(in.r > 0.5, 6)": lambda i: median(1.0 * (i[..., :1] > 0.5), 6),
+        "median(in)": lambda i: reference.median(i, 1),
+        "median(in.g, 2)": lambda i: reference.median(i[..., 1:2], 2),
+        "median(in - 0.5, 3)": lambda i: reference.median(i - 0.5, 3),
+        "median(in.r > 0.5, 6)": lambda i: reference.median(1.0 * (i[..., :1] > 0.5), 6),
         "dilate(in - 2)": lambda i: cv2.dilate(i - 2, np.ones((3, 3))),
         "erode(in + 2, 2)": lambda i: cv2.erode(i + 2, np.ones((5, 5))),
         "dilate(in * xpos(in), 17)": lambda i: reference.dilate(i * XS[..., None], 17),
@@ -275,7 +264,7 @@ def test_frames_smaller_than_the_window(height, width):
     cases = {
         "gaussian(in, 2)": lambda i: reference.gaussian(i, 2),
         "box(in, 20)": lambda i: reference.box(i, 20),
-        "median(in)": lambda i: median(i, 1),
+        "median(in)": lambda i: reference.median(i, 1),
         "resize(in, 4, 3, 'cubic')": lambda i: reference.resize(i, 4, 3, "cubic"),
         "resize(in, 3, 4)": lambda i: reference.resize(i, 3, 4),
         "pad(in, 1, 2, 1, 0)": lambda i: np.pad(i, ((2, 0), (1, 1), (0, 0))),

@@ -8,20 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from commands import MSDAG, failed_launch, shell
 from harness import (
     BACKEND,
-    MSDAG,
     SECOND,
     ElementError,
     assert_close,
-    failed_launch,
     image_input,
     needs_gpu,
     random_images,
     run,
     run_images,
     run_signal,
-    shell,
     usually,
 )
 from models import needs_onnx, node, save_model, save_tanh, type_number

@@ -5,7 +5,8 @@ import shutil
 
 import numpy as np
 import pytest
-from harness import BACKEND, SECOND, shell
+from commands import shell
+from harness import BACKEND, SECOND
 
 pytestmark = pytest.mark.thorough
 

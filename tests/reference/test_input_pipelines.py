@@ -8,7 +8,8 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from harness import PIPELINES, audio_caps, launch, run, shell
+from commands import launch, shell
+from harness import PIPELINES, audio_caps, run
 from scipy import ndimage
 from video_reference import Video
 

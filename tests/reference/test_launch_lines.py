@@ -6,7 +6,8 @@ import socket
 import sys
 
 import numpy as np
-from harness import BACKEND, assert_close, chunks, shell
+from commands import shell
+from harness import BACKEND, assert_close, chunks
 from scipy import signal
 
 SAMPLES = np.random.default_rng(0).integers(-30000, 30000, 2000).astype("<i2")

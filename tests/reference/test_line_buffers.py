@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from frames import video_caps
 from harness import assert_close, image_input, random_images, run, run_images, usually
-from stencil_chains import CHAINS, LARGE, median, random_chain
+from stencil_chains import CHAINS, LARGE, random_chain
 
 
 @pytest.mark.parametrize("seed", range(CHAINS))
@@ -34,8 +34,8 @@ def test_a_wide_blur_has_no_seam_between_strips():
 
 
 ON_LEVELS = {
-    "median(in)": lambda v: median(v, 1),
-    "median(in, 2)": lambda v: median(v, 2),
+    "median(in)": lambda v: reference.median(v, 1),
+    "median(in, 2)": lambda v: reference.median(v, 2),
     "erode(dilate(in, 7), 4)": lambda v: reference.erode(reference.dilate(v, 7), 4),
     "box(in, 1)": lambda v: reference.box(v, 1),
     "box(in, 15)": lambda v: reference.box(v, 15),

@@ -10,7 +10,8 @@ import wave
 import cv2
 import numpy as np
 import pytest
-from harness import BACKEND, ROOT, ElementError, run_images, shell
+from commands import shell
+from harness import BACKEND, ROOT, ElementError, run_images
 from links import find_dead_links
 from scipy.io import wavfile
 

@@ -6,16 +6,8 @@ import random
 import image_reference as reference
 import numpy as np
 import pytest
-from harness import (
-    SECOND,
-    ElementError,
-    assert_close,
-    random_images,
-    run,
-    run_images,
-    shell,
-    usually,
-)
+from commands import shell
+from harness import SECOND, ElementError, assert_close, random_images, run, run_images, usually
 from stencil_chains import CHAINS, SMALL, random_chain
 from video_reference import Video
 

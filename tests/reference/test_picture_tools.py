@@ -18,16 +18,10 @@ from harness import (
 from scipy import ndimage
 from test_manual import run_page
 from video_reference import Video
+from video_runs import run_each
 
 AFFINE = [[0.9, 0.3, -2.5], [-0.2, 1.1, 4.25]]
 PERSPECTIVE = [[1.1, 0.1, -1], [0.05, 0.9, 2], [0.004, -0.006, 1]]
-
-
-def run_each(images, *graphs, header="", **options):
-    names = [f"o{i}" for i in range(len(graphs))]
-    lines = [f"output {name} = tensor({g})" for name, g in zip(names, graphs, strict=True)]
-    result = run("\n".join([header, *lines]), *image_input(images), outputs=names, **options)
-    return [result.outputs[name].array() for name in names]
 
 
 def warped(image, matrix, width, height, fill=0):
@@ -52,15 +46,14 @@ def test_the_reference_warps_as_opencv_does():
 
 def test_warp_and_rotate():
     images = random_images(2, 21, 30, 3)
-    outputs = run_each(
-        images,
+    graphs = [
         f"warp(in, {AFFINE}, 33, 19)",
         f"warp(in, {PERSPECTIVE}, fill=0.25)",
         "warp(in, [[k, 0.3, -2.5], [-0.2, 1.1, 4.25]], 33, 19)",
         "rotate(in, 25)",
         "rotate(in, 100 * k + 600 * time(in))",
-        header="param k = 0.9",
-    )
+    ]
+    outputs = run_each(graphs, *image_input(images), "param k = 0.9")
     for i, image in enumerate(images):
         expected = [
             warped(image, AFFINE, 33, 19),
@@ -91,7 +84,8 @@ def test_a_turned_picture_with_alpha_has_a_transparent_border():
     images = random_images(1, 15, 20, 4)
     images[..., 3] = np.maximum(images[..., 3], 0.2)
     clear, channel, filled = run_each(
-        images, "rgba(rotate(in, 30))", "rotate(rgba(in), 30)", "rotate(in, 30, fill=1).a"
+        ["rgba(rotate(in, 30))", "rotate(rgba(in), 30)", "rotate(in, 30, fill=1).a"],
+        *image_input(images),
     )
     image, matrix = images[0], turn(images[0], 30)
     expected = reference.weighted_by_alpha(lambda x: warped(x, matrix, 20, 15), image)
@@ -124,7 +118,7 @@ def test_histogram_tools(width, height, clip, tiles):
     levels = uneven_levels(3, height, width)
     levels[1], levels[2] = 255 - levels[1], 77
     graphs = "equalize(in)", "otsu(in)", f"clahe(in, clip, {tiles})"
-    outputs = run_each(levels / 255, *graphs, header=f"param clip = {clip}")
+    outputs = run_each(graphs, *image_input(levels / 255), f"param clip = {clip}")
     for frame, equalized, mask, limited in zip(levels, *outputs, strict=True):
         assert np.abs(255 * equalized[..., 0] - cv2.equalizeHist(frame)).max() < 0.501
         np.testing.assert_array_equal(mask[..., 0], cv2.threshold(frame, 0, 1, cv2.THRESH_OTSU)[1])
@@ -135,7 +129,8 @@ def test_histogram_tools(width, height, clip, tiles):
 def test_deep_video_keeps_all_its_levels():
     """A thermal camera's scene may lie within one 8-bit level."""
     levels = 30000 + uneven_levels(1, 64, 96, 200).astype(np.uint16)
-    equalized, mask, limited = run_each(levels / 65535, "equalize(in)", "otsu(in)", "clahe(in)")
+    graphs = ["equalize(in)", "otsu(in)", "clahe(in)"]
+    equalized, mask, limited = run_each(graphs, *image_input(levels / 65535))
     frame, narrow = levels[0], (levels[0] - 30000).astype(np.uint8)
     assert np.abs(255 * equalized[0, ..., 0] - cv2.equalizeHist(narrow)).max() < 0.501
     np.testing.assert_array_equal(mask[0, ..., 0], cv2.threshold(narrow, 0, 1, cv2.THRESH_OTSU)[1])

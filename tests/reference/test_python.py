@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from harness import BACKEND, ROOT, assert_close, shell, usually
+from commands import shell
+from harness import BACKEND, ROOT, assert_close, usually
 from rig import library
 from scipy import ndimage, signal
 

@@ -10,7 +10,8 @@ from importlib.machinery import PathFinder
 import cv2
 import numpy as np
 import pytest
-from harness import BACKEND, PIPELINES, ROOT, TIMEOUT, assert_close, shell
+from commands import shell
+from harness import BACKEND, PIPELINES, ROOT, TIMEOUT, assert_close
 
 RAY = ROOT / "build-deps/ray-cluster"
 

@@ -12,7 +12,8 @@ import re
 import cube_files
 import numpy as np
 import pytest
-from harness import MSDAG, SECOND, NewStream, Orientation, run, shell
+from commands import MSDAG, shell
+from harness import SECOND, NewStream, Orientation, run
 from models import HAS_ONNX, NO_ONNX, save_tanh
 from random_graphs import make_case
 

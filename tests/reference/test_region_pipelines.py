@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 import pytest
 import region_reference as reference
-from harness import BACKEND, PIPELINES, SECOND, image_input, launch, launch_line, run, shell
+from commands import launch, launch_line, shell
+from harness import BACKEND, PIPELINES, SECOND, image_input, run
 from models import needs_onnx, node, save_model
 from region_reference import reported
 from scipy.special import expit, softmax

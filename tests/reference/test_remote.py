@@ -8,7 +8,8 @@ import wave
 import numpy as np
 import pytest
 import ssh_host
-from harness import BACKEND, PIPELINES, shell
+from commands import shell
+from harness import BACKEND, PIPELINES
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (40, 240, 320), np.uint8)
 PARSE = "rawvideoparse format=gray8 width=320 height=240"

@@ -6,15 +6,8 @@ import wave
 import numpy as np
 import pytest
 import signals as ref
-from harness import (
-    PIPELINES,
-    ElementError,
-    assert_close,
-    audio_caps,
-    launch,
-    run_signal,
-    usually,
-)
+from commands import launch
+from harness import PIPELINES, ElementError, assert_close, audio_caps, run_signal, usually
 from scipy.io import wavfile
 from signals import RATE, check, noise
 

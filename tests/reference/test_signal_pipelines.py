@@ -6,7 +6,8 @@ import re
 import numpy as np
 import pytest
 import signals as ref
-from harness import PIPELINES, assert_close, audio_caps, chunks, launch, run
+from commands import launch
+from harness import PIPELINES, assert_close, audio_caps, chunks, run
 from scipy.io import wavfile
 
 RADIO_RATE = 2400000

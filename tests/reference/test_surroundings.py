@@ -7,8 +7,9 @@ import subprocess
 
 import numpy as np
 import pytest
+from commands import failed_launch, shell
 from frames import video_caps
-from harness import BACKEND, assert_close, failed_launch, shell
+from harness import BACKEND, assert_close
 from scipy import ndimage
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 16), np.uint8)

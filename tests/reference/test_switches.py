@@ -2,18 +2,9 @@
 """The switches work in the test plugin, and are absent from what is shipped."""
 
 import pytest
-from harness import (
-    BACKEND,
-    MSDAG,
-    SHIPPED_PLUGIN,
-    SWITCHES,
-    TEST_PLUGIN,
-    ElementError,
-    failed_launch,
-    random_images,
-    run_images,
-    shell,
-)
+from commands import MSDAG, SHIPPED_PLUGIN, SWITCHES, failed_launch, shell
+from harness import BACKEND, ElementError, random_images, run_images
+from rig import TEST_PLUGIN
 
 ELEMENT = f"msdagbin backend={BACKEND} dag=1-in"
 

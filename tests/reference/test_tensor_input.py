@@ -5,17 +5,9 @@ import json
 
 import numpy as np
 import pytest
+from commands import shell
 from frames import video_caps
-from harness import (
-    BACKEND,
-    ElementError,
-    NewCaps,
-    assert_close,
-    audio_caps,
-    run,
-    shell,
-    usually,
-)
+from harness import BACKEND, ElementError, NewCaps, assert_close, audio_caps, run, usually
 from scipy import ndimage
 
 SCALES = {"uint8": 255, "int8": 128, "uint16": 65535, "int16": 32768, "float32": 1, "float64": 1}

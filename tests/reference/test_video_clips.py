@@ -5,7 +5,8 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from harness import chunks, run, shell
+from commands import shell
+from harness import chunks, run
 from video_reference import Video
 
 CLIPS = [

@@ -8,8 +8,9 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
+from commands import launch, launch_line, shell
 from frames import PATTERNS
-from harness import PIPELINES, assert_close, chunks, launch, launch_line, run, shell
+from harness import PIPELINES, assert_close, chunks, run
 from PIL import Image
 from video_reference import Video
 

@@ -9,6 +9,14 @@ import pytest
 from harness import SECOND, run
 
 
+def run_each(graphs, caps, frames, header="", **options):
+    """Each expression's values, from one graph."""
+    names = [f"result{i}" for i in range(len(graphs))]
+    lines = [f"output {name} = tensor({g})" for name, g in zip(names, graphs, strict=True)]
+    outputs = run("\n".join([header, *lines]), caps, frames, outputs=names, **options).outputs
+    return [outputs[name].array() for name in names]
+
+
 def _as_seen(output):
     return [(buffer.data, buffer.flags, buffer.caps) for buffer in output.buffers]
 

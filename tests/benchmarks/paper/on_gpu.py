@@ -21,6 +21,7 @@ HERE = Path(__file__).resolve().parent
 os.environ.setdefault("MSDAG_TEST_BACKEND", "cuda")
 sys.path.insert(0, str(HERE.parents[1] / "reference"))
 
+import commands  # noqa: E402
 import harness  # noqa: E402
 
 # Dependent additions for each unit of cost: some 50 us on a GPU, so that launches do not count.
@@ -118,7 +119,7 @@ def measure_copies():
 def trace(path):
     """Repeats one frame, since making each anew would be slower than the bus."""
     graph = shlex.quote(str(harness.PIPELINES / "ten-kernels.msdag"))
-    harness.shell(
+    commands.shell(
         "gst-launch-1.0 -q videotestsrc num-buffers=1"
         " ! video/x-raw,format=NV12,width=1920,height=1080 ! imagefreeze num-buffers=40"
         f" ! msdagbin backend={harness.BACKEND} location={graph} batch-size=1 slices=1"
