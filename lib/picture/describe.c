@@ -161,7 +161,8 @@ msdag_describe_alpha (MsdagStage *stage)
 void
 msdag_describe_nothing (MsdagStage *stage)
 {
-  stage->about.picture = (MsdagPicture){ .pixel_aspect = { 1, 1 } };
+  stage->about.picture =
+      (MsdagPicture){ .pixel_aspect = { 1, 1 }, .delay = stage->about.picture.delay };
 }
 
 /* How good a claim `operand` has to describe `stage`; 0 for none. */
@@ -193,6 +194,24 @@ lie_in_one_place (const MsdagPicture *a, const MsdagPicture *b, MsdagRectangle f
   return TRUE;
 }
 
+/* Of the streams with the most elements, the least delay. */
+static gint64
+choose_delay (MsdagStage *const *operands, guint count)
+{
+  gint64 most = 0, delay = 0;
+
+  for (guint i = 0; i < count; i++) {
+    const gint64 elements = msdag_shape_elements (operands[i]->shape);
+    const gint64 own = operands[i]->about.picture.delay;
+
+    if (msdag_stage_has_time (operands[i]) && elements >= most) {
+      delay = elements > most ? own : MIN (delay, own);
+      most = elements;
+    }
+  }
+  return delay;
+}
+
 void
 msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guint count)
 {
@@ -220,6 +239,8 @@ msdag_describe_combination (MsdagStage *stage, MsdagStage *const *operands, guin
       picture->alpha = NULL;
     }
   }
+  if (best == 0)
+    picture->delay = choose_delay (operands, count);
   if (best == 0 && msdag_shape_is_image (stage->shape)) {
     msdag_describe_blank (stage);
     msdag_describe_warp (stage);

@@ -28,7 +28,7 @@ void msdag_describe_affine (MsdagStage *stage, const MsdagPicture *source, Msdag
 void msdag_describe_blank (MsdagStage *stage);
 /* For a stage that is the alpha of its model. */
 void msdag_describe_alpha (MsdagStage *stage);
-/* For a stage that is no picture of anything. */
+/* For a stage that is no picture of anything. Only its delay stays: the frame that it tells of. */
 void msdag_describe_nothing (MsdagStage *stage);
 /* For a stage that combines the pixels at one place of its `operands`. It is described as the one
  * with the most channels. Among those, a mask, a further input, a warped picture and a delayed one

@@ -136,8 +136,12 @@ msdag_regions_keep_pace_at (const MsdagRegions *regions, MsdagStage *stream, gin
     return regions->stage;
 
   const gint64 later = delay - regions->image->about.picture.delay;
-  MsdagStage *paced = delay_by_frames (msdag_stage_at_pace (regions->stage, stream->pace), later);
-  MsdagStage *stage = msdag_stage_map (paced, "regions", "return in0 ();");
+  /* A stream that skips frames may be delayed by less than one of its items. */
+  const gboolean by_items = later <= 0 || later % stream->pace.d == 0;
+  MsdagStage *delayed = delay_by_frames (
+      msdag_stage_at_pace (regions->stage, by_items ? stream->pace : (MsdagRatio){ 1, 1 }), later);
+  MsdagStage *stage =
+      msdag_stage_map (msdag_stage_at_pace (delayed, stream->pace), "regions", "return in0 ();");
 
   /* Reading its ticks makes the stage wait for the stream, and end with it. */
   msdag_stage_read (stage, msdag_stage_ticks (stream));

@@ -189,8 +189,10 @@ WARPED = "sample(in, xpos(in) + 4, ypos(in))"
             ("transpose(in)", "resize(in, 192, 96, method='nearest')"),
             ("in", "decimate(in, 2)"),
             ("delay(in)", "delay(in, 3)"),
+            ("in", "decimate(delay(in), 2)"),
         ],
         [
+            ("in", "decimate(delay(in), 2)"),
             ("flip_x(letterbox(in, 32, 32))", "in | transpose | crop(4, 16, 40, 30) | flip_y"),
         ],
     ),
@@ -360,6 +362,20 @@ def test_crops_and_their_classes(tmp_path):
     assert [r["label"] for r in result.reports[0]["value"]] == ["blue, dark", "red", "grün"]
     scores = [crop.mean(axis=(0, 1)).max() for crop in expected]
     assert_close(reported(result, "kinds")[0], np.column_stack([boxes, scores, [2, 0, 1]]))
+
+
+@pytest.mark.parametrize("picture", usually(["d", "concat(d, in)"], ["d"]))
+def test_crops_of_a_delayed_picture_are_paired_with_their_boxes(picture):
+    kinds = np.arange(len(LIT)) % 3
+    images = lit_frames(LIT) * np.eye(3)[kinds, None, None]
+    graph = f"""d = delay(in, 2); r = blobs(amax(in, over='c'), max=2)
+        scores = mean(crops({picture}, r, 4, 4), over='yx')
+        report c = classify(r, amax(in, over='yxc') * scores); tensor(draw(d, c))"""
+    result = run(graph, *image_input(images), **IN_BATCHES)
+    shown = [0, 0, 0, 1, 2]
+    expected = np.array([[[*LIT[i], 1, kinds[i]]] for i in shown])
+    assert_close(reported(result, "c"), expected)
+    assert_close(result.out.array(), list(map(reference.draw, images[shown], expected)))
 
 
 ONE = "detect([1, 1, 4, 4], 1, in"

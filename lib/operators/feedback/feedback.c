@@ -69,7 +69,8 @@ describe_delay (MsdagCall *call, MsdagStage *stage)
       alpha != NULL ? msdag_call_operator (call, "delay", msdag_value_stage (alpha), NULL) : NULL;
 
   stage->about.picture.alpha = delayed != NULL ? delayed->stage : NULL;
-  stage->about.picture.delay += msdag_scale_floor (1, stage->pace.d, stage->pace.n);
+  if (msdag_ir_lead (call->ir)->media == MSDAG_MEDIA_VIDEO)
+    stage->about.picture.delay += msdag_scale_floor (1, stage->pace.d, stage->pace.n);
 }
 
 static const MsdagValue *

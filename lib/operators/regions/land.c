@@ -33,6 +33,7 @@ land (const MsdagRegions *regions, MsdagStage *image, const MsdagLanding *landin
 
   msdag_stage_read (stage, grow != NULL ? grow : msdag_stage_constant (image->ir, 0));
   msdag_regions_forget_sources (stage);
+  stage->about.picture.delay = landing->delay;
   msdag_stage_define (stage, "ROUTES", write_routes (image->ir, landing));
   msdag_stage_define_int (stage, "N_ROUTES", landing->n_routes);
   msdag_stage_define_double (stage, "LEFT", landing->area.left);

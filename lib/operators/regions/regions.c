@@ -104,10 +104,29 @@ lower_crops (MsdagCall *call)
   if (image->shape.n > 1)
     return msdag_call_fail (call, "image",
         "the crops will lie along n, but this picture has that axis already; pick one with take");
-  return msdag_call_operator (call, "sample", msdag_call_value (call, "image"),
+
+  const MsdagValue *crops = msdag_call_operator (call, "sample", msdag_call_value (call, "image"),
       find_crop_places (*landed, image, MSDAG_AXIS_X, width),
       find_crop_places (*landed, image, MSDAG_AXIS_Y, height), msdag_value_number (call->ir, 0),
       NULL);
+  /* The part that they are cut from may have another delay than the whole. */
+  if (crops != NULL)
+    crops->stage->about.picture.delay = (*landed)->about.picture.delay;
+  return crops;
+}
+
+/* Stands for `image` with the delay of `stream`, if that is longer. */
+static const MsdagStage *
+delay_like (const MsdagStage *image, MsdagStage *stream)
+{
+  if (stream->about.picture.delay <= image->about.picture.delay)
+    return image;
+
+  MsdagStage *delayed = msdag_stage_ticks (stream);
+  delayed->shape = image->shape;
+  delayed->about.picture = image->about.picture;
+  delayed->about.picture.delay = stream->about.picture.delay;
+  return delayed;
 }
 
 static const MsdagValue *
@@ -128,7 +147,7 @@ lower_classify (MsdagCall *call)
   const int classes = MAX (shape.c, 1);
   const MsdagRegions regions = { msdag_stage_map_from (msdag_regions_keep_pace (given, scores),
                                      MSDAG_REGIONS_FILE, "classify"),
-    given->image, msdag_call_labels (call, classes), classes };
+    delay_like (given->image, scores), msdag_call_labels (call, classes), classes };
   msdag_stage_read (regions.stage, scores)->runs = regions.stage->cost = classes / 4.0;
   msdag_regions_forget_sources (regions.stage);
   return msdag_value_regions (regions);
