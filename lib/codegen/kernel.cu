@@ -82,6 +82,7 @@ typedef struct {
 /* The arena starts with a MsdagCounts. Each thread counts values for itself, and adds its count
  * when it ends. */
 #define COUNT_OVERFLOW() GLOBAL_ADD (((u64 *) batch_->arena)[1], 1ull)
+#define COUNT_BAD_DETECTION() GLOBAL_ADD (((u64 *) batch_->arena)[2], 1ull)
 #define COUNT_NOT_FINITE(k) (((Batch *) batch_)->not_finite += (k))
 #define ADD_COUNTS()                                                                               \
   if (batch_->not_finite != 0)                                                                     \

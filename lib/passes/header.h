@@ -19,7 +19,7 @@ typedef struct {
 
 /* What kernels count, at the start of the arena. */
 typedef struct {
-  guint64 not_finite, overflows;
+  guint64 not_finite, overflows, bad_detections;
 } MsdagCounts;
 
 /* One kernel's share of a batch, or of a band. */

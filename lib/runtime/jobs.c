@@ -144,6 +144,19 @@ await (MsdagEngine *engine, MsdagSlot *slot, GError **error)
   return ok;
 }
 
+static gboolean
+take_counts (MsdagEngine *engine, const MsdagCounts *counts, GError **error)
+{
+  engine->not_finite = MAX (engine->not_finite, counts->not_finite);
+  engine->overflows = MAX (engine->overflows, counts->overflows);
+  if (counts->bad_detections > 0)
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_DEVICE,
+        "A model gave detect a score that is NaN, or a box that is not finite, so its run counts "
+        "as failed. Check that its input has the range that it was trained on; a float16 model may "
+        "have overflowed.");
+  return counts->bad_detections == 0;
+}
+
 /* With `lock` held, which it lets go of meanwhile. */
 static void
 retire_oldest (MsdagEngine *engine)
@@ -153,14 +166,13 @@ retire_oldest (MsdagEngine *engine)
 
   engine->retiring = TRUE;
   g_mutex_unlock (&engine->lock);
-  gboolean ok = await (engine, slot, &failure) || msdag_engine_fail (engine, failure);
-  if (ok && engine->counts != NULL) {
-    const MsdagCounts *counts = msdag_slot_get_count (engine, slot);
-    engine->not_finite = MAX (engine->not_finite, counts->not_finite);
-    engine->overflows = MAX (engine->overflows, counts->overflows);
-  }
+  const gboolean ok = await (engine, slot, &failure) &&
+      (engine->counts == NULL ||
+          take_counts (engine, msdag_slot_get_count (engine, slot), &failure));
   if (ok)
     msdag_slot_release (slot);
+  else
+    msdag_engine_fail (engine, failure);
 
   g_mutex_lock (&engine->lock);
   engine->n_retired += ok;

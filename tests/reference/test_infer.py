@@ -338,6 +338,27 @@ def test_a_failed_run_lets_no_frame_out():
     assert str(failure.value).count("The model") == 1
 
 
+@pytest.mark.parametrize(
+    ("boxes", "scores"),
+    [("[0, 0, 10, 6]", "y"), ("[0, 0, 10, 6] + y", "1"), ("[0, 0, 10, 6] / (y > 0)", "1")],
+)
+def test_a_detector_that_gives_no_numbers_lets_no_frame_out(boxes, scores):
+    """The model's root is 0.6, but NaN for the one dark frame."""
+    nodes = [
+        node("ReduceMean", ["x"], "mean", axes=[1, 2, 3], keepdims=0),
+        node("Sqrt", ["mean"], "y"),
+    ]
+    save_model("m.onnx", nodes, {"x": ["N", 1, 6, 10]}, {"y": ["N"]})
+    images = np.full((7, 6, 10, 1), 0.86)
+    graph = f"y = infer(in - 0.5, 'm.onnx'); inside(detect({boxes}, {scores}, in), in, 1) ? 0 : in"
+    assert not run_images(graph, images).any()
+    images[3] = 0.2
+    with pytest.raises(ElementError, match="^A model gave detect a score that is NaN") as failure:
+        run(graph, *image_input(images), batch_size=1)
+    out = failure.value.result.out
+    assert len(out.buffers) <= 3 and not any(out.data)
+
+
 @pytest.mark.thorough
 def test_a_frame_that_fails_stops_only_its_own_camera():
     save_fragile_model()

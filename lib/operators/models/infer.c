@@ -46,6 +46,12 @@ free_prepared (gpointer handle)
 static const MsdagOpaque model_opaque = { prepare, run_batch, free_prepared,
   .wants_batches = TRUE };
 
+gboolean
+msdag_stage_runs_model (const MsdagStage *stage)
+{
+  return stage->kind == MSDAG_STAGE_OPAQUE && stage->as.opaque.calls == &model_opaque;
+}
+
 /* Its place among the model's outputs, or -1 after a failure. */
 static int
 find_output (MsdagCall *call, const MsdagModel *model)

@@ -18,6 +18,9 @@ typedef struct {
   int pictures;      /* if x is several pictures along n, how many; otherwise 0 */
 } MsdagModelInput;
 
+/* infer.c. Whether it is such an opaque stage. */
+gboolean msdag_stage_runs_model (const MsdagStage *stage);
+
 /* input.c. Fails, with both shapes, if x does not suit the model. */
 gboolean msdag_model_input_match (
     MsdagCall *call, const MsdagModel *model, MsdagStage *x, MsdagModelInput *input);

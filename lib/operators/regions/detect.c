@@ -3,7 +3,9 @@
  * place is box * classes + class. */
 #include "operators/regions/regions.h"
 
+#include "ir/rewrite.h"
 #include "operators/anywhere/anywhere.h"
+#include "operators/models/infer.h"
 
 #define CODE_FILE "operators/regions/detect.cu"
 #define WORD_BITS 32
@@ -69,6 +71,22 @@ to_corners (MsdagCall *call, MsdagStage *boxes)
   return msdag_stage_map (boxes, "corners", codes[msdag_call_choice (call, "format", formats)]);
 }
 
+/* Where a model has made them, a NaN means that its run has failed, and not that nothing is there.
+ */
+static gboolean
+come_from_model (const MsdagStage *boxes, const MsdagStage *scores)
+{
+  const GPtrArray *stages = boxes->ir->stages;
+  g_autofree gboolean *reached = g_new0 (gboolean, stages->len);
+
+  msdag_stage_mark_sources (boxes, NULL, reached);
+  msdag_stage_mark_sources (scores, NULL, reached);
+  for (guint i = 0; i < stages->len; i++)
+    if (reached[i] && msdag_stage_runs_model (g_ptr_array_index (stages, i)))
+      return TRUE;
+  return FALSE;
+}
+
 /* A bit for each candidate whose score is above the threshold. */
 static MsdagStage *
 find_passing (MsdagStage *scores, MsdagStage *threshold, int candidates)
@@ -110,6 +128,7 @@ lower_detect (MsdagCall *call)
   if (call->error != NULL || !msdag_call_check_rates (call, stream, scores))
     return NULL;
 
+  const gboolean from_model = come_from_model (boxes, scores);
   MsdagStage *passing = find_passing (scores, threshold, candidates);
   MsdagStage *keys = msdag_stage_map_from (scores, MSDAG_REDUCE_FILE, "key");
   MsdagStage *list = msdag_region_list_new (stream, CODE_FILE, "suppress", most);
@@ -120,6 +139,8 @@ lower_detect (MsdagCall *call)
   msdag_stage_read_sparsely (list, corners);
   msdag_stage_read_sparsely (list, keys);
   msdag_stage_read_sparsely (list, overlap);
+  msdag_stage_define_int (passing, "FROM_MODEL", from_model);
+  msdag_stage_define_int (list, "FROM_MODEL", from_model);
   msdag_stage_define_int (list, "CLASSES", classes);
   msdag_stage_define_int (list, "WAITING", msdag_region_list_length (most));
   return msdag_value_regions (

@@ -3,6 +3,8 @@
  * anywhere/reduce.cu. */
 
 #define DETECT_GONE (~0u)
+/* As reduce_key() gives it. */
+#define DETECT_NAN_KEY (~0u)
 
 typedef struct {
   float left, top, right, bottom;
@@ -12,6 +14,12 @@ DEVICE float
 detect_area (DetectBox box)
 {
   return fmaxf (box.right - box.left, 0.0f) * fmaxf (box.bottom - box.top, 0.0f);
+}
+
+DEVICE int
+detect_is_finite (DetectBox box)
+{
+  return fabsf (box.right - box.left + box.bottom - box.top) < INFINITY;
 }
 
 /* Intersection over union. */
@@ -45,7 +53,7 @@ detect_highest (u64 rank, u64 *leaders)
 }
 
 /* Bit k of word n is for the place n + k SIZE_N, so neighbouring threads read neighbouring scores.
- * Read 1 is the threshold. */
+ * Read 1 is the threshold. A NaN passes if it is FROM_MODEL, so that the next stage finds it. */
 STAGE (passing)
 {
   u32 bits = 0;
@@ -53,9 +61,9 @@ STAGE (passing)
   REDUCE_UNROLL_ON_GPU
   for (int k = 0; k < 32; k++) {
     const u32 place = n + k * SIZE_N, held = min_int (place, CANDIDATES - 1);
+    const float score = in0 (n = held / in0_SIZE_C, c = held % in0_SIZE_C);
 
-    bits |= (u32) ((place == held) & (in0 (n = held / in0_SIZE_C, c = held % in0_SIZE_C) > in1 ()))
-        << k;
+    bits |= (u32) ((place == held) & ((score > in1 ()) | (FROM_MODEL & (score != score)))) << k;
   }
   return bits;
 }
@@ -96,8 +104,11 @@ STAGE (suppress)
         const DetectBox box = { in1 (c = 0), in1 (c = 1), in1 (c = 2), in1 (c = 3) };
         const u64 rank = (u64) in2 () << 32 | ~place;
         const float area = detect_area (box);
+        const int is_bad = FROM_MODEL && (rank >> 32 == DETECT_NAN_KEY || !detect_is_finite (box));
 
-        if (place == won || !(area > 0 && area < INFINITY) ||
+        if (is_bad)
+          COUNT_BAD_DETECTION ();
+        if (is_bad || place == won || !(area > 0 && area < INFINITY) ||
             (c == won % CLASSES && detect_overlap (box, winner) > most_overlap))
           out (n = WAITING + i) = DETECT_GONE;
         else
