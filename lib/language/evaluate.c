@@ -303,7 +303,6 @@ add_param (MsdagIr *ir)
 {
   MsdagStage *stage = msdag_stage_new (ir, MSDAG_STAGE_PARAM, "param", NULL);
 
-  stage->type = MSDAG_TYPE_F64;
   stage->as.param = ir->n_params++;
   return msdag_value_stage (stage);
 }

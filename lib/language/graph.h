@@ -14,10 +14,9 @@ typedef struct {
   double low, high; /* infinite without a range */
 } MsdagParam;
 
-/* With `allow_code` false, `kernel`, `cuda` and `load` are refused. */
+/* With `allow_code` false, `kernel`, `cuda` and all that reads a file are refused. */
 MsdagGraph *msdag_graph_parse (const char *text, gboolean allow_code, GError **error);
 MsdagGraph *msdag_graph_load (const char *path, gboolean allow_code, GError **error);
-MsdagGraph *msdag_graph_ref (MsdagGraph *graph);
 void msdag_graph_unref (MsdagGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MsdagGraph, msdag_graph_unref)
 

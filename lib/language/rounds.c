@@ -30,12 +30,6 @@ struct MsdagRounds {
 
 static const MsdagValue unknown = { MSDAG_VALUE_STAGE };
 
-gboolean
-msdag_value_is_unknown (const MsdagValue *value)
-{
-  return value == &unknown;
-}
-
 guint
 msdag_statements_find_end (const GArray *statements, guint first)
 {

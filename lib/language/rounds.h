@@ -30,4 +30,3 @@ void msdag_rounds_keep_call (
 
 /* Lowers a call during a round. If it fails for want of a node, the result is unknown. */
 const MsdagValue *msdag_rounds_try_operator (MsdagEvaluator *evaluator, MsdagCall *call);
-gboolean msdag_value_is_unknown (const MsdagValue *value);

@@ -94,7 +94,6 @@ on_error (JsonParser *parser, gpointer error, Document *document)
   document->error_line = json_parser_get_current_line (parser);
 }
 
-/* JSON-GLib's own messages quote the token before the mistake as if it were the mistake. */
 /* Returns the root, which the parser owns. */
 static JsonNode *
 parse (Document *document, JsonParser *parser, const char *text)
