@@ -67,7 +67,7 @@ msdag_append_compute (GString *text, const MsdagStage *stage, const char *const 
 void
 msdag_append_step (GString *text, const MsdagStage *stage)
 {
-  append_call (text, stage, "_step", (const char *[MSDAG_N_INDICES]){ NULL });
+  append_call (text, stage, "_step", MSDAG_OWN_INDICES);
   g_string_append (g_string_truncate (text, text->len - 1), ", step, so_far)");
 }
 
@@ -187,6 +187,15 @@ write_small_table (GString *text, const MsdagStage *stage)
 }
 
 void
+msdag_append_accessor_head (GString *text, const MsdagStage *stage, gboolean is_const)
+{
+  g_string_append_printf (
+      text, "DEVICE %s%s *\n", is_const ? "const " : "", msdag_type_name (stage->type));
+  msdag_append_stage_name (text, stage);
+  msdag_append_parameters (g_string_append (text, "_at"), stage, "");
+}
+
+void
 msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array)
 {
   GString *text = writer->text;
@@ -194,10 +203,7 @@ msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array)
   const char *type = msdag_type_name (stage->type);
   gboolean literal = write_small_table (text, stage);
 
-  g_string_append_printf (text, "DEVICE %s%s *\n", literal ? "const " : "", type);
-  msdag_append_stage_name (text, stage);
-  g_string_append (text, "_at");
-  msdag_append_parameters (text, stage, "");
+  msdag_append_accessor_head (text, stage, literal);
   g_string_append (text, "\n{\n  return ");
   if (literal) {
     g_string_append_printf (text, "table_%u", stage->id);
@@ -219,9 +225,7 @@ msdag_write_window_accessor (MsdagWriter *writer, const MsdagStage *stage, int s
   const MsdagWindow *window = &writer->plan->info[stage->id].window;
   const char *type = msdag_type_name (stage->type);
 
-  g_string_append_printf (text, "DEVICE %s *\n", type);
-  msdag_append_stage_name (text, stage);
-  msdag_append_parameters (g_string_append (text, "_at"), stage, "");
+  msdag_append_accessor_head (text, stage, FALSE);
   g_string_append_printf (text,
       "\n{\n  const Window *window = &batch_->windows[%u];\n"
       "  return (%s *) window->rows + ((i64) ((u32) y %% %d * %d%s) * %d - window->origin) + "

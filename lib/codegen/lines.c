@@ -11,8 +11,6 @@
 #define ROWS_AHEAD 2
 #define MOST_STEPS_IN_A_PASS 7
 
-static const char *const own_indices[MSDAG_N_INDICES] = { NULL };
-
 const MsdagKernel *
 msdag_find_line_kernel (const MsdagPlan *plan, const MsdagStage *stage)
 {
@@ -86,8 +84,8 @@ append_store (MsdagWriter *writer, const MsdagStage *stage)
     g_string_append_printf (writer->text, "put_%u (batch_, t, y, x);\n", stage->id);
     return;
   }
-  msdag_append_element (writer->text, writer->plan, stage, own_indices);
-  msdag_append_compute (g_string_append (writer->text, " = "), stage, own_indices);
+  msdag_append_element (writer->text, writer->plan, stage, MSDAG_OWN_INDICES);
+  msdag_append_compute (g_string_append (writer->text, " = "), stage, MSDAG_OWN_INDICES);
   g_string_append (writer->text, ";\n");
 }
 
@@ -120,7 +118,7 @@ write_block_of_steps (MsdagWriter *writer, const MsdagStage *stage, Cut cut)
   g_string_append_printf (text, "      STEP_THROUGH_BLOCK (%s, %d, %d, %d, %d,\n          ",
       msdag_type_name (stage->type), cut.block, pass, last, steps);
   msdag_append_step (text, stage);
-  msdag_append_element (g_string_append (text, ",\n          "), writer->plan, stage, own_indices);
+  msdag_append_element (g_string_append (text, ",\n          "), writer->plan, stage, MSDAG_OWN_INDICES);
   g_string_append (text, ");\n");
 }
 

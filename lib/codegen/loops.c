@@ -12,8 +12,6 @@
 #define MOST_LOADED 64
 #define MOST_IN_A_RUN 512
 
-static const char *const own_indices[MSDAG_N_INDICES] = { NULL };
-
 static gint64
 count_share (const MsdagCycle *loop, const MsdagStage *stage)
 {
@@ -130,7 +128,7 @@ name_held (const MsdagCycle *loop, const MsdagStage *stage)
 {
   GString *text = g_string_new (NULL);
 
-  msdag_append_held (text, loop, stage, own_indices);
+  msdag_append_held (text, loop, stage, MSDAG_OWN_INDICES);
   return text;
 }
 
@@ -181,7 +179,7 @@ write_item (MsdagWriter *writer, const MsdagCycle *loop, const char *parameter)
       continue;
 
     GString *call = g_string_new (NULL);
-    msdag_append_compute (call, stage, own_indices);
+    msdag_append_compute (call, stage, MSDAG_OWN_INDICES);
     g_string_insert (call, (gssize) call->len - 1, ", loop_");
     write_each (text, loop, stage, name_held (loop, stage), call);
     if (info->array != NULL && !info->is_carried)
@@ -251,7 +249,7 @@ name_ahead (const MsdagCycle *loop, const MsdagStage *stage)
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "ahead_%u[j]", stage->id);
-  append_subscript (text, loop, stage, own_indices);
+  append_subscript (text, loop, stage, MSDAG_OWN_INDICES);
   return text;
 }
 

@@ -9,9 +9,7 @@ msdag_write_tile_accessor (MsdagWriter *writer, const MsdagTile *tile)
   const char *type = msdag_type_name (stage->type);
   GString *text = writer->text;
 
-  g_string_append_printf (text, "DEVICE %s *\n", type);
-  msdag_append_stage_name (text, stage);
-  msdag_append_parameters (g_string_append (text, "_at"), stage, "");
+  msdag_append_accessor_head (text, stage, FALSE);
   g_string_append_printf (text,
       "\n{\n  return (%s *) batch_->tile + (((y - batch_->tile_y) * %d%s) * %d + x - "
       "batch_->tile_x);\n}\n\n",

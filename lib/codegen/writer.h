@@ -14,19 +14,24 @@ typedef struct {
 
 /* access.c */
 
+/* In a list of indices, NULL stands for the variable of that index's name. */
+#define MSDAG_OWN_INDICES ((const char *[MSDAG_N_INDICES]){ NULL })
+
 /* A C name with the user's node name in it, which no other stage has. */
 void msdag_append_stage_name (GString *text, const MsdagStage *stage);
 /* " (const Batch *batch_, i64 t, int y ...)", with the text `more` at the end of the list. */
 void msdag_append_parameters (GString *text, const MsdagStage *stage, const char *more);
 /* The call of one of a stage's steps, for the variables `step` and `so_far`. */
 void msdag_append_step (GString *text, const MsdagStage *stage);
-/* The call that computes a map's or a scan's element. A NULL index is the variable of its name. */
+/* The call that computes a map's or a scan's element. */
 void msdag_append_compute (GString *text, const MsdagStage *stage, const char *const *indices);
 /* The element wherever it comes from: an array or a window (then an lvalue), the header or inlined
  * code. */
 void msdag_append_element (
     GString *text, const MsdagPlan *plan, const MsdagStage *stage, const char *const *indices);
-/* The function that finds an element in the stage's array. */
+/* The head of the function that gives the address of a stage's element. */
+void msdag_append_accessor_head (GString *text, const MsdagStage *stage, gboolean is_const);
+/* That function, for a stage with an array. */
 void msdag_write_accessor (MsdagWriter *writer, const MsdagArray *array);
 /* The same for a stage in a window. */
 void msdag_write_window_accessor (MsdagWriter *writer, const MsdagStage *stage, int strips);

@@ -20,7 +20,8 @@ add_copy (Isolation *self, MsdagStage *source, guint clock, const char *role)
   copy->name = source->name;
   copy->as.map.keep = TRUE;
   msdag_code_parse (copy, NULL);
-  plan->info[copy->id] = (MsdagStageInfo){ .clock = clock, .kernel = -1, .uniform = -1 };
+  plan->info[copy->id] = MSDAG_NO_STAGE_INFO;
+  plan->info[copy->id].clock = clock;
   g_ptr_array_add (self->ordered, copy);
   return copy;
 }

@@ -145,7 +145,7 @@ typedef struct {
   MsdagSchedule *schedule;
 
   MsdagInputInfo *inputs; /* for each of ir->inputs */
-  gboolean counts;        /* the arena begins with a guint64, which COUNT_NOT_FINITE adds to */
+  gboolean counts;        /* the arena begins with a MsdagCounts: see header.h */
   guint frame_facts;      /* a bit for each MsdagFrameFact that something reads */
   gboolean always_slice;  /* the user chose `slices`, so a busy engine slices too */
   guint n_pointers, n_uniforms;
