@@ -118,7 +118,8 @@ write_block_of_steps (MsdagWriter *writer, const MsdagStage *stage, Cut cut)
   g_string_append_printf (text, "      STEP_THROUGH_BLOCK (%s, %d, %d, %d, %d,\n          ",
       msdag_type_name (stage->type), cut.block, pass, last, steps);
   msdag_append_step (text, stage);
-  msdag_append_element (g_string_append (text, ",\n          "), writer->plan, stage, MSDAG_OWN_INDICES);
+  msdag_append_element (
+      g_string_append (text, ",\n          "), writer->plan, stage, MSDAG_OWN_INDICES);
   g_string_append (text, ");\n");
 }
 

@@ -2,6 +2,7 @@
 /* Resolves names and calls, and finds every mistake that does not depend on the input. */
 #include "base/suggestion.h"
 #include "language/ahead.h"
+#include "language/arguments.h"
 #include "language/synonyms.h"
 
 #include <string.h>
@@ -74,7 +75,7 @@ find_routine (const Checker *checker, const char *name)
 static void
 offer_name (gpointer name, gpointer value, gpointer suggestion)
 {
-  if (g_ascii_isalpha (*(const char *) name) && strchr (name, ' ') == NULL)
+  if (msdag_name_is_public (name))
     msdag_suggestion_offer (suggestion, name);
 }
 
@@ -173,78 +174,6 @@ reject_call (Checker *checker, const MsdagStep *step)
   return fail (checker, step->offset, "%s", message);
 }
 
-/* Takes `problem`, and adds what the routine takes. */
-static gboolean
-reject_arguments (Checker *checker, guint offset, const MsdagRoutine *routine, char *problem)
-{
-  g_autofree char *formals = msdag_routine_describe_formals (routine);
-
-  fail (checker, offset, "%s; it is %s(%s)", problem, routine->name, formals);
-  g_free (problem);
-  return FALSE;
-}
-
-static gboolean
-reject_label (Checker *checker, const MsdagRoutine *routine, const MsdagLabel *label)
-{
-  MsdagSuggestion suggestion = { label->name };
-
-  for (guint i = 0; i < routine->n_given; i++)
-    msdag_suggestion_offer (&suggestion, msdag_routine_formal (routine, i)->name);
-  if (suggestion.best != NULL)
-    return fail (checker, label->offset, "'%s' has no argument '%s'; did you mean '%s'?",
-        routine->name, label->name, suggestion.best);
-  return reject_arguments (checker, label->offset, routine,
-      g_strdup_printf ("'%s' has no argument '%s'", routine->name, label->name));
-}
-
-/* Marks in `given` the formal that argument i is for. */
-static gboolean
-match_argument (Checker *checker, MsdagStep *step, guint i, guint8 *given)
-{
-  const MsdagRoutine *routine = step->routine;
-  MsdagLabel by_position = { .offset = step->offset };
-  MsdagLabel *label = step->labels ? &step->labels[i] : &by_position;
-
-  label->formal = label->name ? (guint) msdag_routine_find_formal (routine, label->name)
-                              : msdag_routine_find_slot (routine, i);
-  if (label->formal >= routine->n_given) {
-    if (label->name != NULL)
-      return reject_label (checker, routine, label);
-    return routine->variadic ||
-        reject_arguments (checker, step->offset, routine,
-            g_strdup_printf ("'%s' takes at most %u argument%s, but is given %u", routine->name,
-                routine->n_given, routine->n_given == 1 ? "" : "s", step->count));
-  }
-  if (given[label->formal])
-    return reject_arguments (checker, label->offset, routine,
-        g_strdup_printf ("'%s' is given twice to '%s'", label->name, routine->name));
-  given[label->formal] = TRUE;
-  return TRUE;
-}
-
-static gboolean
-check_arguments (Checker *checker, MsdagStep *step)
-{
-  const MsdagRoutine *routine = step->routine;
-  guint8 given[MSDAG_MAX_FORMALS] = { 0 };
-
-  for (guint i = 0; i < step->count; i++)
-    if (!match_argument (checker, step, i, given))
-      return FALSE;
-  for (guint i = 0; i < routine->n_given; i++) {
-    const MsdagFormal *formal = msdag_routine_formal (routine, i);
-    if (given[i] && routine->op && !checker->program->allow_code &&
-        g_strcmp0 (formal->name, routine->op->file_argument) == 0)
-      return fail (checker, step->offset,
-          "'%s' of '%s' reads a file, which allow-code=false refuses", formal->name, routine->name);
-    if (!given[i] && !formal->optional && !msdag_code_exists (formal->fallback))
-      return reject_arguments (checker, step->offset, routine,
-          g_strdup_printf ("'%s' needs its argument '%s'", routine->name, formal->name));
-  }
-  return TRUE;
-}
-
 /* A def can only call what is complete before it, which rules recursion out. */
 static gboolean
 check_order (Checker *checker, const MsdagStep *step)
@@ -301,7 +230,8 @@ check_call (Checker *checker, MsdagStep *step)
       !routine->program->is_library)
     return fail (checker, step->offset,
         "a param's value and range are plain numbers, and cannot use '%s'", step->text);
-  return check_order (checker, step) && check_arguments (checker, step) &&
+  return check_order (checker, step) &&
+      msdag_arguments_match (checker->program, step, &checker->error) &&
       add_effects (checker, step);
 }
 

@@ -154,7 +154,8 @@ start_ir (const MsdagGraph *graph, const MsdagSpec *inputs)
   MsdagIr *ir = msdag_ir_new ();
 
   /* Stages of the user's kernels point into the graph. */
-  msdag_ir_own (ir, g_atomic_rc_box_acquire ((MsdagGraph *) graph), (GDestroyNotify) msdag_graph_unref);
+  msdag_ir_own (
+      ir, g_atomic_rc_box_acquire ((MsdagGraph *) graph), (GDestroyNotify) msdag_graph_unref);
   for (guint i = 0; i <= msdag_graph_count_further (graph); i++)
     msdag_input_unpack (
         msdag_ir_add_input (ir, i > 0 ? graph->inputs->pdata[i - 1] : "in", &inputs[i]));

@@ -179,6 +179,13 @@ const char **msdag_routine_list_formals (const MsdagRoutine *routine);
 /* "x, sigma, radius=ceil(3*sigma)" */
 char *msdag_routine_describe_formals (const MsdagRoutine *routine);
 
+/* Whether users are told of it. Signs and names that start with `_` are the library's own. */
+static inline gboolean
+msdag_name_is_public (const char *name)
+{
+  return g_ascii_isalpha (*name) && strchr (name, ' ') == NULL;
+}
+
 static inline MsdagStep *
 msdag_program_step (const MsdagProgram *program, guint i)
 {

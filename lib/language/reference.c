@@ -6,12 +6,6 @@
 
 #include <string.h>
 
-static gboolean
-is_public (const char *name)
-{
-  return g_ascii_isalpha (*name) && strchr (name, ' ') == NULL;
-}
-
 static void
 add_operators (GArray *entries, const MsdagOperatorGroup *group)
 {
@@ -19,7 +13,7 @@ add_operators (GArray *entries, const MsdagOperatorGroup *group)
     for (const MsdagOperator *op = *table; op->name != NULL; op++) {
       MsdagReferenceEntry entry = { group->title, op->name, op->arguments, op->summary,
         op->example };
-      if (is_public (op->name))
+      if (msdag_name_is_public (op->name))
         g_array_append_val (entries, entry);
     }
   }
@@ -61,7 +55,7 @@ list_entries (void)
     add_operators (entries, *group);
     for (guint i = 0; i < defs->len; i++) {
       MsdagReferenceEntry entry = describe_def (defs->pdata[i]);
-      if (is_public (entry.name) && strcmp (entry.group, (*group)->title) == 0)
+      if (msdag_name_is_public (entry.name) && strcmp (entry.group, (*group)->title) == 0)
         g_array_append_val (entries, entry);
     }
   }
