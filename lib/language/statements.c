@@ -2,6 +2,8 @@
 /* Parses statements. */
 #include "language/parser.h"
 
+#include <string.h>
+
 void
 msdag_parser_add_formal (MsdagParser *parser, MsdagRoutine *routine, MsdagFormal formal)
 {
@@ -196,6 +198,25 @@ at_last_statement (const MsdagParser *parser, gboolean in_def)
   return parser->token.kind == MSDAG_TOKEN_END || (in_def && msdag_token_is (&parser->token, "}"));
 }
 
+/* A long sum is often broken before its signs. But `+ b` and `- b` are statements as they stand. */
+static void
+check_line_start (MsdagParser *parser)
+{
+  const MsdagToken *token = &parser->token;
+
+  if (token->kind != MSDAG_TOKEN_SIGN)
+    return;
+  if (*token->text == '+' || (*token->text == '-' && g_ascii_isspace (token->text[1])))
+    msdag_program_warn (parser->program, token->offset,
+        "this '%c' starts a statement of its own; to continue the line above, put it at the end "
+        "of that line",
+        *token->text);
+  else if (strchr ("*/%^<>&?:", *token->text) != NULL)
+    msdag_parser_fail (parser, token->offset, MSDAG_ERROR_GRAPH,
+        "a statement cannot start here; to continue the line above, put the '%.*s' at its end",
+        (int) token->length, token->text);
+}
+
 /* statements = statement? (BREAK statement?)* */
 static void
 parse_statements (MsdagParser *parser, GArray *statements, gboolean in_def)
@@ -204,7 +225,11 @@ parse_statements (MsdagParser *parser, GArray *statements, gboolean in_def)
     MsdagStatement statement;
 
     if (parser->token.kind == MSDAG_TOKEN_BREAK) {
+      const gboolean ends_line = *parser->token.text == '\n';
+
       msdag_parser_advance (parser);
+      if (ends_line)
+        check_line_start (parser);
       continue;
     }
     statement = parse_statement (parser, in_def);

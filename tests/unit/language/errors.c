@@ -13,6 +13,8 @@ typedef struct {
 static const Mistake syntax[] = {
   { "@", "the graph is empty" },
   { "in +@", "expected a value, but found the end of the graph" },
+  { "out = in\n  @* 2", "to continue the line above, put the '*' at its end" },
+  { "out = in > 0.5\n@&& in < 0.8", "put the '&&' at its end" },
   { "in @in", "expected an operator, ';' or a new line, but found 'in'" },
   { "a = abs(in\n@out = a", "expected ')' to close the '(' at 1:8" },
   { "in * [1, 2@)", "expected ']' to close the '[' at 1:6" },

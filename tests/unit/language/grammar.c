@@ -146,6 +146,28 @@ test_warnings (void)
 }
 
 static void
+test_lines_that_start_with_a_sign (void)
+{
+  static const char *const cases[][2] = {
+    { "output a = in\n  + in", "2:3: this '+' starts a statement of its own" },
+    { "def f(x) = {\n  y = x # note\n\n  - y\n}\nf(in)", "4:3: this '-' starts a statement" },
+    { "a = in\n-a", NULL },
+    { "a = in; - a", NULL },
+    { "a = (in\n  + in) -\n  in\na", NULL },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (MsdagGraph) graph = msdag_graph_parse (cases[i][0], FALSE, NULL);
+    const char *warning = msdag_graph_get_warnings (graph)[0];
+
+    g_test_message ("%s", cases[i][0]);
+    g_assert_cmpint (warning != NULL, ==, cases[i][1] != NULL);
+    if (warning != NULL)
+      assert_mentions (warning, cases[i][1]);
+  }
+}
+
+static void
 test_media (void)
 {
   static const struct {
@@ -218,6 +240,7 @@ main (int argc, char **argv)
   g_test_add_func ("/grammar/outputs", test_outputs);
   g_test_add_func ("/grammar/params", test_params);
   g_test_add_func ("/grammar/warnings", test_warnings);
+  g_test_add_func ("/grammar/leading-signs", test_lines_that_start_with_a_sign);
   g_test_add_func ("/grammar/media", test_media);
   g_test_add_func ("/grammar/reference", test_reference);
   return g_test_run ();
