@@ -5,9 +5,6 @@
 
 #include "ir/ir.h"
 
-/* A float holds every integer up to here. */
-#define MSDAG_MOST_LEVELS (1 << 24)
-
 /* The value is `stage` over `levels`. If that is 0, it is `stage` itself. */
 typedef struct {
   MsdagStage *stage;

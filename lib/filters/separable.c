@@ -5,6 +5,8 @@
 #define CODE "filters/separable.cu"
 /* What it costs to keep partial results, counted in taps. */
 #define COST_OF_PARTS 3
+/* A float holds every integer up to here. */
+#define MOST_LEVELS (1 << 24)
 
 static const struct {
   const char *fold, *start;
@@ -125,7 +127,7 @@ msdag_separable_by_parts (const MsdagStage *filter)
   const double taps =
       msdag_filter_side (filter, MSDAG_AXIS_X) * msdag_filter_side (filter, MSDAG_AXIS_Y);
   MsdagNarrow image = msdag_narrow (source);
-  if (filter->as.filter.kind == MSDAG_FILTER_MEAN && image.levels * taps > MSDAG_MOST_LEVELS)
+  if (filter->as.filter.kind == MSDAG_FILTER_MEAN && image.levels * taps > MOST_LEVELS)
     image = (MsdagNarrow){ source, 0 };
   image = filter_by_parts (filter, image, MSDAG_AXIS_X);
   return msdag_widen (filter_by_parts (filter, image, MSDAG_AXIS_Y));

@@ -7,65 +7,6 @@
 /* Maps that differ by less than this, in pixels, differ only by rounding. */
 #define SAME_PLACE 1e-6
 
-void
-msdag_affine_apply (const MsdagAffine *map, double *x, double *y)
-{
-  const double given_x = *x;
-
-  *x = map->xx * given_x + map->xy * *y + map->x0;
-  *y = map->yx * given_x + map->yy * *y + map->y0;
-}
-
-MsdagAffine
-msdag_affine_invert (const MsdagAffine *map)
-{
-  const double area = map->xx * map->yy - map->xy * map->yx;
-  MsdagAffine inverse = { map->yy / area, -map->xy / area, 0, -map->yx / area, map->xx / area, 0 };
-  double x = -map->x0, y = -map->y0;
-
-  msdag_affine_apply (&inverse, &x, &y);
-  inverse.x0 = x;
-  inverse.y0 = y;
-  return inverse;
-}
-
-MsdagAffine
-msdag_affine_compose (const MsdagAffine *outer, MsdagAffine inner)
-{
-  msdag_affine_apply (outer, &inner.x0, &inner.y0);
-  return (MsdagAffine){
-    outer->xx * inner.xx + outer->xy * inner.yx,
-    outer->xx * inner.xy + outer->xy * inner.yy,
-    inner.x0,
-    outer->yx * inner.xx + outer->yy * inner.yx,
-    outer->yx * inner.xy + outer->yy * inner.yy,
-    inner.y0,
-  };
-}
-
-MsdagRectangle
-msdag_affine_bound (const MsdagAffine *map, MsdagRectangle rectangle)
-{
-  MsdagRectangle bound = { INFINITY, INFINITY, -INFINITY, -INFINITY };
-
-  for (int corner = 0; corner < 4; corner++) {
-    double x = corner % 2 ? rectangle.right : rectangle.left;
-    double y = corner / 2 ? rectangle.bottom : rectangle.top;
-
-    msdag_affine_apply (map, &x, &y);
-    bound = (MsdagRectangle){ fmin (bound.left, x), fmin (bound.top, y), fmax (bound.right, x),
-      fmax (bound.bottom, y) };
-  }
-  return bound;
-}
-
-MsdagRectangle
-msdag_rectangle_intersect (MsdagRectangle a, MsdagRectangle b)
-{
-  return (MsdagRectangle){ fmax (a.left, b.left), fmax (a.top, b.top), fmin (a.right, b.right),
-    fmin (a.bottom, b.bottom) };
-}
-
 MsdagPicture
 msdag_picture_of_spec (const MsdagSpec *spec)
 {
@@ -163,6 +104,18 @@ msdag_describe_nothing (MsdagStage *stage)
 {
   stage->about.picture =
       (MsdagPicture){ .pixel_aspect = { 1, 1 }, .delay = stage->about.picture.delay };
+}
+
+void
+msdag_describe_other_numbers (MsdagStage *stage)
+{
+  const MsdagDescription old = stage->about;
+
+  stage->about = (MsdagDescription){ .framed = old.framed,
+    .tail = old.tail,
+    .early = old.early,
+    .in_bursts = old.in_bursts,
+    .picture = old.picture };
 }
 
 /* How good a claim `operand` has to describe `stage`; 0 for none. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "picture/affine.h"
 
 /* An affine move whose axes stay parallel to the frame's. The point (x, y) of the result, or (y, x)
  * if it is transposed, is the point (left + step_x x, top + step_y y) of the source. */
@@ -30,6 +31,9 @@ void msdag_describe_blank (MsdagStage *stage);
 void msdag_describe_alpha (MsdagStage *stage);
 /* For a stage that is no picture of anything. Only its delay stays: the frame that it tells of. */
 void msdag_describe_nothing (MsdagStage *stage);
+/* For a stage whose numbers are no longer its model's samples or bins. Only the timing and the
+ * picture stay. */
+void msdag_describe_other_numbers (MsdagStage *stage);
 /* For a stage that combines the pixels at one place of its `operands`. It is described as the one
  * with the most channels. Among those, a mask, a further input, a warped picture and a delayed one
  * come last. */
@@ -47,12 +51,3 @@ const MsdagStage *msdag_picture_find_colours (MsdagStage *const *parts, guint co
 gboolean msdag_picture_swaps_fields (const MsdagPicture *picture);
 /* The Bayer pattern at the top left corner, such as "rggb"; NULL unless it is a mosaic. */
 const char *msdag_picture_get_bayer (const MsdagPicture *picture);
-
-void msdag_affine_apply (const MsdagAffine *map, double *x, double *y);
-MsdagAffine msdag_affine_invert (const MsdagAffine *map);
-/* `inner` and then `outer`. */
-MsdagAffine msdag_affine_compose (const MsdagAffine *outer, MsdagAffine inner);
-/* The smallest rectangle that holds the mapped one. */
-MsdagRectangle msdag_affine_bound (const MsdagAffine *map, MsdagRectangle rectangle);
-/* It is empty if right <= left or bottom <= top. */
-MsdagRectangle msdag_rectangle_intersect (MsdagRectangle a, MsdagRectangle b);

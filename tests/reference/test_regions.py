@@ -390,7 +390,7 @@ ONE = "detect([1, 1, 4, 4], 1, in"
         ("inside(in, blobs(luma(in)))", "'r' of 'inside' must be regions, as from detect or blobs"),
         ("count(blobs(in))", r"a mask has one number for each pixel, but this is an image \(y=6"),
         ("count(blobs(luma(in), max=0))", "from 1 to 1024"),
-        ("count(blobs(luma(in), [1, 2]))", "min_area must be one number"),
+        ("count(blobs(luma(in), [1, 2]))", "'min_area' of 'blobs' must be a constant, a param or"),
         ("count(detect(in, 1, in))", "boxes must have c=4.* but this is y=6 x=8 c=3"),
         ("count(detect([[1, 1, 4, 4]], histogram(in), in))", "they are c=3 n=256 and the boxes"),
         (f"count({ONE}, overlap=45))", "'overlap' of 'detect' must be a number from 0 to 1"),

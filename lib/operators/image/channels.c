@@ -70,13 +70,11 @@ lower_demosaic (MsdagCall *call)
 const MsdagOperator msdag_image_channel_operators[] = {
   { "luma", "x",
       "Grey, with the weights of the input's YUV matrix, else of BT.709. Of a YUV input, cropped "
-      "or "
-      "moved or not, it reads and uploads the Y plane alone.",
+      "or moved or not, it reads and uploads the Y plane alone.",
       "luma(in)", lower_luma },
   { "rgba", "x",
       "Four channels: the colour of x, and the alpha that has moved with it, which is 1 if the "
-      "input "
-      "has none.",
+      "input has none.",
       "rgba(in) * [1, 1, 1, 0.5]", lower_rgba },
   { "demosaic", "x, pattern=...",
       "RGB from a Bayer image, bilinear, with the border mirrored. The pattern comes from the caps "

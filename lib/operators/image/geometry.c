@@ -97,8 +97,7 @@ lower_deinterlace (MsdagCall *call)
 const MsdagOperator msdag_image_geometry_operators[] = {
   { "crop", "x, left, top, width, height",
       "A rectangle of x, which must lie within the frame. `left` and `top` may be params or "
-      "numbers "
-      "for each frame; those are rounded, and held so that it does.",
+      "numbers for each frame; those are rounded, and held so that it does.",
       "crop(in, 8, 8, 32, 24)", lower_crop },
   { "pad", "x, left, top, right, bottom, fill=0",
       "Adds a border. `fill` is one number, or a list with one for each channel.",

@@ -9,8 +9,8 @@ const MsdagOperatorGroup msdag_image_operators = {
   (const MsdagOperator *const[]){ msdag_image_channel_operators, msdag_image_separable_operators,
       msdag_image_filter_operators, msdag_image_bilateral_operators, msdag_image_lut3d_operators,
       msdag_image_resize_operators, msdag_image_geometry_operators, msdag_image_compose_operators,
-      msdag_image_transform_operators, msdag_image_warp_operators, msdag_image_curve_operators,
-      msdag_image_pixelate_operators, NULL },
+      msdag_image_transform_operators, msdag_image_sample_operators, msdag_image_measure_operators,
+      msdag_image_curve_operators, msdag_image_pixelate_operators, NULL },
 };
 
 MsdagStage *
@@ -41,12 +41,14 @@ msdag_image_get_number (MsdagCall *call, const char *argument, const MsdagStage 
 {
   MsdagStage *number = msdag_call_stage (call, argument);
 
-  if (number && msdag_shape_elements (number->shape) != 1)
+  if (call->error)
+    return NULL;
+  if (msdag_shape_elements (number->shape) != 1)
     msdag_call_fail (call, argument,
         "'%s' of '%s' must be a constant, a param or one number for each frame, but is %s",
         argument, call->op->name,
         msdag_value_describe (call->ir, msdag_call_value (call, argument)));
-  else if (number && msdag_stage_has_time (image))
+  else if (msdag_stage_has_time (image))
     msdag_call_check_rates (call, image, number);
   return call->error ? NULL : number;
 }

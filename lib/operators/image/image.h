@@ -6,10 +6,10 @@
 
 extern const MsdagOperator msdag_image_channel_operators[], msdag_image_separable_operators[],
     msdag_image_filter_operators[], msdag_image_resize_operators[],
-    msdag_image_geometry_operators[], msdag_image_warp_operators[],
-    msdag_image_pixelate_operators[], msdag_image_transform_operators[],
-    msdag_image_compose_operators[], msdag_image_bilateral_operators[],
-    msdag_image_lut3d_operators[], msdag_image_curve_operators[];
+    msdag_image_geometry_operators[], msdag_image_sample_operators[],
+    msdag_image_measure_operators[], msdag_image_pixelate_operators[],
+    msdag_image_transform_operators[], msdag_image_compose_operators[],
+    msdag_image_bilateral_operators[], msdag_image_lut3d_operators[], msdag_image_curve_operators[];
 
 /* An argument that is an image, and not complex. NULL with the call failed. */
 MsdagStage *msdag_image_get_real (MsdagCall *call, const char *argument);

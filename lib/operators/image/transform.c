@@ -163,9 +163,8 @@ lower_rotate (MsdagCall *call)
 const MsdagOperator msdag_image_transform_operators[] = {
   { "warp", "x, matrix, width=width(x), height=height(x), fill=...",
       "Moves each pixel to where the matrix takes it, bilinearly, as OpenCV's warpAffine for 2 "
-      "rows "
-      "of 3 and warpPerspective for 3. A member may be a param, and in a flat list of 6 or 9 a "
-      "number for each frame. Without `fill`, the rest is black, and transparent if x has alpha.",
+      "rows of 3 and warpPerspective for 3. A member may be a param, and in a flat list of 6 or 9 "
+      "a number for each frame. Without `fill`, the rest is black, and transparent if x has alpha.",
       "warp(in, [[1, 0.2, 0], [0, 1, 0], [0, 0.0004, 1]])", lower_warp },
   { "rotate", "x, degrees, fill=...",
       "Turns x counter-clockwise about its centre, within a frame of the same size. The angle may "

@@ -44,7 +44,8 @@ msdag_model_decode (
 {
   const gsize size = msdag_onnx_type_size (type);
 
-  msdag_stage_use (stage, MSDAG_INFER_FILE, size == 8 ? "from_wide_model" : "from_model");
+  msdag_stage_use (
+      stage, "operators/models/infer.cu", size == 8 ? "from_wide_model" : "from_model");
   msdag_stage_define_int (stage, "FIRST_WORD", (gint64) offset / 4);
   msdag_stage_define_int (stage, "PER_WORD", 4 / (gint64) size);
   msdag_stage_define (stage, "ROW", row);

@@ -7,8 +7,6 @@
 #include "models/fitting.h"
 #include "operators/operator.h"
 
-#define MSDAG_INFER_FILE "operators/models/infer.cu"
-
 /* How x goes into the model. */
 typedef struct {
   MsdagStage *x;

@@ -81,11 +81,7 @@ describe (MsdagStage *result, const MsdagStage *x)
   const MsdagShape from = x->shape, to = result->shape;
 
   if (from.n != to.n)
-    *about = (MsdagDescription){ .framed = about->framed,
-      .tail = about->tail,
-      .early = about->early,
-      .in_bursts = about->in_bursts,
-      .picture = about->picture };
+    msdag_describe_other_numbers (result);
   about->leaves_as = NULL;
   about->logarithmic = FALSE;
   if (!msdag_shape_is_image (from) || !msdag_shape_is_image (to)) {

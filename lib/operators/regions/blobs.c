@@ -69,7 +69,7 @@ lower_blobs (MsdagCall *call)
 
   msdag_call_stream (call, "mask");
 
-  MsdagStage *min_area = msdag_call_setting (call, "min_area", mask);
+  MsdagStage *min_area = msdag_image_get_number (call, "min_area", mask);
   const int most = msdag_call_int (call, "max", 1, MSDAG_MAX_REGIONS);
 
   if (call->error != NULL)

@@ -117,8 +117,8 @@ lower_detect (MsdagCall *call)
   MsdagStage *stream = msdag_stage_has_time (boxes) ? boxes
       : msdag_stage_has_time (scores)               ? scores
                                                     : msdag_call_stream (call, "image");
-  MsdagStage *threshold = msdag_call_setting (call, "threshold", stream);
-  MsdagStage *overlap = msdag_call_setting (call, "overlap", stream);
+  MsdagStage *threshold = msdag_image_get_number (call, "threshold", stream);
+  MsdagStage *overlap = msdag_image_get_number (call, "overlap", stream);
   MsdagStage *corners = to_corners (call, boxes);
   const int classes = MAX (scores->shape.c, 1), candidates = classes * MAX (boxes->shape.n, 1);
   const char *const *labels = msdag_call_labels (call, classes);
@@ -151,10 +151,9 @@ const MsdagOperator msdag_detect_operators[] = {
   { "detect",
       "boxes, scores, image, threshold=0.5, overlap=0.45, format='xyxy', max=100, labels=...",
       "Regions from a detector, best first. For each class, it takes the boxes whose score is "
-      "above "
-      "`threshold`, and drops those whose intersection over union with a better one is above "
-      "`overlap`, as OpenCV's NMSBoxes. Boxes are in the pixels of `image`, as 'xyxy', 'cxcywh' or "
-      "'xywh', and `labels` is a list of names or a file with one on each line.",
+      "above `threshold`, and drops those whose intersection over union with a better one is "
+      "above `overlap`, as OpenCV's NMSBoxes. Boxes are in the pixels of `image`, as 'xyxy', "
+      "'cxcywh' or 'xywh', and `labels` is a list of names or a file with one on each line.",
       "draw(in, detect([[8, 8, 40, 40], [10, 8, 40, 42]], [0.9, 0.8], in))", lower_detect },
   { NULL },
 };

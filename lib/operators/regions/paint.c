@@ -56,7 +56,7 @@ lower_inside (MsdagCall *call)
 
   MsdagStage *image = msdag_call_image (call, "image");
   MsdagStage **landed =
-      msdag_call_landed_regions (call, image, msdag_call_setting (call, "grow", image), FALSE);
+      msdag_call_landed_regions (call, image, msdag_image_get_number (call, "grow", image), FALSE);
 
   if (landed == NULL)
     return NULL;
@@ -94,13 +94,11 @@ lay_inks (MsdagStage *image, MsdagStage *inks)
 static const MsdagValue *
 lower_draw (MsdagCall *call)
 {
-  MsdagStage *image = msdag_call_image (call, "image");
+  MsdagStage *image = msdag_image_get_real (call, "image");
   MsdagStage **landed = msdag_call_landed_regions (call, image, NULL, FALSE);
 
   if (landed == NULL)
     return NULL;
-  if (image->shape.z != 0)
-    return msdag_call_fail (call, "image", "draw needs a real image; take abs, real or imag of it");
 
   const int thickness = msdag_call_value (call, "thickness") != NULL
       ? msdag_call_int (call, "thickness", 1, MSDAG_MAX_FRAME_SIDE)

@@ -2,12 +2,12 @@
 /* What the operators on regions share. */
 #pragma once
 
-#include "operators/operator.h"
+#include "operators/image/image.h"
 
 #define MSDAG_REGIONS_FILE "operators/regions/regions.cu"
 
 extern const MsdagOperator msdag_detect_operators[], msdag_blob_operators[],
-    msdag_given_region_operators[], msdag_paint_operators[];
+    msdag_given_region_operators[], msdag_paint_operators[], msdag_crop_operators[];
 
 /* A group stage that makes the list of each item of `like`, and counts the items that overflow. Its
  * code knows MOST. */
@@ -18,8 +18,6 @@ MsdagStage *msdag_region_list_unpack (MsdagStage *list, int most);
 /* Adds a read that touches few of the source's elements, so that the source is not stored for it.
  */
 void msdag_stage_read_sparsely (MsdagStage *stage, MsdagStage *source);
-/* One real number, which may be a param or differ from item to item of `stream`. */
-MsdagStage *msdag_call_setting (MsdagCall *call, const char *argument, const MsdagStage *stream);
 /* Of what regions are found in, such as a tensor or a spectrum, only the timing still holds. */
 void msdag_regions_forget_sources (MsdagStage *stage);
 

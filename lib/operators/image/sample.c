@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reading a picture at computed places, and the operators that tell positions and sizes. */
+/* Reading a picture at computed places. */
 #include "operators/image/image.h"
 
 #include "picture/alpha.h"
@@ -78,58 +78,11 @@ lower_sample (MsdagCall *call)
   return msdag_value_stage (msdag_alpha_resample (image, fill, sample, places, FALSE));
 }
 
-static const MsdagValue *
-lower_position (MsdagCall *call)
-{
-  MsdagStage *image = msdag_call_image (call, "x");
-
-  if (!image)
-    return NULL;
-
-  MsdagStage *stage = msdag_stage_new (call->ir, MSDAG_STAGE_MAP, call->op->name, image);
-
-  stage->shape = (MsdagShape){ .y = image->shape.y, .x = image->shape.x };
-  stage->code.text = call->op->data;
-  msdag_describe_blank (stage);
-  return msdag_value_stage (stage);
-}
-
-static const MsdagValue *
-lower_length (MsdagCall *call)
-{
-  const MsdagAxis axis = *(const MsdagAxis *) call->op->data;
-  MsdagStage *x =
-      axis == MSDAG_AXIS_C ? msdag_call_stage (call, "x") : msdag_call_image (call, "x");
-
-  return x ? msdag_value_number (call->ir, MAX (x->shape.size[axis], 1)) : NULL;
-}
-
-static const MsdagValue *
-lower_rate (MsdagCall *call)
-{
-  MsdagStage *x = msdag_call_stream (call, "x");
-
-  return x ? msdag_value_number (call->ir, msdag_ratio_value (msdag_stage_rate (x))) : NULL;
-}
-
-const MsdagOperator msdag_image_warp_operators[] = {
+const MsdagOperator msdag_image_sample_operators[] = {
   { "sample", "x, xs, ys, fill=...",
       "Reads x bilinearly at the coordinates xs and ys, which give the result its size, "
       "as OpenCV's remap. Pixels outside the frame count as `fill` if it is given, "
       "else as the nearest edge pixel.",
       "sample(in, xpos(in) + 8 * sin(ypos(in) / 10), ypos(in))", lower_sample },
-  { "xpos", "x", "Each pixel's column, from 0.", "in * xpos(in) / width(in)", lower_position,
-      "return x;" },
-  { "ypos", "x", "Each pixel's row, from 0.", "in * ypos(in) / height(in)", lower_position,
-      "return y;" },
-  { "width", "x", "The number of columns, a constant.", "resize(in, 2 * width(in))", lower_length,
-      &(const MsdagAxis){ MSDAG_AXIS_X } },
-  { "height", "x", "The number of rows, a constant.", "resize(in, height=2 * height(in))",
-      lower_length, &(const MsdagAxis){ MSDAG_AXIS_Y } },
-  { "channels", "x", "The number of channels of any value, a constant.",
-      "sum(in, over='c') / channels(in)", lower_length, &(const MsdagAxis){ MSDAG_AXIS_C } },
-  { "rate", "x",
-      "Items a second of any stream, a constant. It is 0 for video without a frame rate.",
-      "abs(in - delay(in)) * rate(in)", lower_rate },
   { NULL },
 };
