@@ -264,6 +264,7 @@ def save_odd_models():
             "N x 3 x 6 x 10.*y=8 x=8 c=3.*width of 10 and a height of 6",
         ),
         ("luma(in), 'net.onnx'", "N x 3 x 6 x 10.*y=6 x=10 c=1"),
+        ("rgba(in), 'net.onnx'", "N x 3 x 6 x 10.*c=4.* leaves out the alpha"),
         ("in, 'net.onnx', axes='nc'", "1 x 4 x 4 x 8, which has 3 axes after the batch"),
         ("in, 'net.onnx', axes='cxx'", "at most once"),
         ("in, 'odd.onnx'", "'found' of odd.onnx has a size that depends on what the model finds"),

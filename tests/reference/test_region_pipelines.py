@@ -193,6 +193,16 @@ def test_faces(size, tmp_path):
 
 
 @needs_onnx
+@pytest.mark.thorough
+def test_faces_on_a_grey_picture(tmp_path):
+    model, image = small_faces(tmp_path), scenes()[0, ..., :1]
+    result = run_recipe("faces.msdag", tmp_path, image[None], "report found = faces")[1]
+    expected = find_faces(model, image.repeat(3, axis=2))
+    assert len(expected) > 0
+    assert_same_regions(reported(result, "found")[0], expected)
+
+
+@needs_onnx
 @pytest.mark.parametrize("size", SIZES)
 def test_yolox(size, tmp_path):
     real = size == "real"

@@ -89,6 +89,7 @@ suggest_remedy (const MsdagStage *x, const MsdagTensor *declared)
         size[1], size[0]);
   return channels == 1 && x->shape.c > 1 ? "; luma makes one channel"
       : channels == 3 && x->shape.c == 1 ? "; multiplying by [1, 1, 1] makes three channels"
+      : channels == 3 && x->shape.c == 4 ? "; [x.r, x.g, x.b] leaves out the alpha"
                                          : "";
 }
 
