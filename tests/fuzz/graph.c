@@ -1,39 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Fuzzes the graph language: parses, and lowers for each kind of input. */
-#include "language/graph.h"
-#include "target.h"
-
-#include <string.h>
-
-static void
-lower (const MsdagGraph *graph, const char *input)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (MsdagIr) ir = NULL;
-  MsdagSpec spec;
-
-  g_assert_true (msdag_spec_parse (&spec, input, NULL));
-  ir = msdag_graph_lower (graph, &spec, &error);
-  check_outcome (ir != NULL, error);
-}
+/* Fuzzes the graph language: parses, and plans for each kind of input. */
+#include "plans.h"
 
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  g_autofree char *text = g_strndup (size > 0 ? (const char *) data : "", size);
-  /* A graph may read the files of the working folder, and no others. */
-  gboolean allow_code = !strchr (text, '/') ||
-      !(strstr (text, "load") || strstr (text, "cuda") || strstr (text, "unpack") ||
-          strstr (text, "detect") || strstr (text, "classify"));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (MsdagGraph) graph = msdag_graph_parse (text, allow_code, &error);
+  static const char *const inputs[] = { "NV12:33x18", "float32:9x5x2", "S16LE:2:48000", "bytes" };
+  g_autofree char *text = copy_text (data, size);
+  g_autoptr (MsdagGraph) graph = parse_graph (text);
 
-  check_outcome (graph != NULL, error);
-  if (graph != NULL) {
-    lower (graph, "NV12:33x18");
-    lower (graph, "float32:9x5x2");
-    lower (graph, "S16LE:2:48000");
-    lower (graph, "bytes");
-  }
+  for (guint i = 0; graph != NULL && i < G_N_ELEMENTS (inputs); i++)
+    plan_graph (graph, inputs[i], choose_backend (size));
   return 0;
 }

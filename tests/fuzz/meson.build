@@ -1,10 +1,13 @@
-foreach name : ['cube', 'exif', 'graph', 'packets', 'params', 'sigmf', 'table', 'tasks']
-  sources = [name + '.c', name == 'exif' ? files('../../lib/cli/run/exif.c') : []]
-  test('replay-' + name, executable('replay-' + name, sources, 'replay.c', dependencies: msdag_dep),
+foreach name : ['caps', 'cube', 'exif', 'graph', 'kernel', 'labels', 'metas', 'options', 'packets',
+    'params', 'sigmf', 'spec', 'table', 'tasks']
+  # `msdag run` loads the plugin.
+  links = {'dependencies': element_dep, 'link_with': commands,
+    'link_depends': name == 'options' ? plugin : []}
+  test('replay-' + name, executable('replay-' + name, name + '.c', 'replay.c', kwargs: links),
     args: meson.current_source_dir() / 'inputs' / name, workdir: meson.current_source_dir() / 'files',
     env: test_env, suite: 'unit', protocol: 'tap', timeout: 120)
 
   # Built by ./run, with clang.
-  executable('fuzz-' + name, sources, dependencies: msdag_dep,
+  executable('fuzz-' + name, name + '.c', kwargs: links,
     link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach
