@@ -64,6 +64,13 @@ def test_filters_and_history(dtype, shape, slices):
     assert_close(result.out.array()[1:], expected[1:])
 
 
+@pytest.mark.parametrize("dtype", usually(["uint16", "int16"], ["uint16"]))
+def test_a_deep_tensor_is_equalised_by_all_its_levels(dtype):
+    ranks = np.random.default_rng(0).permutation(48).reshape(1, 6, 8, 1)
+    result = run("equalize(in) | tensor", *as_input((7000 + ranks).astype(dtype)))
+    assert_close(result.out.array(), ranks / 47, 1e-4)
+
+
 def test_a_picture_is_clamped_video_if_downstream_takes_only_that():
     frames = random_frames((1, 5, 7, 3)) / 100
     result = run("in", *as_input(frames), out_caps="video/x-raw,format=RGB")

@@ -7,18 +7,6 @@
 /* A signal that was only decimated still counts as raw samples above this many a second. */
 #define MAX_SAMPLE_RATE 1000
 
-G_GNUC_PRINTF (3, 4)
-static gboolean
-refuse (GError **error, MsdagError code, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (MSDAG_ERROR, (int) code, format, args));
-  va_end (args);
-  return FALSE;
-}
-
 gboolean
 msdag_report_watches_samples (const MsdagOutput *report)
 {
@@ -35,16 +23,20 @@ check_value (const MsdagOutput *report, GError **error)
   const MsdagStage *value = report->value;
   g_autofree char *shape = msdag_shape_to_string (value->shape);
 
-  if (report->condition == NULL && msdag_report_watches_samples (report))
-    return refuse (error, MSDAG_ERROR_GRAPH,
+  if (report->condition == NULL && msdag_report_watches_samples (report)) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
         "this report would post a message for every sample, %.0f a second; group the samples "
         "with frames first, as in rms(frames(x, 4096)), or add 'when' and a condition",
         msdag_ratio_value (msdag_stage_rate (value)));
-  if (msdag_shape_elements (value->shape) > MAX_VALUES)
-    return refuse (error, MSDAG_ERROR_LIMIT,
+    return FALSE;
+  }
+  if (msdag_shape_elements (value->shape) > MAX_VALUES) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
         "a report is limited to %d values, and this one is %s; reduce it, as with mean or "
         "histogram, or make it an output",
         MAX_VALUES, shape);
+    return FALSE;
+  }
   return TRUE;
 }
 

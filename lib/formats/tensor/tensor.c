@@ -14,8 +14,8 @@ const MsdagTensorType msdag_tensor_types[MSDAG_N_TENSOR_TYPES] = {
   { "int16", "s16", MSDAG_TYPE_S16, 32768, -32768, 32767 },
 };
 
-static const MsdagTensorType *
-find_type (const char *name)
+const MsdagTensorType *
+msdag_tensor_type_find (const char *name)
 {
   for (int i = 0; i < MSDAG_N_TENSOR_TYPES; i++)
     if (g_strcmp0 (name, msdag_tensor_types[i].name) == 0)
@@ -58,7 +58,7 @@ msdag_tensor_lay_out (MsdagSpec *spec, MsdagType type, int header, GError **erro
 static gboolean
 lay_out (MsdagSpec *spec, GError **error)
 {
-  const MsdagTensorType *type = find_type (spec->format);
+  const MsdagTensorType *type = msdag_tensor_type_find (spec->format);
 
   if (type == NULL) {
     g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT, "tensors of type '%s' are not supported",
@@ -72,7 +72,7 @@ static gboolean
 describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
   const MsdagShape shape = output->value->shape;
-  const MsdagTensorType *given = find_type (msdag_ir_lead (ir)->format);
+  const MsdagTensorType *given = msdag_tensor_type_find (msdag_ir_lead (ir)->format);
   MsdagSpec *spec = &output->spec;
 
   /* A picture has the type of the tensor that came in, as video keeps its format. */
@@ -89,7 +89,7 @@ describe (MsdagIr *ir, MsdagOutput *output, GError **error)
 static void
 pack (MsdagIr *ir, MsdagOutput *output)
 {
-  const MsdagTensorType *type = find_type (output->spec.format);
+  const MsdagTensorType *type = msdag_tensor_type_find (output->spec.format);
   MsdagStage *plane = msdag_stage_map (output->value, "pack_tensor", "return in0 ();");
 
   plane->type = type->stored;

@@ -16,11 +16,13 @@ typedef struct {
 /* The first is the default. */
 extern const MsdagTensorType msdag_tensor_types[MSDAG_N_TENSOR_TYPES];
 
+/* Returns NULL for any other name, such as that of a video format. */
+const MsdagTensorType *msdag_tensor_type_find (const char *name);
+
 /* Sets `rank` and `dimensions` to the axes that `shape` has, heeding `channels_first`. */
 void msdag_tensor_set_dimensions (MsdagSpec *spec, MsdagShape shape);
 
-/* Whether a report has an item for each sample of a signal, so that its messages must be bounded.
- */
+/* Whether a report has an item for each sample of a signal, so that its messages need a bound. */
 gboolean msdag_report_watches_samples (const MsdagOutput *report);
 
 /* Lays out one dense plane, of `header` elements and then those that the dimensions count. */

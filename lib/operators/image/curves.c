@@ -3,6 +3,7 @@
  * and curves that map them. */
 #include "operators/image/image.h"
 
+#include "formats/tensor/tensor.h"
 #include "formats/video/format.h"
 #include "ir/rewrite.h"
 #include "operators/anywhere/histogram.h"
@@ -19,7 +20,7 @@ lower_levels (MsdagCall *call)
 {
   MsdagStage *x = msdag_call_image (call, "x");
   g_autofree gboolean *reached = g_new0 (gboolean, call->ir->stages->len);
-  int bits = 8;
+  int levels = 256;
 
   if (x == NULL)
     return NULL;
@@ -27,11 +28,14 @@ lower_levels (MsdagCall *call)
   for (guint i = 0; i < call->ir->inputs->len; i++) {
     const MsdagGraphInput *input = msdag_ir_input (call->ir, i);
     const MsdagVideoFormat *format = msdag_video_format_of (&input->spec);
+    const MsdagTensorType *tensor = msdag_tensor_type_find (input->spec.format);
 
     if (format != NULL && reached[input->ports[0]->id])
-      bits = MAX (bits, format->components[0].bits);
+      levels = MAX (levels, 1 << format->components[0].bits);
+    if (tensor != NULL && reached[input->ports[0]->id])
+      levels = MAX (levels, tensor->scale + 1);
   }
-  return msdag_value_number (call->ir, 1 << bits);
+  return msdag_value_number (call->ir, levels);
 }
 
 static const MsdagValue *
