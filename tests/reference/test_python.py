@@ -177,6 +177,38 @@ def test_a_stream_goes_on_after_a_wrong_call():
         stream.push(frame)
 
 
+def test_map_gives_the_results_before_a_bad_array():
+    frames, results = noise(6, 4, 6), []
+    with Stream(COUNTING, fps=10) as stream:
+        with pytest.raises(ValueError, match="as the first was"):
+            results.extend(stream.map([*frames[:5], frames[5].T]))
+        results.append(stream.push(frames[5]))
+    assert_close([result.out for result in results], frames.cumsum(0))
+
+
+def test_map_does_not_take_one_array_apart():
+    picture = levels(5, 7, 3)
+    cause = r"'logo', of shape \(5, 7, 3\), looks like one picture"
+    with Stream("input logo; overlay(in, logo)") as stream, pytest.raises(ValueError, match=cause):
+        next(stream.map([picture], logo=picture))
+    with Stream("in", rate=8000) as stream, pytest.raises(ValueError, match="one signal"):
+        next(stream.map(noise(9, 2)))
+
+
+def test_signals_may_begin_with_an_empty_piece():
+    samples = noise(9)
+    with Stream("input b; in + b", rate=8000) as stream:
+        assert stream.push(samples[:0], b=samples[:0]).out.shape == (0,)
+        assert_close(stream.push(samples, b=samples).out, 2 * samples)
+
+
+def test_a_memoryview_keeps_its_type_and_none_leaves_a_property_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    samples = noise(9)
+    np.testing.assert_array_equal(run("in", samples.data, rate=8000, trace_file=None), samples)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_further_picture_stays_until_the_next():
     frames, dark = noise(4, 4, 6), noise(2, 4, 6, seed=1)
     with Stream("input dark; in - dark") as stream:
@@ -263,6 +295,9 @@ def test_a_mistake_is_an_exception_with_the_caret(tmp_path):
         ("in", None, {}, ValueError, "shape"),
         ("in", [[1, 2]], {}, TypeError, "astype"),
         ("in", noise(2, 999), {"rate": 8000}, ValueError, "transpose"),
+        ("in", noise(3, 9, 99), {}, ValueError, "transpose"),
+        ("in", bytes(8), {"rate": 8000}, TypeError, "call unpack"),
+        ("unpack(in, 'ri8', 9)", [1, 2], {}, TypeError, "takes bytes"),
         ("in", noise(9), {"rate": 0.5}, ValueError, "whole number"),
         ("in", noise(4, 6), {"dept": 2}, TypeError, "no property 'dept'"),
         ("in", noise(4, 6), {"depth": 999}, ValueError, "'depth' cannot be set to '999'"),
@@ -312,6 +347,24 @@ if __name__ == "__main__":
                 print(error)
 """
     assert re.fullmatch(r"This process was forked.*\n8.0\n", python(code, tmp_path))
+
+
+@pytest.mark.thorough
+def test_a_stream_is_not_freed_under_a_daemon_thread(tmp_path):
+    code = f"""
+import atexit, threading
+pushed = threading.Semaphore(0)
+# Exit handlers run in reverse order, so this one follows those of the package.
+atexit.register(lambda: print(all(pushed.acquire(timeout=20) for _ in range(500))))
+import numpy, msdag
+def work(stream):
+    while stream.push(numpy.ones((2, 2))):
+        pushed.release()
+stream = msdag.Stream("2 * in", backend="{BACKEND}")
+threading.Thread(target=work, args=[stream], daemon=True).start()
+pushed.acquire()
+"""
+    assert python(code, tmp_path) == "True\n"
 
 
 @pytest.mark.thorough

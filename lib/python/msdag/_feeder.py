@@ -57,6 +57,11 @@ class Feeder:
             fields.pts, fields.duration = span.start, len(span)
         return bool(call("gst_pad_push", self._pad, buffer) == 0)
 
+    def drain(self) -> None:
+        """Makes the element choose its outputs' caps, which it may put off until a buffer comes."""
+        with owning(call("gst_query_new_drain")) as query:
+            call("gst_pad_peer_query", self._pad, query)
+
     def send_gap(self, span: range) -> None:
         self._send_event(call("gst_event_new_gap", span.start, len(span)))
 

@@ -43,8 +43,8 @@ g_signal_emit_by_name v:ps  g_value_set_string v:ps
 gst_bin_add i:pp  gst_buffer_map i:ppi  gst_buffer_unmap v:pp  gst_buffer_new_allocate p:pzp
 gst_bus_timed_pop p:pt  gst_caps_from_string p:s  gst_caps_get_structure p:pi  gst_caps_is_any i:p
 gst_element_factory_make p:ss  gst_element_get_bus p:p  gst_element_get_static_pad p:ps
-gst_element_set_bus v:pp
-gst_element_link_pads i:psps  gst_element_request_pad_simple p:ps  gst_element_set_state i:pi
+gst_element_link_pads i:psps  gst_element_request_pad_simple p:ps  gst_element_set_bus v:pp
+gst_element_set_state i:pi
 gst_event_has_name i:ps  gst_event_new_caps p:p  gst_event_new_eos p:  gst_event_new_gap p:tt
 gst_event_new_segment p:p  gst_event_new_sink_message p:sp  gst_event_new_stream_start p:s
 gst_init v:pp  gst_message_get_structure p:p  gst_message_new_element p:pp
@@ -52,7 +52,7 @@ gst_message_parse_error v:ppp  gst_message_parse_warning v:ppp  gst_mini_object_
 gst_object_ref_sink p:p  gst_object_unref v:p  gst_pad_get_current_caps p:p  gst_pad_link i:pp
 gst_pad_new p:si  gst_pad_peer_query i:pp  gst_pad_peer_query_caps p:pp  gst_pad_push i:pp
 gst_pad_push_event i:pp  gst_pad_set_active i:pi  gst_pipeline_new p:s
-gst_query_get_n_allocation_params i:p  gst_query_new_allocation p:pi
+gst_query_get_n_allocation_params i:p  gst_query_new_allocation p:pi  gst_query_new_drain p:
 gst_query_parse_nth_allocation_param v:pipp  gst_sample_get_buffer p:p  gst_segment_free v:p
 gst_segment_init v:pi  gst_segment_new p:  gst_structure_get_name s:p  gst_structure_get_value p:ps
 gst_structure_n_fields i:p  gst_structure_new_empty p:s  gst_structure_nth_field_name s:pi
@@ -197,7 +197,10 @@ def _new_value(instance: int, name: str) -> Iterator[tuple[int, int]]:
     """The GParamSpec of a property, and an empty GValue of its type."""
     spec = call("g_object_class_find_property", c_void_p.from_address(instance), name)
     if not spec:
-        raise TypeError(f"msdagbin has no property '{name}'")
+        raise TypeError(
+            f"msdagbin has no property '{name}'; a param goes in params=, and a further input "
+            f"in inputs= of run(), or in push()"
+        )
     value = _Value()
     call("g_value_init", byref(value), _ParamSpec.from_address(spec).type)
     try:

@@ -28,11 +28,19 @@ class Format:
     """The bytes from one row or sample to the next."""
 
 
+BYTES = Format("application/octet-stream", np.dtype(np.uint8), (), 1)
+
+
 def to_array(given: ArrayLike, as_bytes: bool, as_picture: bool) -> Array:
-    if isinstance(given, bytes | bytearray | memoryview):
-        given = np.frombuffer(given, np.uint8)
-    array = np.asarray(given)
-    if as_bytes and array.dtype.kind in "uifc":
+    if isinstance(given, bytes | bytearray) and not as_bytes:
+        raise TypeError(
+            "bytes do not say what type their numbers are; call unpack in the graph, or make an "
+            "array with numpy.frombuffer()"
+        )
+    array = np.asarray(memoryview(given) if isinstance(given, bytes) else given)
+    if as_bytes:
+        if isinstance(given, list | tuple) or array.dtype.kind not in "uifc":
+            raise TypeError("a graph that calls unpack takes bytes, or a NumPy array of numbers")
         return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
     if array.dtype == bool:
         return np.where(array, np.uint8(255), np.uint8(0)) if as_picture else array.astype("f4")
@@ -87,14 +95,31 @@ def describe_signal(array: Array, rate: int) -> Format:
     return Format(caps, dtype, array.shape[1:], channels * bits // 8)
 
 
-def describe_bytes(array: Array) -> Format:
-    return Format("application/octet-stream", _choose_type(array, "raw bytes", ["uint8"]), (), 1)
+def check_picture(array: Array) -> None:
+    """Some libraries put the channels first, which would run here and give nonsense."""
+    if array.ndim == 3 and len(array) in _VIDEO_FORMATS and array.shape[2] > _MOST_USUAL_CHANNELS:
+        raise ValueError(
+            f"a picture has the shape (height, width, channels), so {array.shape} would have "
+            f"{array.shape[2]} channels; use .transpose(1, 2, 0), or a Stream if that is meant"
+        )
 
 
 def check_whole_signal(array: Array) -> None:
-    """Some libraries put the channels first, which would run here and give nonsense."""
+    """As check_picture(). A piece of a signal may well be shorter than it has channels."""
     if array.ndim == 2 and array.shape[1] > max(len(array), _MOST_USUAL_CHANNELS):
         raise ValueError(
             f"a signal has the shape (samples, channels), so {array.shape} would be "
             f"{array.shape[1]} channels; transpose it with .T, or use a Stream if that is meant"
+        )
+
+
+def check_series(given: object, name: str, of_pictures: bool) -> None:
+    """One array in place of many would be taken apart into its rows, and give nonsense."""
+    if not isinstance(given, np.ndarray):
+        return
+    kind, axes, most_channels = ("picture", 2, 4) if of_pictures else ("signal", 1, 2)
+    if given.ndim == axes or (given.ndim == axes + 1 and given.shape[-1] <= most_channels):
+        raise ValueError(
+            f"map() takes a series of arrays, but '{name}', of shape {given.shape}, looks like one "
+            f"{kind}; write [array] for one, or list(array) if its rows are meant"
         )

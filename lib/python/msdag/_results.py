@@ -2,11 +2,11 @@
 """What a graph gives back: results, reports, errors and warnings."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 
 class Error(Exception):

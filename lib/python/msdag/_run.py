@@ -2,6 +2,7 @@
 """One call that takes an array through a graph."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +24,7 @@ def run(
     array: ArrayLike,
     *,
     rate: float | None = None,
-    fps: float = 30,
+    fps: float | Fraction = 30,
     params: Mapping[str, float] | None = None,
     inputs: Mapping[str, ArrayLike] | None = None,
     **properties: Property,
@@ -37,18 +38,18 @@ def run(
     with Stream(graph, rate=rate, fps=fps, params=params, **properties) as stream:
         if "out" not in stream.outputs:
             raise Error("The graph has no 'out'. Use a Stream for its reports and other outputs.")
+        main = stream._to_array(array)
+        further = {name: stream._to_array(given) for name, given in (inputs or {}).items()}
         if stream._takes_pictures:
-            for result in (stream.push(array, **(inputs or {})), stream.finish()):
+            for picture in (main, *further.values()):
+                _inputs.check_picture(picture)
+            for result in (stream.push(main, **further), stream.finish()):
                 if "out" in result.outputs:
                     return result.out
             raise Error("The graph needs more than one picture for a result. Use a Stream.")
 
-        signal = stream._to_array(array)
-        further = {name: stream._to_array(given) for name, given in (inputs or {}).items()}
-        stream._check({**further, "in": signal})
-        _inputs.check_whole_signal(signal)
-        length = max(_PIECE_BYTES // max(a[:1].nbytes or 1 for a in (signal, *further.values())), 1)
-        results = stream.map(
-            _cut(signal, length), **{n: _cut(a, length) for n, a in further.items()}
-        )
+        stream._check({**further, "in": main})
+        _inputs.check_whole_signal(main)
+        length = max(_PIECE_BYTES // max(a[:1].nbytes or 1 for a in (main, *further.values())), 1)
+        results = stream.map(_cut(main, length), **{n: _cut(a, length) for n, a in further.items()})
         return np.concatenate([*(result.out for result in results), stream.finish().out])

@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
@@ -15,7 +16,7 @@ from ._element import Element
 from ._results import Array, Error, Result
 
 Graph = str | os.PathLike[str]
-Property = str | int | bool | os.PathLike[str]
+Property = str | int | bool | os.PathLike[str] | None
 
 # One array each is being uploaded, computed and downloaded, and one is ready to follow.
 _IN_FLIGHT = 4
@@ -38,7 +39,7 @@ class Stream:
         graph: Graph,
         *,
         rate: float | None = None,
-        fps: float = 30,
+        fps: float | Fraction = 30,
         params: Mapping[str, float] | None = None,
         **properties: Property,
     ) -> None:
@@ -48,7 +49,7 @@ class Stream:
             raise ValueError(f"fps must be from 0.001 to 1000000, not {fps}")
         text = os.fspath(graph)
         is_file = not isinstance(graph, str) or (text.endswith(".msdag") and "#" not in text)
-        settings = {name.replace("_", "-"): str(value) for name, value in properties.items()}
+        settings = {n.replace("_", "-"): str(v) for n, v in properties.items() if v is not None}
         settings |= {"location" if is_file else "dag": text, "params": _write_params(params or {})}
 
         self._rate = Fraction(float(rate or fps)).limit_denominator(1001)
@@ -101,6 +102,8 @@ class Stream:
     ) -> Iterator[Result]:
         """Gives what push() would for each array, but reads a few ahead to keep a GPU busy."""
         self._check_idle()
+        for name, given in {**inputs, "in": arrays}.items():
+            _inputs.check_series(given, name, self._takes_pictures)
         further = {name: iter(given) for name, given in inputs.items()}
         try:
             for array in arrays:
@@ -112,12 +115,15 @@ class Stream:
                     yield self._receive()
             while self._in_flight:
                 yield self._receive()
+        except Exception:
+            # The arrays before a bad one have run, so their results come before its error.
+            yield from self._receive_rest()
+            raise
         finally:
-            while self._in_flight and self._close.alive:
-                self._receive()
+            list(self._receive_rest())
 
     def finish(self) -> Result:
-        """Ends and closes the stream, and gives what was still owed, such as a filter's end."""
+        """Ends and closes the stream, and gives the pending output, such as a filter's end."""
         self._check_idle()
         with contextlib.closing(self):
             if not self._formats:
@@ -127,7 +133,7 @@ class Stream:
             return self._receive()
 
     def close(self) -> None:
-        """Frees the element and its memory, and drops what was still owed."""
+        """Frees the element and its memory, and discards any pending output."""
         if self._close.alive:
             self._stats = self._element.get("stats") if self._element.feeders else {}
             self._close()
@@ -145,6 +151,8 @@ class Stream:
             raise Error("The stream is closed.")
         if _gst.is_forked():
             raise Error("The stream belongs to the process that this one was forked from.")
+        # A daemon thread runs on while the program exits, so its element must not be freed then.
+        self._close.atexit = not threading.current_thread().daemon
 
     def _check_idle(self) -> None:
         self._check_open()
@@ -156,7 +164,7 @@ class Stream:
 
     def _describe(self, array: Array) -> _inputs.Format:
         if self._takes_bytes:
-            return _inputs.describe_bytes(array)
+            return _inputs.BYTES
         if self._takes_pictures:
             return _inputs.describe_picture(array, self._rate)
         return _inputs.describe_signal(array, int(self._rate))
@@ -196,6 +204,8 @@ class Stream:
                 self._formats = formats
                 for name, feeder in feeders:
                     feeder.start(formats[name].caps, not self._takes_bytes)
+                if not count:
+                    self._element.feeders["in"].drain()
             for name, feeder in feeders if count else []:
                 if name not in arrays:
                     feeder.send_gap(span)
@@ -207,6 +217,10 @@ class Stream:
             self._element.feeders["in"].send_mark()
             self._items += count
             self._in_flight += 1
+
+    def _receive_rest(self) -> Iterator[Result]:
+        while self._in_flight and self._close.alive:
+            yield self._receive()
 
     def _receive(self) -> Result:
         """What the oldest array in flight has completed, or with none, what the end has."""
