@@ -8,6 +8,7 @@ Each machine needs msdag and OpenCV, and must see the graph and the videos at th
 """
 
 import json
+import math
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -37,6 +38,17 @@ def scan(graph: Path, path: Path, backend: str) -> list[msdag.Report]:
         return reports + stream.finish().reports
 
 
+def to_json(value: Any) -> Any:
+    """As `msdag run` does: a complex number is a pair, and what is not finite is null."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, complex):
+        value = [value.real, value.imag]
+    if isinstance(value, list):
+        return [to_json(member) for member in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def main(graph: Path, *paths: Path) -> bool:
     ray.init(address="auto")
     backend = "cuda" if ray.cluster_resources().get("GPU") else "cpu"
@@ -45,8 +57,8 @@ def main(graph: Path, *paths: Path) -> bool:
     for path, job in [(path, task.remote(graph, path, backend)) for path in paths]:
         try:
             for report in ray.get(job):
-                line = {"file": str(path), **asdict(report)}
-                print(json.dumps(line, default=lambda array: array.tolist()))
+                fields = {name: to_json(value) for name, value in asdict(report).items()}
+                print(json.dumps({"file": str(path), **fields}))
         except ray.exceptions.RayError as error:
             print(f"{path}: {getattr(error, 'cause', error)}", file=sys.stderr)
             failed = True

@@ -3,9 +3,11 @@
 
 import json
 import os
+import runpy
 import shlex
 import sys
 from importlib.machinery import PathFinder
+from types import ModuleType
 
 import cv2
 import numpy as np
@@ -14,6 +16,14 @@ from commands import shell
 from harness import BACKEND, PIPELINES, ROOT, TIMEOUT, assert_close
 
 RAY = ROOT / "build-deps/ray-cluster"
+
+
+def test_reports_become_valid_json(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "lib/python")
+    monkeypatch.setitem(sys.modules, "ray", ModuleType("ray"))
+    to_json = runpy.run_path(str(PIPELINES / "archive.py"))["to_json"]
+    values = [1 + 2j, -np.inf, np.array([[np.nan, 3j]]), [{"label": "é"}]]
+    assert to_json(values) == [[1, 2], None, [[[None, 0], [0, 3]]], [{"label": "é"}]]
 
 
 @pytest.mark.thorough
