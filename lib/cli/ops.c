@@ -141,6 +141,8 @@ print_names (GString *out, const Entry *entries, guint n_entries)
       "not to 255, and colours are in the order R, G, B. Names that are the same here, such as "
       "`resize`, `erode` and `rfft`,\n"
       "are not listed. [The reference](operators.md) says exactly what each operator does.\n\n"
+      "Three of NumPy's names mean something else here. For its `max` and `min`, write `amax` and "
+      "`amin`. For its `power`, write `^`.\n\n"
       "| Here | OpenCV | NumPy | SciPy | FFmpeg | Other words |\n|---|---|---|---|---|---|\n");
   for (const MsdagSynonyms *row = msdag_synonyms; row->ours; row++) {
     g_string_append_printf (out, "| `%s` |", row->ours);

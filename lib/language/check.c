@@ -140,7 +140,9 @@ reject_name (Checker *checker, const MsdagStep *step)
   if (nearest != NULL)
     return fail (checker, step->offset, "unknown name '%s'; did you mean '%s'?", name, nearest);
   return fail (checker, step->offset,
-      "unknown name '%s'; define it first, or put it in single quotes if it is a string", name);
+      "unknown name '%s'; write 'in' for the input, define the name first, or put it in single "
+      "quotes if it is a string",
+      name);
 }
 
 static gboolean

@@ -57,6 +57,7 @@ static const Mistake names[] = {
   { "@qqq(in)", "'msdag ops' lists them" },
   { "@_periodogram(in, 'hann', 1)", "unknown operator" },
   { "soft = in\n\tout = @sotf", "unknown name 'sotf'; did you mean 'soft'?" },
+  { "gaussian(@picture, 2)", "write 'in' for the input" },
   { "colormap(in, @heat)", "single quotes" },
   { "@luma", "'luma' is an operator; call it" },
   { "a = in; @a(1)", "'a' is a value" },
