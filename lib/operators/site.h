@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the evaluator tells the msdag_call functions about one call. Operators do not look here. */
+/* What the evaluator tells the msdag_call functions about one call. An operator looks here only
+ * for what those do not give, such as the place of the call or the names of its arguments. */
 #pragma once
 
 #include "base/place.h"

@@ -72,7 +72,7 @@ static MsdagStage *
 lay_out_numbers (MsdagIr *ir, const MsdagWeights *weights, MsdagShape shape, gboolean turned)
 {
   const gsize rows = (gsize) weights->rows, columns = (gsize) weights->columns;
-  g_autofree double *numbers = g_new (double, rows *columns);
+  g_autofree double *numbers = g_new (double, (rows * columns));
 
   for (gsize row = 0; row < rows; row++)
     for (gsize column = 0; column < columns; column++)

@@ -36,8 +36,8 @@ msdag_encoding_size (const MsdagEncoding *encoding)
   return encoding->is_complex ? 2 * encoding->width : encoding->width;
 }
 
-/* The input's samples as numbers of `type`, F32 or F64. Makes the port if there is none; ir->input
- * must be laid out. */
+/* The input's samples as numbers of `type`, F32 or F64. Makes the port if there is none. The
+ * input's spec must be laid out. */
 MsdagStage *msdag_encoding_decode (
     MsdagGraphInput *input, const MsdagEncoding *encoding, MsdagType type);
 /* A new map whose elements are the bytes of `value`. */

@@ -19,11 +19,11 @@ logarithm (int block)
 static const char *
 write_samples (MsdagIr *ir, const char *row, gboolean blends)
 {
-  return blends ? msdag_ir_printf (ir,
-                      "((2 * BLOCK_X - across) * in0 (y = %s, x = left) + across * in0 (y = %s, x "
-                      "= left + 1))",
-                      row, row)
-                : msdag_ir_printf (ir, "in0 (y = %s, x = left)", row);
+  if (!blends)
+    return msdag_ir_printf (ir, "in0 (y = %s, x = left)", row);
+  return msdag_ir_printf (ir,
+      "((2 * BLOCK_X - across) * in0 (y = %s, x = left) + across * in0 (y = %s, x = left + 1))",
+      row, row);
 }
 
 MsdagStage *

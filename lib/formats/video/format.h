@@ -37,8 +37,8 @@ typedef struct {
   MsdagColourModel model;
   int block_x, block_y; /* the pixels that share a chroma sample */
   int big_endian;       /* the size in bytes of the numbers that are; else 0 */
-  gboolean
-      short_rows; /* a row has no more words than one of the first plane, whole groups or not */
+  /* A row has no more words than one of the first plane, whole groups or not. */
+  gboolean short_rows;
   int n_planes;
   MsdagVideoPlane planes[MSDAG_MAX_PLANES];
   MsdagComponent components[4];

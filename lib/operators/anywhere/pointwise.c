@@ -2,13 +2,13 @@
 /* Arithmetic element by element: the language's signs, C's maths, and complex values. */
 #include "operators/anywhere/anywhere.h"
 
+#include "operators/anywhere/fold.h"
 #include "operators/anywhere/threshold.h"
 #include "picture/describe.h"
 
 #include <math.h>
 
 #define CODE_FILE "operators/anywhere/pointwise.cu"
-#define MAX_OPERANDS 3
 /* Past this, a chain of multiplications is less accurate than pow(). */
 #define MAX_MULTIPLIED_POWER 8
 
@@ -22,7 +22,7 @@ typedef enum {
 
 typedef struct {
   const char *role;
-  double (*fold) (const double *args);
+  MsdagFold *fold;
   const char *code;
   double cost;
   ComplexRule rule;
@@ -94,84 +94,6 @@ UNARY (conj, a, 0, GIVES_COMPLEX, "complex_conj", 1);
 UNARY (arg, a < 0 ? 3.141592653589793 : a != a ? a : 0, 2, GIVES_REAL, "complex_arg", 35);
 UNARY (power, a * a, 1, GIVES_REAL, "complex_power", 3);
 /* clang-format on */
-
-/* The list whose shape the result has, with `*all_constant` TRUE when the operands are numbers and
- * lists of that one shape. */
-static const MsdagList *
-find_common_list (MsdagCall *call, gboolean *all_constant)
-{
-  const MsdagList *common = NULL;
-
-  *all_constant = FALSE;
-  for (guint i = 0; i < msdag_call_count (call); i++) {
-    const MsdagValue *value = msdag_call_nth (call, i);
-    MsdagShape mine, theirs;
-
-    if (value->kind == MSDAG_VALUE_NUMBER)
-      continue;
-    if (value->kind != MSDAG_VALUE_LIST)
-      return NULL;
-    if (common == NULL || msdag_list_length (common) == 1)
-      common = &value->list;
-    mine = msdag_list_shape (&value->list);
-    theirs = msdag_list_shape (common);
-    if (msdag_list_length (&value->list) != 1 && memcmp (&mine, &theirs, sizeof mine) != 0)
-      return NULL;
-  }
-  *all_constant = TRUE;
-  return common;
-}
-
-/* NULL unless the result is a number or a list. */
-static const MsdagValue *
-fold_constants (MsdagCall *call, const Function *function)
-{
-  gboolean all_constant;
-  const MsdagList *common = find_common_list (call, &all_constant);
-  guint count = MIN (msdag_call_count (call), MAX_OPERANDS);
-  const double *sources[MAX_OPERANDS];
-  gsize steps[MAX_OPERANDS], length = common != NULL ? msdag_list_length (common) : 1;
-  double args[MAX_OPERANDS] = { 0 }, *numbers;
-  MsdagList list;
-
-  if (!all_constant)
-    return NULL;
-  for (guint i = 0; i < count; i++) {
-    const MsdagValue *value = msdag_call_nth (call, i);
-    gboolean is_list = value->kind == MSDAG_VALUE_LIST;
-
-    sources[i] = is_list ? value->list.numbers : &value->number;
-    steps[i] = is_list && msdag_list_length (&value->list) > 1;
-  }
-  numbers = msdag_ir_alloc0 (call->ir, length * sizeof *numbers);
-  for (gsize k = 0; k < length; k++) {
-    for (guint i = 0; i < count; i++)
-      args[i] = sources[i][k * steps[i]];
-    numbers[k] = function->fold (args);
-  }
-  if (common == NULL)
-    return msdag_value_number (call->ir, numbers[0]);
-  list = *common;
-  list.numbers = numbers;
-  return msdag_value_list (call->ir, list);
-}
-
-/* NULL unless the host can work the result out once for a batch. */
-static MsdagStage *
-make_uniform (MsdagIr *ir, const Function *function, MsdagStage **operands)
-{
-  MsdagStage *stage;
-
-  for (guint i = 0; operands[i] != NULL; i++)
-    if (!msdag_stage_is_uniform (operands[i]))
-      return NULL;
-  stage = msdag_stage_new (ir, MSDAG_STAGE_UNIFORM, function->role, NULL);
-  stage->type = MSDAG_TYPE_F64;
-  stage->as.uniform = function->fold;
-  for (guint i = 0; operands[i] != NULL; i++)
-    msdag_stage_read (stage, operands[i]);
-  return stage;
-}
 
 static MsdagStage *
 make_map (MsdagCall *call, const char *role, MsdagStage **operands, gboolean wide)
@@ -326,7 +248,7 @@ static const MsdagValue *
 lower_function (MsdagCall *call)
 {
   const Function *function = call->op->data;
-  const MsdagValue *constant = fold_constants (call, function);
+  const MsdagValue *constant = msdag_fold_constants (call, function->fold);
   MsdagStage **operands, *stage, *last;
   gboolean wide, complex;
 
@@ -334,7 +256,7 @@ lower_function (MsdagCall *call)
     return constant;
   if ((operands = msdag_call_operands (call, &wide)) == NULL)
     return NULL;
-  if ((stage = make_uniform (call->ir, function, operands)) != NULL)
+  if ((stage = msdag_fold_uniforms (function->role, function->fold, operands)) != NULL)
     return msdag_value_stage (stage);
 
   last = operands[msdag_call_count (call) - 1];

@@ -26,8 +26,7 @@ msdag_frames_get_axes (MsdagCall *call, const MsdagStage *f)
   if (!f->shape.n && (f->shape.y || f->shape.x))
     return msdag_axes_list (msdag_call_default_axes (call, f));
   if (!f->shape.n)
-    msdag_call_fail (call, "f",
-        "this needs frames of samples, but gets one sample at a time; put frames(size) before it");
+    msdag_call_fail (call, "f", MSDAG_NEEDS_FRAMES);
   return msdag_axes_list (1U << MSDAG_AXIS_N);
 }
 

@@ -39,8 +39,7 @@ msdag_signal_get_frames (MsdagCall *call, const char *argument)
   MsdagStage *frames = msdag_call_signal (call, argument);
 
   if (!call->error && frames->shape.n == 0)
-    msdag_call_fail (call, argument,
-        "this needs frames of samples, but gets one sample at a time; put frames(size) before it");
+    msdag_call_fail (call, argument, MSDAG_NEEDS_FRAMES);
   return call->error ? NULL : frames;
 }
 

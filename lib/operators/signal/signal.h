@@ -4,6 +4,9 @@
 
 #include "operators/operator.h"
 
+#define MSDAG_NEEDS_FRAMES                                                                         \
+  "this needs frames of samples, but gets one sample at a time; put frames(size) before it"
+
 extern const MsdagOperator msdag_signal_byte_operators[], msdag_signal_fir_operators[],
     msdag_signal_iir_operators[], msdag_signal_shift_operators[];
 

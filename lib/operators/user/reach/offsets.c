@@ -6,7 +6,6 @@
  * that side, and the loop's condition gives the bound back. */
 #include "operators/user/reach/offsets.h"
 
-#include "base/text.h"
 #include "operators/user/reach/tree.h"
 
 #include <math.h>
@@ -269,7 +268,8 @@ widen (Runner *self, const MsdagRange *before)
 
   for (guint i = 0; i < self->tree->variables->len; i++) {
     MsdagRange *range = &self->state[i];
-    const gboolean fell = range->lo<before[i].lo, rose = range->hi> before[i].hi;
+    const gboolean fell = range->lo < before[i].lo;
+    const gboolean rose = range->hi > before[i].hi;
 
     moved |= fell || rose || range->certainty > before[i].certainty;
     *range = msdag_range_join (*range, before[i]);
@@ -308,9 +308,10 @@ run_loop (Runner *self, const MsdagCNode *loop)
     run_round (self, loop);
 
     const gboolean may_have_ended = self->at_break != NULL || self->returns != returns;
-    self->varies |= self->state != NULL && (may_have_ended || self->effort > EFFORT_FOR_ROUNDS);
-    if (self->state != NULL && (may_have_ended || self->effort > EFFORT_FOR_ROUNDS) &&
-        !widen (self, before))
+    if (self->state == NULL || (!may_have_ended && self->effort <= EFFORT_FOR_ROUNDS))
+      continue;
+    self->varies = TRUE;
+    if (!widen (self, before))
       g_clear_pointer (&self->state, g_free);
   }
   self->state = join_states (self, self->state, self->at_break);
@@ -445,33 +446,6 @@ doubt_offsets (GArray *offsets)
   }
 }
 
-/* NULL if a loop cannot be marked: it comes from a macro, or may have a mark of the user's. */
-static GArray *
-find_loops (const char *body, const MsdagCTokens *tokens)
-{
-  g_autoptr (GArray) loops = g_array_new (FALSE, FALSE, sizeof (guint));
-
-  if (strstr (body, "pragma") != NULL)
-    return NULL;
-  for (guint i = 0; i < tokens->all->len; i++) {
-    const MsdagCToken *token = &g_array_index (tokens->all, MsdagCToken, i);
-
-    if (g_str_equal (token->text, "do") || g_str_equal (token->text, "UNROLL") ||
-        g_str_equal (token->text, "_Pragma"))
-      return NULL;
-    if (!g_str_equal (token->text, "for") && !g_str_equal (token->text, "while"))
-      continue;
-    /* A macro may repeat its arguments, or change their order. */
-    if (loops->len > 0 && token->offset <= g_array_index (loops, guint, loops->len - 1))
-      return NULL;
-    if (!msdag_text_starts_with (body + token->offset, token->text) ||
-        msdag_is_name_character (body[token->offset + strlen (token->text)]))
-      return NULL;
-    g_array_append_val (loops, token->offset);
-  }
-  return g_steal_pointer (&loops);
-}
-
 MsdagKernelRun
 msdag_kernel_follow (const char *body, const MsdagKernelName *names, guint n_names)
 {
@@ -496,8 +470,8 @@ msdag_kernel_follow (const char *body, const MsdagKernelName *names, guint n_nam
 
   const gboolean is_fixed =
       tree.is_whole && !tokens.is_doubtful && !self.varies && self.effort <= EFFORT_FOR_ROUNDS;
-  return (MsdagKernelRun){ self.offsets, is_fixed ? find_loops (body, &tokens) : NULL,
-    self.operations };
+  return (MsdagKernelRun){ self.offsets,
+    is_fixed ? msdag_c_tokens_find_loops (&tokens, body) : NULL, self.operations };
 }
 
 void

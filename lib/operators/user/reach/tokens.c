@@ -237,6 +237,32 @@ msdag_c_tokens_new (const char *body)
   return result;
 }
 
+GArray *
+msdag_c_tokens_find_loops (const MsdagCTokens *tokens, const char *body)
+{
+  g_autoptr (GArray) loops = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  if (strstr (body, "pragma") != NULL)
+    return NULL;
+  for (guint i = 0; i < tokens->all->len; i++) {
+    const MsdagCToken *token = &g_array_index (tokens->all, MsdagCToken, i);
+
+    if (g_str_equal (token->text, "do") || g_str_equal (token->text, "UNROLL") ||
+        g_str_equal (token->text, "_Pragma"))
+      return NULL;
+    if (!g_str_equal (token->text, "for") && !g_str_equal (token->text, "while"))
+      continue;
+    /* A macro may repeat its arguments, or change their order. */
+    if (loops->len > 0 && token->offset <= g_array_index (loops, guint, loops->len - 1))
+      return NULL;
+    if (!msdag_text_starts_with (body + token->offset, token->text) ||
+        msdag_is_name_character (body[token->offset + strlen (token->text)]))
+      return NULL;
+    g_array_append_val (loops, token->offset);
+  }
+  return g_steal_pointer (&loops);
+}
+
 void
 msdag_c_tokens_clear (MsdagCTokens *tokens)
 {

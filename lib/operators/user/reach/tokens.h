@@ -17,5 +17,8 @@ typedef struct {
 } MsdagCTokens;
 
 MsdagCTokens msdag_c_tokens_new (const char *body);
+/* Where in `body` each loop begins, as guint, in order. NULL if one cannot be marked for unrolling:
+ * it comes from a macro, or may have a mark of the user's. */
+GArray *msdag_c_tokens_find_loops (const MsdagCTokens *tokens, const char *body);
 void msdag_c_tokens_clear (MsdagCTokens *tokens);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MsdagCTokens, msdag_c_tokens_clear)
