@@ -32,6 +32,7 @@
  * The names `batch_` and `msdag_patch` are taken. */
 #pragma once
 
+#include "base/place.h"
 #include "device/device.h"
 #include "ir/description.h"
 #include "ir/shape.h"
@@ -233,6 +234,7 @@ typedef union {
   } port;
   struct {
     MsdagStage *next;
+    MsdagPlace place; /* of its `previous` */
   } carried;
   struct {
     MsdagFrameFact kind;

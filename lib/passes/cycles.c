@@ -131,6 +131,17 @@ has_frames (const MsdagPlan *plan, const MsdagCycle *cycle)
   return FALSE;
 }
 
+/* Of the cycle's first `previous`. */
+static MsdagPlace
+find_place (const MsdagCycle *cycle)
+{
+  MsdagStage **stage = (MsdagStage **) cycle->stages->pdata;
+
+  while ((*stage)->kind != MSDAG_STAGE_CARRIED)
+    stage++;
+  return (*stage)->as.carried.place;
+}
+
 static gboolean
 choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GError **error)
 {
@@ -146,15 +157,13 @@ choose_form (MsdagPlan *plan, MsdagCycle *cycle, const gboolean *overwritten, GE
     if (cycle->is_loop && elements > MOST_IN_A_GROUP)
       add_spill (plan, cycle, elements);
   }
-  if (!cycle->is_loop && !one_by_one) {
-    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_GRAPH,
-        "The cycle through '%s' must take its items one by one, but several can reach it at once, "
+  if (!cycle->is_loop && !one_by_one)
+    return msdag_place_fail (find_place (cycle), error, MSDAG_ERROR_GRAPH,
+        "the cycle through '%s' must take its items one by one, but several can reach it at once, "
         "as they do after hold, or at the end of stft, padded frames or a centred "
-        "filter. Use those after the cycle, or move its transforms, recursive filters, cumsum, "
-        "topk, histogram and cuda kernels out of it.",
+        "filter; use those after the cycle, or move its transforms, recursive filters, cumsum, "
+        "topk, histogram and cuda kernels out of it",
         last->name != NULL ? last->name : "previous");
-    return FALSE;
-  }
   for (guint i = 0; i < cycle->stages->len; i++) {
     MsdagStage *stage = g_ptr_array_index (cycle->stages, i);
 

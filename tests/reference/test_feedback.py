@@ -126,6 +126,20 @@ def test_a_cycle_whose_long_frames_mix():
     check_graphs({graph: recur(step, ref.frames(x, 200), np.zeros((2, 3, 200)))[:, 0]}, x)
 
 
+def test_a_state_equals_the_number_that_it_was_given():
+    x = ref.noise(200)
+    latched = recur(lambda was, v: np.where(abs(v) > 0.9, v > 0, was), x, np.zeros(1))
+    check_graphs(
+        {
+            "y = previous(m) == 0.1; m = x > 0 ? 0.1 : 0.2": delayed(1.0 * (x > 0)),
+            "y = 0.1 >= previous(m); m = 0.1 + (x > 0)": delayed(1.0 * (x <= 0), 1),
+            "m = abs(x) > 0.9 ? (x > 0 ? 0.1 : 0.2) : previous(m); y = m == 0.1": latched,
+            "y = previous(n) == 2^24 + 1; n = max(previous(n), 2^24) + 1": np.eye(200, 1, -1),
+        },
+        x,
+    )
+
+
 def test_a_cycle_over_padded_frames_of_any_length():
     x = ref.noise(5000, 2)
     padded = np.pad(x, [(2048, 2048 + 120), (0, 0)])
@@ -136,7 +150,7 @@ def test_a_cycle_over_padded_frames_of_any_length():
     )
     check_graphs({"y = frames(x, 4096, 512, pad='zeros') + 0.5 * box(previous(y), 2)": smoothed}, x)
 
-    with pytest.raises(ElementError, match="The cycle through 'y' must take its items one by one"):
+    with pytest.raises(ElementError, match=r"(?s)1:29: .*through 'y' must .* one by one.*\^"):
         run("y = stft(in, 256, 64) + fft(previous(y)); y", audio_caps(), [x.astype("<f4")])
 
 

@@ -65,14 +65,14 @@ msdag_fold_constants (MsdagCall *call, MsdagFold *fold)
 }
 
 MsdagStage *
-msdag_fold_uniforms (const char *role, MsdagFold *fold, MsdagStage **operands)
+msdag_fold_uniforms (MsdagIr *ir, const char *role, MsdagFold *fold, MsdagStage **operands)
 {
   MsdagStage *stage;
 
   for (guint i = 0; operands[i] != NULL; i++)
     if (!msdag_stage_is_uniform (operands[i]))
       return NULL;
-  stage = msdag_stage_new (operands[0]->ir, MSDAG_STAGE_UNIFORM, role, NULL);
+  stage = msdag_stage_new (ir, MSDAG_STAGE_UNIFORM, role, NULL);
   stage->type = MSDAG_TYPE_F64;
   stage->as.uniform = fold;
   for (guint i = 0; operands[i] != NULL; i++)

@@ -12,4 +12,5 @@ typedef double MsdagFold (const double *args);
 const MsdagValue *msdag_fold_constants (MsdagCall *call, MsdagFold *fold);
 /* A stage that the host computes once for a batch. NULL unless each operand is one number for a
  * batch. `operands` ends with NULL. */
-MsdagStage *msdag_fold_uniforms (const char *role, MsdagFold *fold, MsdagStage **operands);
+MsdagStage *msdag_fold_uniforms (
+    MsdagIr *ir, const char *role, MsdagFold *fold, MsdagStage **operands);

@@ -153,6 +153,15 @@ is_logarithmic (const Function *function, const MsdagStage *stage, MsdagStage **
   return stage->about.logarithmic && !is_among (function, TRUTHS "exp ");
 }
 
+/* One number for a batch, or a choice among such numbers. */
+static gboolean
+is_number (const MsdagStage *stage)
+{
+  return msdag_stage_is_uniform (stage) ||
+      (g_str_equal (stage->role, choose_function.role) && stage->about.precision.rounded &&
+          !stage->about.precision.grows);
+}
+
 static void
 describe_result (const Function *function, MsdagStage *stage, MsdagStage **operands)
 {
@@ -168,6 +177,10 @@ describe_result (const Function *function, MsdagStage *stage, MsdagStage **opera
   if (!stage->about.precision.grows &&
       !is_among (function, " add subtract multiply divide negate "))
     stage->about.precision = (MsdagPrecision){ 0 };
+  /* A cycle that keeps a chosen number must find it equal to that number later. */
+  if (function == &choose_function && stage->type == MSDAG_TYPE_F32 &&
+      !msdag_shape_is_image (stage->shape) && is_number (operands[1]) && is_number (operands[2]))
+    stage->about.precision.rounded = TRUE;
   /* A cycle that limits or wraps its sum still needs all the digits. */
   if (stage->about.precision.grows && is_bounded (function, stage, operands))
     stage->about.precision = (MsdagPrecision){ .rounded = stage->about.precision.rounded &&
@@ -256,7 +269,7 @@ lower_function (MsdagCall *call)
     return constant;
   if ((operands = msdag_call_operands (call, &wide)) == NULL)
     return NULL;
-  if ((stage = msdag_fold_uniforms (function->role, function->fold, operands)) != NULL)
+  if ((stage = msdag_fold_uniforms (call->ir, function->role, function->fold, operands)) != NULL)
     return msdag_value_stage (stage);
 
   last = operands[msdag_call_count (call) - 1];

@@ -5,6 +5,7 @@
 
 #include "ir/precision.h"
 #include "operators/signal/signal.h"
+#include "operators/site.h"
 #include "picture/alpha.h"
 #include "picture/fields.h"
 
@@ -43,6 +44,24 @@ use_code (MsdagStage *stage, MsdagType type)
   msdag_stage_define (stage, "REAL", msdag_type_name (type));
 }
 
+/* For a float64 state that is fed float32 values. Its 0.1 is not the float64 0.1, so it is compared
+ * with a number as its node is, in float32. */
+static void
+narrow_comparisons (const MsdagStage *previous)
+{
+  const GPtrArray *stages = previous->ir->stages;
+
+  for (guint id = previous->id; id < stages->len; id++) {
+    MsdagStage *stage = g_ptr_array_index (stages, id);
+
+    if (stage->kind != MSDAG_STAGE_MAP || stage->as.map.levels != 1 || stage->n_reads != 2)
+      continue;
+    for (guint k = 0; k < 2; k++)
+      if (stage->reads[k]->source == previous && msdag_stage_is_uniform (stage->reads[!k]->source))
+        msdag_stage_define (stage, "REAL", "float");
+  }
+}
+
 void
 msdag_feedback_connect (MsdagStage *previous, MsdagStage *node)
 {
@@ -50,6 +69,8 @@ msdag_feedback_connect (MsdagStage *previous, MsdagStage *node)
 
   if (previous->type == MSDAG_TYPE_F64)
     source = msdag_precision_widen (source);
+  if (previous->type == MSDAG_TYPE_F64 && source->type == MSDAG_TYPE_F32)
+    narrow_comparisons (previous);
 
   MsdagStage *next = msdag_stage_map (previous, "remember", NULL);
   msdag_stage_read (next, source);
@@ -99,6 +120,7 @@ lower_previous (MsdagCall *call)
   carried->type = stage->type;
   carried->shape = stage->shape;
   carried->pace = stage->pace;
+  carried->as.carried.place = call->site->place;
   stage->reads[0]->source = carried;
   stage->reads[0]->t = MSDAG_SPAN (-1, 0);
   msdag_feedback_connect (stage, operands[0]);
