@@ -29,7 +29,9 @@ msdag_stage_repeat_moves (
     MsdagStage *move = msdag_stage_clone (g_ptr_array_index (moves, i));
 
     move->shape.c = start->shape.c;
-    move->like = move->reads[0]->source = result;
+    move->reads[0]->source = result;
+    if (!move->reads[0]->may_end_first)
+      move->like = result;
     if (msdag_stage_has_fill (move))
       move->reads[1]->source = function (move->reads[1]->source, data);
     result = move;

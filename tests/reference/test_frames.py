@@ -20,6 +20,7 @@ from harness import (
 )
 from scipy import signal
 from signals import RATE, as_text, check, noise
+from video_reference import Video
 
 # The buffers' length and the batch size. A batch of 7 has the smallest rings.
 CUTS = [(None, 0), (1, 0), (97, 7), (333, 256)]
@@ -247,6 +248,30 @@ def test_held_video_keeps_each_frames_time_and_its_own_alpha():
     given = run("in", caps, buffers).out
     np.testing.assert_array_equal(out.array(), held(given.array()[::3], 7, 3))
     assert [buffer.pts for buffer in out.buffers] == [buffer.pts for buffer in given.buffers]
+
+
+@pytest.mark.parametrize("format", usually(["NV12", "AYUV", "P010_10LE", "YUY2"], ["NV12"]))
+def test_held_video_keeps_levels_outside_the_gamut(run_outputs, format):
+    source = Video(format, 32, 12)
+    levels = [source.random_levels(seed) for seed in range(7)]
+    graphs = {
+        "still": "hold(decimate(in, 3), in)",
+        "late": "delay(hold(decimate(flip_y(in), 3), in))",
+    }
+    outputs = run_outputs(source.caps, [source.pack(each) for each in levels], graphs)
+    for buffer, k in zip(outputs["still"].buffers, [0, 0, 0, 3, 3, 3, 6], strict=True):
+        source.assert_levels(buffer.data, levels[k])
+    for buffer, k in zip(outputs["late"].buffers, [0, 0, 0, 0, 3, 3, 3], strict=True):
+        source.assert_levels(buffer.data, [plane[::-1] for plane in levels[k]])
+
+
+def test_a_held_measurement_leaves_as_floats():
+    levels = np.random.default_rng(0).integers(-32768, 32768, (200, 1)).astype("<i2")
+    graph = "output steps = hold(decimate(in, 4), in); 2 * hold(argmax(frames(in, 50)), in)"
+    result = run(graph, audio_caps("S16LE"), [levels], outputs=["steps"])
+    places = ref.frames(levels, 50).argmax(axis=-1)
+    np.testing.assert_array_equal(result.out.array(), 2 * held(places, 200, 50))
+    np.testing.assert_array_equal(result.outputs["steps"].array(), held(levels[::4], 200, 4))
 
 
 def test_frames_of_a_signal_stack_along_another_axis():

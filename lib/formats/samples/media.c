@@ -2,6 +2,8 @@
 /* Audio and raw bytes as kinds of media. */
 #include "formats/samples/encoding.h"
 
+#include "ir/rewrite.h"
+
 /* For a spec that has been laid out. */
 static MsdagEncoding
 encoding_of (const MsdagSpec *spec)
@@ -60,6 +62,35 @@ unpack_audio (MsdagGraphInput *input)
   input->value = msdag_encoding_decode (input, &encoding, MSDAG_TYPE_F32);
 }
 
+/* A MsdagReadTest. It fails where `hold` reads what was measured in frames. */
+static gboolean
+passes_samples (const MsdagStage *stage, guint k)
+{
+  const MsdagRead *read = stage->reads[k];
+  return !(read->may_end_first && read->source->about.framed && read->source->shape.n == 0);
+}
+
+static gboolean
+reaches_input (const MsdagStage *value, MsdagReadTest *follows)
+{
+  const GPtrArray *stages = value->ir->stages;
+  g_autofree gboolean *reached = g_new0 (gboolean, stages->len);
+
+  msdag_stage_mark_sources (value, follows, reached);
+  for (guint id = 0; id < stages->len; id++)
+    if (reached[id] && ((MsdagStage *) g_ptr_array_index (stages, id))->kind == MSDAG_STAGE_PORT)
+      return TRUE;
+  return FALSE;
+}
+
+/* A logarithm, or a value that is made from held measurements alone, has no full scale. */
+static gboolean
+is_measurement (const MsdagStage *value)
+{
+  return value->about.logarithmic ||
+      (!reaches_input (value, passes_samples) && reaches_input (value, NULL));
+}
+
 static gboolean
 describe_audio (MsdagIr *ir, MsdagOutput *output, GError **error)
 {
@@ -74,7 +105,7 @@ describe_audio (MsdagIr *ir, MsdagOutput *output, GError **error)
   }
   spec->channels = (int) msdag_shape_elements (output->value->shape);
   const gboolean like_input = msdag_ir_lead (ir)->media == MSDAG_MEDIA_AUDIO &&
-      msdag_ir_lead (ir)->channels == spec->channels && !output->value->about.logarithmic;
+      msdag_ir_lead (ir)->channels == spec->channels && !is_measurement (output->value);
   spec->format = like_input ? msdag_ir_lead (ir)->format : "F32LE";
   return TRUE;
 }

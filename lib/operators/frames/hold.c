@@ -2,6 +2,7 @@
 /* From a slow value back to the rate that it came from: hold. */
 #include "operators/frames/frames.h"
 
+#include "ir/rewrite.h"
 #include "operators/anywhere/anywhere.h"
 #include "operators/signal/signal.h"
 #include "picture/alpha.h"
@@ -41,6 +42,9 @@ hold_stream (MsdagStage *slow, MsdagStage *like, MsdagRatio step)
   msdag_stage_define_int (stage, "P", step.n);
   msdag_stage_define_int (stage, "Q", step.d);
   msdag_stage_define_int (stage, "LEAD", lead);
+  /* So that it keeps the input's levels. At an equal rate, a move would pass for a plain copy. */
+  stage->as.map.moves = step.n < step.d && msdag_shape_is_image (slow->shape) &&
+      msdag_stage_find_moved_input (slow) != NULL;
   stage->about.in_bursts = TRUE;
   stage->about.picture.alpha = alpha != NULL ? hold_stream (alpha, like, step) : NULL;
   return stage;
