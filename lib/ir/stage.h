@@ -26,10 +26,12 @@
  *   COUNT_NOT_FINITE (k)    adds k to the plan's count of values that state has refused; the stage
  *                           must set `code.counts`, and be stored
  *   COUNT_OVERFLOW ()       likewise, counts an item that has more regions than there is room for
+ *   COUNT_BAD_DETECTION ()  likewise, counts a model's score or box that is no number; that fails
+ *                           the stream
  *   VERBATIM                the stage's `verbatim` text, which is not rewritten
  *
  * A float64 stage read by a stage of another type arrives as float, unless the read is `wide`.
- * The names `batch_` and `msdag_patch` are taken. */
+ * The names `batch_`, `loop_` and `msdag_patch` are taken. */
 #pragma once
 
 #include "base/place.h"
@@ -139,7 +141,7 @@ typedef struct {
   const char *text; /* static, or from msdag_ir_printf() */
   const char *file; /* has its helpers; msdag_stage_use() sets it to the file of the code */
   const char *verbatim;
-  gboolean counts;                /* it uses COUNT_NOT_FINITE or COUNT_OVERFLOW */
+  gboolean counts;                /* it uses one of the COUNT_ macros */
   gboolean tells_time;            /* its result depends on t itself */
   GPtrArray *defines;             /* name, text, name, text ... */
   struct MsdagParsedCode *parsed; /* set by msdag_code_parse() */
