@@ -48,11 +48,9 @@ run_trial (const MsdagFitting *self, MsdagSession *session, gboolean with_noise,
 {
   const gsize size = msdag_tensor_count_bytes (&self->input);
   g_autofree guint8 *data = g_malloc0 (size);
-  g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
-  /* Such bytes make floats from 0 to 1. */
-  for (gsize i = 0; with_noise && i < size; i++)
-    data[i] = g_rand_int_range (random, 0x38, self->input.type == MSDAG_ONNX_F16 ? 0x3c : 0x40);
+  if (with_noise)
+    msdag_tensor_fill_with_noise (self->input.type, data, size, FALSE);
   for (guint i = 0; i < self->n_outputs; i++)
     if (self->outputs[i].problem == NULL)
       g_array_append_val (outputs, ((MsdagArgument){ self->outputs[i].tensor }));

@@ -3,6 +3,7 @@
 #include "models/pool.h"
 
 #include "backends/backends.h"
+#include "models/batching.h"
 
 #include <stdatomic.h>
 
@@ -13,12 +14,12 @@
 #define MOST_ITEMS_ON_GPU 32
 #define MOST_ITEMS_ON_CPU 4
 #define MOST_BATCH_BYTES (128 << 20)
-/* A pool that must grow again makes room for this many times the items, as more cameras may follow.
- */
+/* A pool that must grow again makes room for this many times the items: more cameras may follow. */
 #define HEADROOM 4
 
 struct MsdagRunnerPool {
   MsdagRunnerSetup setup;
+  gboolean like_gpu;
   guint step;          /* each size is this many times the last */
   atomic_uint largest; /* the size past which it does not grow */
   GMutex growing;
@@ -27,19 +28,19 @@ struct MsdagRunnerPool {
 };
 
 static void
-choose_sizes (MsdagRunnerPool *pool, gboolean like_gpu)
+choose_sizes (MsdagRunnerPool *pool)
 {
   const MsdagFitting *fitting = pool->setup.fitting;
   const gsize bytes = MAX (fitting->input_bytes, fitting->result_bytes);
   guint largest = bytes <= SMALL_ITEM_BYTES ? MOST_SMALL_ITEMS
-      : like_gpu                            ? MOST_ITEMS_ON_GPU
+      : pool->like_gpu                      ? MOST_ITEMS_ON_GPU
                                             : MOST_ITEMS_ON_CPU;
 
   while (largest > 1 && largest * bytes > MOST_BATCH_BYTES)
     largest /= 2;
   pool->step = bytes <= SMALL_ITEM_BYTES ? 4 : 2;
   pool->largest = fitting->fixed_batch != 0 ? fitting->fixed_batch : largest;
-  pool->setup.pads = like_gpu || fitting->fixed_batch != 0;
+  pool->setup.pads = pool->like_gpu || fitting->fixed_batch != 0;
 }
 
 MsdagRunnerPool *
@@ -56,7 +57,8 @@ msdag_runner_pool_new (
   pool->setup = (MsdagRunnerSetup){ fitting, device, as_graphs };
   g_mutex_init (&pool->growing);
   msdag_model_ref (fitting->model);
-  choose_sizes (pool, !like->shares_memory);
+  pool->like_gpu = !like->shares_memory;
+  choose_sizes (pool);
   return pool;
 }
 
@@ -67,10 +69,23 @@ msdag_runner_pool_free (MsdagRunnerPool *pool)
   for (guint i = 0; i < pool->count; i++)
     msdag_runner_free (pool->runners[i]);
   msdag_device_leave (pool->setup.device);
+  if (pool->count > 0)
+    msdag_onnx_log (MSDAG_LOG_INFO, "unloaded %s", pool->setup.fitting->model->name);
   g_mutex_clear (&pool->growing);
   msdag_device_unref (pool->setup.device);
   msdag_model_unref (pool->setup.fitting->model);
   g_free (pool);
+}
+
+gboolean
+msdag_runner_pool_suits (const MsdagRunnerPool *pool, const MsdagFitting *fitting,
+    const MsdagDeviceInfo *like, gboolean as_graphs)
+{
+  const MsdagDeviceInfo *own = msdag_device_get_info (pool->setup.device);
+
+  return pool->setup.fitting == fitting && pool->setup.as_graph == as_graphs &&
+      own->backend == like->backend && own->id == like->id &&
+      pool->like_gpu == !like->shares_memory;
 }
 
 MsdagDevice *
@@ -99,6 +114,7 @@ get_last_size (MsdagRunnerPool *pool)
 typedef struct {
   const MsdagRunnerSetup *setup;
   guint size;
+  gboolean is_first_batch; /* the smallest size above 1 that the file leaves to us */
   GThread *thread;
   MsdagRunner *runner;
   GError *error;
@@ -111,6 +127,9 @@ make_runner (gpointer data)
 
   msdag_device_enter (load->setup->device);
   load->runner = msdag_runner_new (load->setup, load->size, &load->error);
+  if (load->runner != NULL && load->is_first_batch &&
+      !msdag_batching_try (load->runner, load->setup, &load->error))
+    g_clear_pointer (&load->runner, msdag_runner_free);
   msdag_device_leave (load->setup->device);
   return NULL;
 }
@@ -143,8 +162,10 @@ add_runners (MsdagRunnerPool *pool, gint64 items, GError **error)
   guint count = 0;
   gboolean ok = TRUE;
 
-  for (guint size = get_last_size (pool); (size = find_next_size (pool, size, items)) != 0;)
-    loads[count++] = (Load){ &pool->setup, size };
+  for (guint last = get_last_size (pool), size; (size = find_next_size (pool, last, items)) != 0;
+       last = size)
+    loads[count++] = (Load){ &pool->setup, size,
+      last <= 1 && size > 1 && pool->setup.fitting->fixed_batch == 0 };
   for (guint i = 1; i < count; i++)
     loads[i].thread = g_thread_try_new ("msdag-model", make_runner, &loads[i], NULL);
   for (guint i = 0; i < count; i++) {

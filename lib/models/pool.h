@@ -12,6 +12,9 @@ MsdagRunnerPool *msdag_runner_pool_new (
     const MsdagFitting *fitting, const MsdagDeviceInfo *like, gboolean as_graphs, GError **error);
 void msdag_runner_pool_free (MsdagRunnerPool *pool);
 
+/* Whether it was made from these arguments. */
+gboolean msdag_runner_pool_suits (const MsdagRunnerPool *pool, const MsdagFitting *fitting,
+    const MsdagDeviceInfo *like, gboolean as_graphs);
 MsdagDevice *msdag_runner_pool_get_device (const MsdagRunnerPool *pool);
 /* Loads runners for batches of up to `items`, as far as that pays and the model allows. It fails
  * only if there is none at all. */

@@ -154,13 +154,8 @@ load (MsdagRunner *self, GError **error)
   if (objection != NULL)
     msdag_onnx_log (MSDAG_LOG_WARNING, "%s will run without a CUDA graph. %s", fitting->model->name,
         objection->message);
-  if (!open_session (self, FALSE, error))
-    return FALSE;
-
-  /* Many models call their batch axis free, and yet reshape to a batch of 1 inside. */
-  const gboolean needs_proof = fitting->fixed_batch == 0 && self->size > 1;
-  return !(self->on_gpu || needs_proof) ||
-      call_model (self, self->setup.pads ? self->size : 2, TRUE, error);
+  return open_session (self, FALSE, error) &&
+      (!self->on_gpu || call_model (self, self->size, TRUE, error));
 }
 
 MsdagRunner *
@@ -253,8 +248,7 @@ msdag_runner_run (MsdagRunner *runner, guint count, GError **error)
   if (!clear_padding (runner, count, padded, error) ||
       !(runner->on_gpu || msdag_stream_finish (runner->stream, error)))
     return FALSE;
-  /* The CUDA provider frees what it has staged on the host only after a run that waits and works.
-   */
+  /* The CUDA provider frees what it has staged only after a run that waits and works. */
   if (call_model (runner, padded, TRUE, error))
     return TRUE;
   if (runner->on_gpu && clear_padding (runner, 0, padded, NULL))

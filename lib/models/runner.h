@@ -19,8 +19,7 @@ typedef struct {
   gboolean pads;     /* every run is of a full batch */
 } MsdagRunnerSetup;
 
-/* Slow, so several threads may each make one at once. It fails if the model cannot take that many
- * items. */
+/* Slow, so several threads may each make one at once. */
 MsdagRunner *msdag_runner_new (const MsdagRunnerSetup *setup, guint size, GError **error);
 void msdag_runner_free (MsdagRunner *runner);
 

@@ -3,18 +3,19 @@
 #include "models/server.h"
 
 #include "device/trace.h"
-#include "models/pool.h"
+#include "models/spares.h"
+
+#include <stdatomic.h>
 
 /* A model counts as shared for this long after two elements have taken turns at it. */
 #define SHARED_TIME (30 * G_TIME_SPAN_SECOND)
 
 typedef struct {
-  const MsdagFitting *fitting; /* these four tell servers apart */
+  const MsdagFitting *fitting;
   MsdagBackend backend;
-  int device_id;
-  gboolean as_graphs;
   guint n_clients; /* these two are under `servers_lock` */
   gint64 capacity;
+  atomic_bool is_worth_keeping; /* it is a GPU's, and nothing has failed */
   MsdagRunnerPool *pool;
 
   GMutex lock;
@@ -68,14 +69,15 @@ find_server (
 
   for (GSList *link = servers; link != NULL; link = link->next) {
     server = link->data;
-    if (server->fitting == fitting && server->backend == info->backend &&
-        server->device_id == info->id && server->as_graphs == as_graphs)
+    if (msdag_runner_pool_suits (server->pool, fitting, info, as_graphs))
       return server;
   }
   server = g_new (Server, 1);
-  *server = (Server){ fitting, info->backend, info->id, as_graphs, .batch = g_ptr_array_new () };
+  *server = (Server){ fitting, info->backend, .is_worth_keeping = !info->shares_memory,
+    .batch = g_ptr_array_new () };
   g_mutex_init (&server->lock);
-  server->pool = msdag_runner_pool_new (fitting, info, as_graphs, error);
+  if ((server->pool = msdag_spares_take (fitting, info, as_graphs)) == NULL)
+    server->pool = msdag_runner_pool_new (fitting, info, as_graphs, error);
 
   MsdagDevice *device = server->pool != NULL ? msdag_runner_pool_get_device (server->pool) : NULL;
   if (device == NULL || (server->ends[0] = msdag_event_new (device, TRUE, error)) == NULL ||
@@ -85,6 +87,18 @@ find_server (
   }
   servers = g_slist_prepend (servers, server);
   return server;
+}
+
+/* What stands in the way may be the memory of models that nobody uses. */
+static gboolean
+grow (Server *server, gint64 items, GError **error)
+{
+  if (msdag_runner_pool_grow (server->pool, items, error))
+    return TRUE;
+  if (!msdag_spares_unload ())
+    return FALSE;
+  g_clear_error (error);
+  return msdag_runner_pool_grow (server->pool, items, error);
 }
 
 MsdagModelClient *
@@ -108,8 +122,10 @@ msdag_model_client_new (const MsdagFitting *fitting, MsdagDevice *device, gint64
   MsdagModelClient *client = g_new (MsdagModelClient, 1);
   *client = (MsdagModelClient){ server, capacity, msdag_event_new (device, TRUE, error) };
   g_cond_init (&client->woken);
-  if (client->ready == NULL || !msdag_runner_pool_grow (server->pool, wanted, error))
+  if (client->ready == NULL || !grow (server, wanted, error)) {
+    server->is_worth_keeping = FALSE;
     g_clear_pointer (&client, msdag_model_client_free);
+  }
   return client;
 }
 
@@ -123,6 +139,8 @@ msdag_model_client_free (MsdagModelClient *client)
   const gboolean is_last = --server->n_clients == 0;
   if (is_last)
     servers = g_slist_remove (servers, server);
+  if (is_last && server->is_worth_keeping)
+    msdag_spares_keep (g_steal_pointer (&server->pool));
   g_mutex_unlock (&servers_lock);
   if (is_last)
     server_free (server);
@@ -172,6 +190,7 @@ launch (Server *server, MsdagModelClient **clients, guint count, GError **error)
     ok = msdag_runner_get (runner, place, clients[i]->results, clients[i]->share, error);
   if (ok && end_batch (server, stream, clients, count, error))
     return TRUE;
+  server->is_worth_keeping = FALSE;
   /* The clients are about to free the memory that its copies use. */
   msdag_stream_finish (stream, NULL);
   return FALSE;

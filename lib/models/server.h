@@ -3,7 +3,7 @@
  *
  * There is no thread and no timeout. A client joins the queue once its input is complete, so no
  * batch ever waits for an input. Whichever waiting client finds the model free launches all that is
- * queued, for the others too. The model is unloaded with its last client. */
+ * queued, for the others too. */
 #pragma once
 
 #include "device/device.h"

@@ -96,3 +96,14 @@ msdag_tensor_to_string (const MsdagTensor *tensor)
   }
   return g_utf8_make_valid (text->str, -1);
 }
+
+void
+msdag_tensor_fill_with_noise (MsdagOnnxType type, guint8 *data, gsize bytes, gboolean faint)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  /* A float's highest byte is at most this. */
+  const int top = (type == MSDAG_ONNX_F16 ? 0x3b : 0x3f) - (faint ? 3 : 0);
+
+  for (gsize i = 0; i < bytes; i++)
+    data[i] = g_rand_int_range (random, top - 7, top + 1);
+}

@@ -39,5 +39,7 @@ gsize msdag_onnx_type_size (MsdagOnnxType type);
 double msdag_tensor_count_elements (const MsdagTensor *tensor);
 gsize msdag_tensor_count_bytes (const MsdagTensor *tensor);
 gboolean msdag_tensor_has_shape_of (const MsdagTensor *tensor, const MsdagTensor *other);
+/* The same at every call. As floats it lies between 0 and 1, and `faint` noise is far smaller. */
+void msdag_tensor_fill_with_noise (MsdagOnnxType type, guint8 *data, gsize bytes, gboolean faint);
 /* "N x 3 x 240 x 320", with "?" for a free length that has no name. */
 char *msdag_tensor_to_string (const MsdagTensor *tensor);

@@ -9,8 +9,8 @@
 #define CAMERAS 5
 #define FRAMES 40
 #define ROUNDS 4
-/* Each failure costs a load of the model. */
-#define FAILURE_STEP 3
+/* As docs/models.md promises. */
+#define MOST_UNUSED_MODELS 4
 #define HEAP_SLACK (4 * MIB)
 
 /* Fields of onnx.proto, each as its key, its length and its bytes. */
@@ -70,7 +70,7 @@ camera_free (GstHarness *camera)
 }
 
 /* What the models' log has said. */
-static atomic_uint loads, joint_batches;
+static atomic_uint loads, unloads, joint_batches;
 
 static void
 read_log (GstDebugCategory *category, GstDebugLevel level, const char *file, const char *function,
@@ -82,6 +82,7 @@ read_log (GstDebugCategory *category, GstDebugLevel level, const char *file, con
   }
   const char *text = gst_debug_message_get (message);
   loads += g_str_has_prefix (text, "loaded abs.onnx");
+  unloads += g_str_has_prefix (text, "unloaded abs.onnx");
   joint_batches +=
       g_str_has_prefix (text, "abs.onnx: a batch of") && !strstr (text, "from 1 graph");
 }
@@ -90,8 +91,9 @@ read_log (GstDebugCategory *category, GstDebugLevel level, const char *file, con
 static void
 watch_log (void)
 {
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (read_log, NULL, NULL);
+  loads = unloads = joint_batches = 0;
+  if (gst_debug_remove_log_function (gst_debug_log_default) > 0)
+    gst_debug_add_log_function (read_log, NULL, NULL);
   gst_debug_set_threshold_for_name ("msdagonnx", GST_LEVEL_LOG);
 }
 
@@ -175,7 +177,8 @@ GST_START_TEST (a_failed_call_lets_no_wrong_frame_out)
 
   if (lacks_runtime (__func__))
     return;
-  for (guint call = 1, quiet = 0; quiet < (test_on_gpu () ? 3 : 12);
+  /* A failure in the trial of a batch only makes the batches smaller, and so is quiet too. */
+  for (guint call = 1, quiet = 0; quiet < (test_on_gpu () ? 3 : 30);
        call += test_on_gpu () ? 7 : 1) {
     g_autofree char *number = g_strdup_printf ("%u", call);
     g_autofree char *properties =
@@ -293,7 +296,53 @@ switch_off (Camera *camera, gboolean settles)
   test_source_free (camera->source);
 }
 
-/* One camera keeps the model loaded throughout. Those of the other width load and unload theirs. */
+static void
+visit (int width)
+{
+  g_autofree char *properties = describe_camera ("batch-size=1");
+  g_autofree char *caps = g_strdup_printf (
+      "video/x-raw, format=GRAY8, width=%d, height=%d, framerate=30/1", width, HEIGHT);
+  GstHarness *camera = test_harness (properties, caps);
+  const gsize size = (gsize) width * HEIGHT;
+
+  gst_harness_push (camera, gst_buffer_new_wrapped (g_malloc0 (size), size));
+  g_autoptr (GstBuffer) frame = gst_harness_pull (camera);
+  fail_unless (frame != NULL);
+  camera_free (camera);
+}
+
+/* Each width of frame is a model of its own. */
+GST_START_TEST (a_gpu_keeps_the_last_few_models_for_cameras_that_come_back)
+{
+  if (lacks_runtime (__func__))
+    return;
+  const gboolean imitates_gpu = !test_on_gpu () && !g_getenv ("MSDAG_CPU_SHUFFLE");
+  if (imitates_gpu)
+    g_setenv ("MSDAG_CPU_SHUFFLE", "1", TRUE);
+  gst_object_unref (test_element (""));
+  watch_log ();
+  for (int i = 1; i <= MOST_UNUSED_MODELS; i++)
+    visit (i * WIDTH);
+
+  const guint first_loads = loads;
+  visit (WIDTH);
+  fail_unless (first_loads >= MOST_UNUSED_MODELS && loads == first_loads && unloads == 0);
+
+  /* The second has now been unused for longest. */
+  visit ((MOST_UNUSED_MODELS + 1) * WIDTH);
+  TEST_AWAIT (unloads == 1);
+  const guint later_loads = loads;
+  visit (WIDTH);
+  fail_unless (loads == later_loads);
+  visit (2 * WIDTH);
+  fail_unless (loads > later_loads);
+  if (imitates_gpu)
+    g_unsetenv ("MSDAG_CPU_SHUFFLE");
+}
+GST_END_TEST;
+
+/* One camera keeps the model loaded throughout. That of the other width is its model's only user.
+ */
 GST_START_TEST (memory_stays_flat_while_cameras_come_and_go)
 {
   const gint64 round_time =
@@ -338,6 +387,8 @@ void
 add_models (TCase *tests)
 {
   tcase_add_checked_fixture (tests, write_model, remove_model);
+  /* First, while no other test's model waits to be unloaded. */
+  tcase_add_test (tests, a_gpu_keeps_the_last_few_models_for_cameras_that_come_back);
   tcase_add_test (tests, cameras_share_batches_and_each_gets_its_own_frames);
   tcase_add_test (tests, a_silent_blocked_or_removed_camera_holds_up_no_other);
   tcase_add_test (tests, a_failed_call_lets_no_wrong_frame_out);

@@ -218,6 +218,15 @@ def test_a_free_batch_that_only_works_at_one():
     assert_close(out, PLANES.reshape(7, 1, 180))
 
 
+@pytest.mark.parametrize(("operator", "reduce"), [("ReduceMax", np.max), ("ReduceMean", np.mean)])
+def test_a_model_that_reduces_over_its_whole_batch_gets_one_frame_at_a_time(operator, reduce):
+    nodes = [node(operator, ["x"], "level"), node("Div", ["x", "level"], "y")]
+    save_model("m.onnx", nodes, {"x": ["N", 3, 6, 10]}, {"y": ["N", 3, 6, 10]})
+    images = np.round(IMAGES * 255 / np.arange(1, 8)[:, None, None, None]) / 255
+    out = run_images("infer(in, 'm.onnx')", images, batch_size=4, batch_timeout=SECOND)
+    assert_close(out, images / reduce(images, axis=(1, 2, 3), keepdims=True))
+
+
 @pytest.mark.thorough
 def test_a_result_is_delayed_and_fed_back_like_any_value():
     save_tanh("tanh.onnx", ["N", 3, 6, 10])
