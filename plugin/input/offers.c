@@ -62,7 +62,7 @@ ask_outputs (const MsdagOffers *self, const MsdagGraph *graph)
     if (gst_pad_is_linked (&pad->pad) &&
         (&pad->pad != self->output_side->src || msdag_graph_has_out (graph)))
       g_hash_table_insert (
-          downstream, g_strdup (pad->name), gst_pad_peer_query_caps (&pad->pad, filter));
+          downstream, g_strdup (pad->name), msdag_pad_ask_peer (&pad->pad, filter));
   }
   return downstream;
 }
@@ -171,7 +171,7 @@ list_caps (const MsdagOffers *self, MsdagParsedGraph *parsed, GstCaps *filter)
   /* Input that passes through must suit downstream as it is, and in downstream's order. */
   g_autoptr (GstCaps) taken = msdag_graph_has_out (parsed->graph)
       ? gst_caps_new_any ()
-      : gst_pad_peer_query_caps (self->output_side->src, filter);
+      : msdag_pad_ask_peer (self->output_side->src, filter);
   g_auto (Offer) offer = offer_for_outputs (self, parsed, takes_cuda (self, parsed, taken, filter));
   g_autoptr (GstCaps) caps = gst_caps_ref (offer.fitting);
 
@@ -194,7 +194,7 @@ accepts (const MsdagOffers *self, MsdagParsedGraph *parsed, GstCaps *caps, gbool
 }
 
 /* Until a new graph has taken over, the caps of the running graph must still be accepted. */
-gboolean
+void
 msdag_offer_caps (const MsdagOffers *self, GstQuery *query)
 {
   g_autoptr (MsdagParsedGraph) wanted = msdag_graph_properties_get (self->graph);
@@ -206,7 +206,6 @@ msdag_offer_caps (const MsdagOffers *self, GstQuery *query)
   if (running && running != wanted)
     caps = gst_caps_merge (list_caps (self, running, filter), caps);
   msdag_caps_answer (query, caps);
-  return TRUE;
 }
 
 gboolean
@@ -220,6 +219,6 @@ msdag_offers_include (const MsdagOffers *self, GstCaps *caps, gboolean in_change
    */
   if (compiled && msdag_caps_equal (caps, compiled->input.caps))
     return TRUE;
-  return accepts (self, wanted, caps, compiled && in_change) ||
+  return accepts (self, wanted, caps, in_change) ||
       (running && running != wanted && accepts (self, running, caps, in_change));
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Whether the graph may run on a GPU that GStreamer's CUDA memory works with. */
 gboolean msdag_offers_may_use_cuda (const MsdagOffers *self);
-gboolean msdag_offer_caps (const MsdagOffers *self, GstQuery *query);
+void msdag_offer_caps (const MsdagOffers *self, GstQuery *query);
 /* The answer to an accept-caps query. `in_change` says that downstream may have changed since
  * upstream chose `caps`. */
 gboolean msdag_offers_include (const MsdagOffers *self, GstCaps *caps, gboolean in_change);

@@ -199,12 +199,29 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
+answer_caps (MsdagSinkPad *self, GstQuery *query)
+{
+  g_autoptr (MsdagCompiledGraph) compiled = msdag_running_get_compiled (self->feed.running);
+  const GstCaps *current = compiled ? compiled->input.caps : NULL;
+  GstCaps *filter, *offered;
+
+  msdag_offer_caps (&self->offers, query);
+  gst_query_parse_caps (query, &filter);
+  gst_query_parse_caps_result (query, &offered);
+  if (current && (!filter || gst_caps_can_intersect (filter, current)) &&
+      !gst_caps_can_intersect (offered, current))
+    self->replacer->has_withdrawn_caps = TRUE;
+  return TRUE;
+}
+
+static gboolean
 answer_accept_caps (MsdagSinkPad *self, GstQuery *query)
 {
   GstCaps *caps;
 
   gst_query_parse_accept_caps (query, &caps);
-  const gboolean accepted = msdag_offers_include (&self->offers, caps, self->replacer->attention);
+  const gboolean accepted =
+      msdag_offers_include (&self->offers, caps, msdag_replacer_is_in_change (self->replacer));
   g_autoptr (GError) error =
       accepted ? NULL : msdag_refusal_explain (&self->offers, &self->pad, caps);
   if (error && !atomic_exchange (&self->refusing, TRUE))
@@ -229,7 +246,7 @@ handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
     return FALSE;
   switch (GST_QUERY_TYPE (query)) {
     case GST_QUERY_CAPS:
-      return msdag_offer_caps (&self->offers, query);
+      return answer_caps (self, query);
     case GST_QUERY_ACCEPT_CAPS:
       return answer_accept_caps (self, query);
     case GST_QUERY_ALLOCATION:

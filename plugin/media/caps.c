@@ -154,3 +154,13 @@ msdag_caps_answer (GstQuery *query, GstCaps *caps)
       : gst_caps_ref (caps);
   gst_query_set_caps_result (query, result);
 }
+
+GstCaps *
+msdag_pad_ask_peer (GstPad *pad, GstCaps *filter)
+{
+  GstCaps *caps = gst_pad_peer_query_caps (pad, filter);
+
+  if (gst_caps_is_empty (caps))
+    gst_caps_take (&caps, gst_pad_peer_query_caps (pad, filter));
+  return caps;
+}

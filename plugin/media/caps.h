@@ -34,6 +34,9 @@ gboolean msdag_caps_names_cuda (const GstCaps *caps, guint index);
 /* Sets a fraction, or the nearest one if `ratio` does not fit two ints. */
 void msdag_structure_set_ratio (GstStructure *fields, const char *name, MsdagRatio ratio);
 
+/* As gst_pad_peer_query_caps(), but an empty answer is checked by asking again. A capsfilter whose
+ * caps are set during a query answers with what its old and its new caps have in common. */
+GstCaps *msdag_pad_ask_peer (GstPad *pad, GstCaps *filter);
 /* Answers a caps query with `caps`, less what its filter rules out. */
 void msdag_caps_answer (GstQuery *query, GstCaps *caps);
 /* Every input of one media that the element takes. Video does not include tensors here. */

@@ -55,13 +55,15 @@ try_push (MsdagDelivery *self, const MsdagEntry *entry, GstBuffer *buffer, Msdag
 }
 
 /* Pushes the entry's own buffer, which cannot be made a second time. Keeping a reference would make
- * it read-only, so that is done only where a probe may hold it back while the pad is relinked. */
+ * it read-only, so that is done only where a probe may hold it back while the pad is relinked, or
+ * while downstream keeps changing. */
 static void
 push_own_buffer (MsdagDelivery *self, MsdagEntry *entry, MsdagOutcome *outcome)
 {
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&entry->buffer);
 
-  if (gst_buffer_is_writable (buffer) && !gst_pad_is_blocked (self->pad)) {
+  if (gst_buffer_is_writable (buffer) && !gst_pad_is_blocked (self->pad) &&
+      !msdag_link_is_unsettled (&self->link, entry->compiled)) {
     if (try_push (self, entry, g_steal_pointer (&buffer), outcome) &&
         outcome->flow == GST_FLOW_NOT_NEGOTIATED)
       msdag_post_warning (self->side->element,

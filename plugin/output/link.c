@@ -7,6 +7,8 @@
 #include "media/negotiate.h"
 #include "output/convert.h"
 
+#define BUFFERS_TO_SETTLE 100
+
 static void
 stop_converting (MsdagLink *self)
 {
@@ -23,6 +25,7 @@ msdag_link_clear (MsdagLink *self)
   gst_clear_caps (&self->caps);
   gst_clear_caps (&self->agreed);
   self->checked = self->announced = FALSE;
+  self->unsettled = 0;
 }
 
 /* Pushes the samples that the resampler holds, unless a flush has taken their segment away. */
@@ -95,9 +98,11 @@ negotiate (MsdagLink *self, const MsdagCompiledGraph *compiled)
   if (!self->caps)
     return FALSE;
 
-  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (self->queue->pad, NULL);
+  g_autoptr (GstCaps) peer = msdag_pad_ask_peer (self->queue->pad, NULL);
   g_autoptr (GstCaps) adapted = NULL;
   gboolean suits = gst_caps_can_intersect (peer, self->caps);
+  if (!suits)
+    self->unsettled = BUFFERS_TO_SETTLE;
   if (!suits && (self->converter || self->resampler) && gst_caps_can_intersect (peer, self->agreed))
     return FALSE;
   stop_converting (self);
@@ -139,6 +144,7 @@ msdag_link_push (MsdagLink *self, const MsdagCompiledGraph *compiled, GstBuffer 
   g_autoptr (GError) error = NULL;
 
   msdag_link_update (self, compiled);
+  self->unsettled -= self->unsettled > 0;
   if (self->converter && !(buffer = msdag_converter_run (self->converter, buffer, &error)))
     return self->side->callbacks->job_failed (error, self->side->user_data);
   if (self->resampler && !(buffer = msdag_rate_converter_run (self->resampler, buffer)))
@@ -157,6 +163,13 @@ msdag_link_push_event (MsdagLink *self, const MsdagCompiledGraph *compiled, GstE
       type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_EOS)
     finish_resampling (self);
   return gst_pad_push_event (self->queue->pad, event);
+}
+
+gboolean
+msdag_link_is_unsettled (MsdagLink *self, const MsdagCompiledGraph *compiled)
+{
+  msdag_link_update (self, compiled);
+  return self->unsettled > 0;
 }
 
 gboolean

@@ -22,6 +22,7 @@ typedef struct {
   gboolean warned;               /* that has been posted */
   gboolean checked;              /* downstream has been asked about `caps` */
   guint reconfigures;            /* the queue's count when it was */
+  guint unsettled;               /* buffers for which downstream is still expected to change */
   gboolean announced;            /* the pad has `agreed` */
 } MsdagLink;
 
@@ -37,6 +38,8 @@ GstFlowReturn msdag_link_push (
 /* Takes `event`, which is not one of caps, and pushes it after all that came before it. */
 gboolean msdag_link_push_event (
     MsdagLink *self, const MsdagCompiledGraph *compiled, GstEvent *event);
+/* Whether downstream has lately stopped taking the pad's caps, and so may well do that again. */
+gboolean msdag_link_is_unsettled (MsdagLink *self, const MsdagCompiledGraph *compiled);
 /* Whether the last push gave `flow` only because downstream changed during it. If so, the buffer
  * should be pushed again. */
 gboolean msdag_link_has_changed (

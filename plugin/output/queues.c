@@ -158,6 +158,17 @@ msdag_queues_note_reconfigure (MsdagQueues *queues, MsdagQueue *queue)
   return had_stopped;
 }
 
+guint
+msdag_queues_count_reconfigures (MsdagQueues *queues)
+{
+  guint count = 0;
+
+  MSDAG_QUEUES_LOCKED (queues);
+  for (guint i = 0; i < queues->all->len; i++)
+    count += msdag_queues_at (queues, i)->reconfigures;
+  return count;
+}
+
 gboolean
 msdag_queues_begin_caps_check (MsdagQueues *queues)
 {

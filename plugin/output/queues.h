@@ -42,6 +42,8 @@ void msdag_queues_forget_eos (MsdagQueues *queues);
 
 /* Notes a RECONFIGURE event. Returns whether upstream may have stopped because no pad took data. */
 gboolean msdag_queues_note_reconfigure (MsdagQueues *queues, MsdagQueue *queue);
+/* The RECONFIGURE events that all the pads have had. */
+guint msdag_queues_count_reconfigures (MsdagQueues *queues);
 /* Call these before and after checking that downstream still takes the current caps. The first
  * returns whether a RECONFIGURE event has come that no finished check has covered. */
 gboolean msdag_queues_begin_caps_check (MsdagQueues *queues);

@@ -2,6 +2,8 @@
 /* A source pad, with its queue and its task. */
 #include "output/src-pad.h"
 
+#include "media/caps.h"
+
 typedef GstPadClass MsdagSrcPadClass;
 GType msdag_src_pad_get_type (void);
 G_DEFINE_TYPE (MsdagSrcPad, msdag_src_pad, GST_TYPE_PAD)
@@ -184,8 +186,7 @@ msdag_src_pads_query_downstream (MsdagOutputSide *side)
 
   for (guint i = 0; i < pads->len; i++) {
     MsdagSrcPad *self = g_ptr_array_index (pads, i);
-    g_hash_table_insert (
-        downstream, g_strdup (self->name), gst_pad_peer_query_caps (&self->pad, NULL));
+    g_hash_table_insert (downstream, g_strdup (self->name), msdag_pad_ask_peer (&self->pad, NULL));
   }
   return downstream;
 }

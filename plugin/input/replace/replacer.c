@@ -2,16 +2,42 @@
 /* Compiles the graphs that replace the running one, and owns the worker. */
 #include "input/replace/replacer.h"
 
+#include "media/caps.h"
 #include "output/src-pad.h"
 #include "program/compile.h"
 
-gboolean
-msdag_replacer_is_up_to_upstream (const MsdagReplacer *self, const GstCaps *caps)
+static gboolean
+takes_the_same (GHashTable *before, GHashTable *after)
 {
+  GHashTableIter iter;
+  gpointer name, caps;
+
+  g_hash_table_iter_init (&iter, before);
+  while (g_hash_table_iter_next (&iter, &name, &caps))
+    if (!msdag_caps_equal (caps, g_hash_table_lookup (after, name)))
+      return FALSE;
+  return TRUE;
+}
+
+/* The offer asks downstream again, so it only speaks of `downstream` if nothing has changed
+ * meanwhile. A change shows in the caps before its event comes, and one that has been undone shows
+ * only in the count of events. */
+gboolean
+msdag_replacer_is_up_to_upstream (
+    const MsdagReplacer *self, GHashTable *downstream, const GstCaps *caps)
+{
+  MsdagQueues *queues = &self->output_side->queues;
+  const guint reconfigures = msdag_queues_count_reconfigures (queues);
+  g_autoptr (GHashTable) before = msdag_src_pads_query_downstream (self->output_side);
   g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (self->feed->pad, NULL);
   g_autoptr (GstCaps) offered = gst_pad_query_caps (self->feed->pad, possible);
 
-  return caps && !gst_caps_is_empty (offered) && !gst_caps_can_intersect (offered, caps);
+  if (caps && !gst_caps_is_empty (offered) && !gst_caps_can_intersect (offered, caps))
+    return TRUE;
+
+  g_autoptr (GHashTable) after = msdag_src_pads_query_downstream (self->output_side);
+  return !takes_the_same (downstream, before) || !takes_the_same (downstream, after) ||
+      msdag_queues_count_reconfigures (queues) != reconfigures;
 }
 
 MsdagCompiledGraph *
@@ -23,9 +49,11 @@ msdag_replacer_compile (MsdagReplacer *self, MsdagParsedGraph *parsed, GstCaps *
 
   /* Downstream may have changed since upstream chose `caps`. The pads convert until it has
    * followed. */
-  if (occasion != MSDAG_BESIDE_RUNNING && self->has_run && self->attention &&
-      msdag_replacer_is_up_to_upstream (self, caps))
+  if (occasion != MSDAG_BESIDE_RUNNING && msdag_replacer_is_in_change (self) &&
+      msdag_replacer_is_up_to_upstream (self, downstream, caps)) {
     g_hash_table_remove_all (downstream);
+    gst_pad_push_event (self->feed->pad, gst_event_new_reconfigure ());
+  }
 
   g_autoptr (GArray) further =
       msdag_aligner_list_formats (self->feed->aligner, parsed->graph, caps);
@@ -121,6 +149,7 @@ void
 msdag_replacer_start (MsdagReplacer *self)
 {
   self->has_run = FALSE;
+  self->has_withdrawn_caps = FALSE;
   msdag_replace_start (&self->machine, run_worker, self);
 }
 

@@ -25,8 +25,11 @@ typedef struct {
   /* A source pad, a link or the graph has changed, so the next buffer must be prepared for. */
   atomic_bool attention;
   atomic_bool worker_failed; /* its last compile did */
-  guint due_changes; /* the further inputs' count of them when the worker was last asked; or 0 */
-  gboolean has_run;  /* some graph has been installed since the start; for the streaming thread */
+  guint due_changes;   /* the further inputs' count of them when the worker was last asked; or 0 */
+  atomic_bool has_run; /* some graph has been installed since the start */
+  /* At some time since the start, upstream was told that its caps no longer suit. It may have
+   * queued caps that followed that answer, and that do not suit by the time they come. */
+  atomic_bool has_withdrawn_caps;
   MsdagReplaceMachine machine;
 } MsdagReplacer;
 
@@ -48,5 +51,15 @@ MsdagCompiledGraph *msdag_replacer_compile (MsdagReplacer *self, MsdagParsedGrap
 /* Whether `compiled`, which may be NULL, is that graph for the formats that its inputs have now. */
 gboolean msdag_replacer_is_up_to_date (
     MsdagReplacer *self, const MsdagCompiledGraph *compiled, const MsdagParsedGraph *parsed);
-/* Whether downstream needs other input than `caps`, and upstream can make it. */
-gboolean msdag_replacer_is_up_to_upstream (const MsdagReplacer *self, const GstCaps *caps);
+/* Whether it is for upstream to meet `downstream`, as msdag_src_pads_query_downstream() has just
+ * given it: that needs other input than `caps`, which upstream can make. It is also TRUE if
+ * downstream has changed again, since the next buffer will then be prepared for anew. */
+gboolean msdag_replacer_is_up_to_upstream (
+    const MsdagReplacer *self, GHashTable *downstream, const GstCaps *caps);
+
+/* Whether downstream may have changed since upstream chose the caps that it sends. */
+static inline gboolean
+msdag_replacer_is_in_change (MsdagReplacer *self)
+{
+  return self->has_run && (self->attention || self->has_withdrawn_caps);
+}

@@ -74,7 +74,7 @@ follow_downstream (MsdagReplacer *self)
     g_hash_table_remove (downstream, MSDAG_MAIN_OUTPUT);
   if (msdag_compiled_graph_suits (current, downstream) || must_keep_history (self, downstream))
     return GST_FLOW_OK;
-  if (!msdag_replacer_is_up_to_upstream (self, current->input.caps))
+  if (!msdag_replacer_is_up_to_upstream (self, downstream, current->input.caps))
     return msdag_replacer_renegotiate (self, current->input.caps);
   gst_pad_push_event (self->feed->pad, gst_event_new_reconfigure ());
   return GST_FLOW_OK;
