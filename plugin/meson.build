@@ -20,7 +20,8 @@ plugin_sources += files('program/compile.c', 'program/compiled.c', 'program/grap
 plugin_sources += files('output/backpressure.c', 'output/buffers.c', 'output/convert.c',
   'output/deliver.c', 'output/dequeue.c', 'output/enqueue.c', 'output/gaps.c', 'output/histogram.c',
   'output/history.c', 'output/latency.c', 'output/link.c', 'output/queue.c', 'output/queues.c',
-  'output/reports.c', 'output/resample.c', 'output/route.c', 'output/side.c', 'output/src-pad.c')
+  'output/reports.c', 'output/resample.c', 'output/retime.c', 'output/route.c', 'output/side.c',
+  'output/src-pad.c')
 plugin_sources += files('input/allocation.c', 'input/breaks.c', 'input/chain.c', 'input/feed.c',
   'input/jobs.c', 'input/offers.c', 'input/packets.c', 'input/pieces.c', 'input/qos.c',
   'input/refusal.c', 'input/seek.c', 'input/sink-pad.c', 'input/span.c', 'input/submit.c',

@@ -178,3 +178,11 @@ msdag_format_read (MsdagFormat *format, GstCaps *caps, MsdagMedia media, GError 
     return read_audio (format, error);
   return msdag_spec_parse (&format->spec, "bytes", error);
 }
+
+MsdagRatio
+msdag_period_of (MsdagRatio rate)
+{
+  if (rate.n == 0)
+    return msdag_ratio (0, 1);
+  return msdag_ratio_multiply (msdag_ratio (rate.d, rate.n), msdag_ratio (GST_SECOND, 1));
+}

@@ -21,6 +21,9 @@ typedef struct {
 /* Reads fixed caps as `media`, which is their own or bytes. `format` keeps a reference to them. */
 gboolean msdag_format_read (MsdagFormat *format, GstCaps *caps, MsdagMedia media, GError **error);
 
+/* Nanoseconds for each item at so many items a second, or 0 for a rate of 0. */
+MsdagRatio msdag_period_of (MsdagRatio rate);
+
 /* The time in nanoseconds from the start of item 0 to the start of item `index`. */
 static inline gint64
 msdag_period_times (MsdagRatio period, gint64 index)

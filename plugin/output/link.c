@@ -14,6 +14,7 @@ stop_converting (MsdagLink *self)
 {
   g_clear_pointer (&self->converter, msdag_compiled_graph_unref);
   g_clear_pointer (&self->resampler, msdag_rate_converter_free);
+  g_clear_pointer (&self->retimer, g_free);
   g_clear_error (&self->refusal);
   self->warned = FALSE;
 }
@@ -67,6 +68,34 @@ rename_caps (MsdagLink *self, const MsdagCompiledGraph *compiled, const GstCaps 
   return format.caps;
 }
 
+static GstCaps *
+start_converter (MsdagLink *self, const MsdagCompiledGraph *compiled, GstCaps *caps, GstCaps *peer,
+    GError **error)
+{
+  self->converter =
+      msdag_converter_new (self->side, compiled->backend, self->name, caps, peer, error);
+  return self->converter ? gst_caps_ref (self->converter->outputs[0].format.caps) : NULL;
+}
+
+static GstCaps *
+start_retimer (MsdagLink *self, const MsdagCompiledGraph *compiled, GstCaps *peer)
+{
+  MsdagRetimer retimer;
+  g_autoptr (GstCaps) retimed = msdag_retimer_init (&retimer, self->caps, peer);
+  g_autoptr (GError) error = NULL;
+
+  /* A capsfilter with caps-change-mode=delayed still takes the frames as they are. */
+  if (!retimed || gst_pad_peer_query_accept_caps (self->queue->pad, self->caps))
+    return NULL;
+
+  GstCaps *caps = gst_caps_can_intersect (peer, retimed)
+      ? gst_caps_ref (retimed)
+      : start_converter (self, compiled, retimed, peer, &error);
+  if (caps)
+    self->retimer = g_memdup2 (&retimer, sizeof retimer);
+  return caps;
+}
+
 /* Other caps for the same buffers, or for the converter's. NULL if `peer` takes none. */
 static GstCaps *
 adapt (MsdagLink *self, const MsdagCompiledGraph *compiled, GstCaps *peer)
@@ -76,17 +105,17 @@ adapt (MsdagLink *self, const MsdagCompiledGraph *compiled, GstCaps *peer)
     return rename_caps (self, compiled, peer);
 
   GST_INFO_OBJECT (self->queue->pad, "converting what is queued to %" GST_PTR_FORMAT, peer);
-  self->converter = msdag_converter_new (
-      self->side, compiled->backend, self->name, self->caps, peer, &self->refusal);
-  if (self->converter)
-    return gst_caps_ref (self->converter->outputs[0].format.caps);
 
-  GstCaps *resampled = NULL;
+  GstCaps *caps = start_converter (self, compiled, self->caps, peer, &self->refusal);
+  if (caps)
+    return caps;
   if (msdag_caps_get_media (self->caps) == MSDAG_MEDIA_AUDIO)
-    self->resampler = msdag_rate_converter_new (self->caps, peer, &resampled);
-  if (self->resampler)
+    self->resampler = msdag_rate_converter_new (self->caps, peer, &caps);
+  else
+    caps = start_retimer (self, compiled, peer);
+  if (caps)
     g_clear_error (&self->refusal);
-  return resampled;
+  return caps;
 }
 
 /* Returns whether `agreed` has changed. */
@@ -103,7 +132,8 @@ negotiate (MsdagLink *self, const MsdagCompiledGraph *compiled)
   gboolean suits = gst_caps_can_intersect (peer, self->caps);
   if (!suits)
     self->unsettled = BUFFERS_TO_SETTLE;
-  if (!suits && (self->converter || self->resampler) && gst_caps_can_intersect (peer, self->agreed))
+  if (!suits && (self->converter || self->resampler || self->retimer) &&
+      gst_caps_can_intersect (peer, self->agreed))
     return FALSE;
   stop_converting (self);
   if (!suits && compiled)
@@ -149,6 +179,8 @@ msdag_link_push (MsdagLink *self, const MsdagCompiledGraph *compiled, GstBuffer 
     return self->side->callbacks->job_failed (error, self->side->user_data);
   if (self->resampler && !(buffer = msdag_rate_converter_run (self->resampler, buffer)))
     return GST_FLOW_OK;
+  if (self->retimer)
+    return msdag_retimer_push (self->retimer, self->queue->pad, buffer);
   return gst_pad_push (self->queue->pad, buffer);
 }
 
@@ -162,6 +194,8 @@ msdag_link_push_event (MsdagLink *self, const MsdagCompiledGraph *compiled, GstE
   if (type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP ||
       type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_EOS)
     finish_resampling (self);
+  if (type == GST_EVENT_SEGMENT && self->retimer)
+    self->retimer->origin = GST_CLOCK_TIME_NONE;
   return gst_pad_push_event (self->queue->pad, event);
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "output/resample.h"
+#include "output/retime.h"
 #include "output/side.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
   GstCaps *agreed;               /* of those that it pushes */
   MsdagCompiledGraph *converter; /* from the one to the other, or NULL */
   MsdagRateConverter *resampler; /* in its place, for audio of another rate or other channels */
+  MsdagRetimer *retimer;         /* after it or alone, for video of another frame rate */
   GError *refusal;               /* why there is none though one is needed */
   gboolean warned;               /* that has been posted */
   gboolean checked;              /* downstream has been asked about `caps` */

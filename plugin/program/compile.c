@@ -7,14 +7,6 @@
 #include "media/caps.h"
 #include "media/negotiate.h"
 
-static MsdagRatio
-period_of (MsdagRatio rate)
-{
-  if (rate.n == 0)
-    return msdag_ratio (0, 1);
-  return msdag_ratio_multiply (msdag_ratio (rate.d, rate.n), msdag_ratio (GST_SECOND, 1));
-}
-
 static gboolean
 check_downstream (GHashTable *downstream, const char *name, const GstCaps *caps, GError **error)
 {
@@ -143,7 +135,7 @@ lower_for_inputs (MsdagCompiledGraph *compiled, const GArray *further, GError **
     mention_stand_ins (compiled, further, error);
   for (guint i = 0; ir && i < further->len; i++) {
     compiled->further[i].spec = msdag_ir_input (ir, i + 1)->spec;
-    compiled->further[i].period = period_of (compiled->further[i].spec.rate);
+    compiled->further[i].period = msdag_period_of (compiled->further[i].spec.rate);
   }
   return ir;
 }
@@ -165,7 +157,7 @@ lower (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError 
     return NULL;
 
   compiled->input.spec = *msdag_ir_lead (ir);
-  compiled->input.period = period_of (compiled->input.spec.rate);
+  compiled->input.period = msdag_period_of (compiled->input.spec.rate);
   compiled->passes_through = !msdag_graph_has_out (graph);
   compiled->n_outputs = ir->outputs->len;
   compiled->outputs = g_new0 (MsdagCompiledOutput, compiled->n_outputs);
@@ -173,7 +165,7 @@ lower (MsdagCompiledGraph *compiled, const MsdagCompileRequest *request, GError 
     MsdagFormat *format = &compiled->outputs[i].format;
     if (!choose_output (compiled, request, i, g_ptr_array_index (ir->outputs, i), error))
       return NULL;
-    format->period = period_of (format->spec.rate);
+    format->period = msdag_period_of (format->spec.rate);
   }
   if (compiled->passes_through &&
       !check_downstream (request->downstream, MSDAG_MAIN_OUTPUT, request->caps, error))

@@ -315,17 +315,59 @@ GST_START_TEST (a_flush_discards_what_the_resampler_holds)
 }
 GST_END_TEST;
 
+/* Four frames at 25 a second, and which of them each new frame shows. */
+static const struct {
+  const char *caps;
+  int rate;
+  const char *shown;
+} other_rates[] = {
+  { "video/x-raw, framerate=75/1", 75, "000111222333" },
+  { "video/x-raw, framerate=[ 30/1, 60/1 ]", 30, "00123" },
+  { "video/x-raw, framerate=10/1", 10, "02" },
+  { WIDE ", framerate=50/1", 50, "00112233" },
+  { "video/x-raw, framerate=0/1", 25, "0123" },
+};
+
+GST_START_TEST (queued_frames_reach_a_new_link_at_its_frame_rate)
+{
+  const gboolean inverted = __i__ % 2;
+  const char *shown = other_rates[__i__ / 2].shown;
+  GstHarness *h = test_harness (inverted ? INVERT : "dag=\"report level = mean(in)\"", GREY);
+  gulong block = block_source (h);
+  Sink sink;
+
+  sink_init (&sink, other_rates[__i__ / 2].caps);
+  for (guint i = 0; i < QUEUED; i++)
+    fail_unless_equals_int (gst_harness_push (h, test_flat_frame (i, 10 * i)), GST_FLOW_OK);
+  test_send (h, gst_event_new_eos ());
+  relink (h, block, &sink);
+  TEST_AWAIT (sink.ended);
+  fail_unless_equals_int (g_async_queue_length (sink.buffers), strlen (shown));
+  for (guint i = 0; shown[i]; i++) {
+    GstBuffer *buffer = sink_pull (&sink);
+    const int level = 10 * (shown[i] - '0');
+
+    fail_unless_equals_uint64 (
+        GST_BUFFER_PTS (buffer), i * GST_SECOND / other_rates[__i__ / 2].rate);
+    fail_unless_equals_int (test_level (buffer), inverted ? 255 - level : level);
+  }
+  test_expect_no_complaint (h->element);
+  gst_harness_teardown (h);
+  sink_clear (&sink);
+}
+GST_END_TEST;
+
 GST_START_TEST (frames_that_a_new_link_cannot_take_are_not_lost_in_silence)
 {
   GstHarness *h = test_harness (INVERT, GREY);
   gulong block = block_source (h);
   Sink sink;
 
-  sink_init (&sink, "video/x-raw, framerate=99/1");
+  sink_init (&sink, "audio/x-raw, rate=99");
   test_push_frames (h, 0, QUEUED);
   test_send (h, gst_event_new_eos ());
   relink (h, block, &sink);
-  test_expect (h->element, GST_MESSAGE_WARNING, "framerate=(fraction)99/1");
+  test_expect (h->element, GST_MESSAGE_WARNING, "rate=(int)99");
   TEST_AWAIT (sink.ended);
   test_expect_no_complaint (h->element);
   gst_harness_teardown (h);
@@ -578,6 +620,8 @@ add_relinking (TCase *tests)
   tcase_add_loop_test (tests, queued_samples_reach_a_new_link_at_its_rate_and_channels, 0,
       2 * G_N_ELEMENTS (other_audio));
   tcase_add_test (tests, a_flush_discards_what_the_resampler_holds);
+  tcase_add_loop_test (
+      tests, queued_frames_reach_a_new_link_at_its_frame_rate, 0, 2 * G_N_ELEMENTS (other_rates));
   tcase_add_test (tests, frames_that_a_new_link_cannot_take_are_not_lost_in_silence);
   tcase_add_test (tests, a_capsfilter_may_change_while_frames_are_queued);
   tcase_add_loop_test (

@@ -102,7 +102,7 @@ set_caps (MsdagFurtherPad *self, GstEvent *event)
   }
   self->origin += msdag_period_times (self->period, self->count);
   self->count = 0;
-  self->period = frames > 0 ? msdag_ratio (seconds * GST_SECOND, frames) : msdag_ratio (0, 1);
+  self->period = msdag_period_of (msdag_ratio (MAX (frames, 0), seconds));
   if (!msdag_caps_equal (caps, self->format.caps))
     gst_caps_replace (&self->format.caps, caps);
 }
