@@ -6,6 +6,7 @@
 #include "media/sizes.h"
 #include "memory/gpu.h"
 #include "output/src-pad.h"
+#include "program/compile.h"
 
 /* The name of every output's caps. */
 static GstStaticCaps any_output = GST_STATIC_CAPS (
@@ -70,8 +71,8 @@ ask_outputs (const MsdagOffers *self, const MsdagGraph *graph)
 /* Narrows `fitting`, which is input of one media, to what suits every output. Returns FALSE if some
  * output would be of a media that downstream does not take. */
 static gboolean
-fit_outputs (
-    GstCaps **fitting, const MsdagSignature *signature, MsdagMedia media, GHashTable *downstream)
+fit_outputs (GstCaps **fitting, const MsdagSignature *signature, MsdagMedia media,
+    GHashTable *downstream, gboolean may_turn)
 {
   GHashTableIter iter;
   gpointer name, taken;
@@ -83,8 +84,8 @@ fit_outputs (
     if (!(msdag_caps_list_media (taken) & msdag_signature_list_media (signature, media, name)))
       return FALSE;
     if (kind && (kind->keeps_size || kind->keeps_rate))
-      gst_caps_take (
-          fitting, msdag_sizes_narrow (*fitting, taken, kind->keeps_size, kind->keeps_rate));
+      gst_caps_take (fitting,
+          msdag_sizes_narrow (*fitting, taken, kind->keeps_size, kind->keeps_rate, may_turn));
   }
   return TRUE;
 }
@@ -105,6 +106,17 @@ tensors_fit_outputs (const MsdagSignature *signature, GHashTable *downstream)
   return TRUE;
 }
 
+/* An orientation tag may yet turn the picture. But if downstream has stopped taking what an upright
+ * stream gives, that stream needs another size. */
+static gboolean
+may_be_turned (const MsdagOffers *self, GHashTable *downstream)
+{
+  g_autoptr (MsdagCompiledGraph) compiled = msdag_running_get_compiled (self->running);
+
+  return !compiled || compiled->input.spec.orientation.transpose ||
+      msdag_compiled_graph_suits (compiled, downstream);
+}
+
 /* What the graph's outputs allow. If no input suits them, then all that the graph itself takes, so
  * that the user sees an error that says why, and no failed link. */
 static Offer
@@ -112,6 +124,7 @@ offer_for_outputs (const MsdagOffers *self, MsdagParsedGraph *parsed, gboolean w
 {
   const MsdagSignature *signature = msdag_parsed_graph_get_signature (parsed);
   g_autoptr (GHashTable) downstream = ask_outputs (self, parsed->graph);
+  const gboolean may_turn = may_be_turned (self, downstream);
   g_autoptr (GstCaps) unsuited = gst_caps_new_empty ();
   Offer offer = { gst_caps_new_empty (), gst_caps_new_empty () };
 
@@ -121,7 +134,7 @@ offer_for_outputs (const MsdagOffers *self, MsdagParsedGraph *parsed, gboolean w
 
     GstCaps *all = msdag_caps_new_input (media, with_cuda);
     g_autoptr (GstCaps) fitting = gst_caps_ref (all);
-    if (fit_outputs (&fitting, signature, media, downstream)) {
+    if (fit_outputs (&fitting, signature, media, downstream, may_turn)) {
       offer.all = gst_caps_merge (offer.all, all);
       offer.fitting = gst_caps_merge (offer.fitting, g_steal_pointer (&fitting));
     } else {

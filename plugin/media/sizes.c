@@ -56,13 +56,13 @@ add_limit (GstCaps *limits, GstStructure *limit)
 
 /* The fields of `taken` that matter, under the name of `input` and within its ranges. */
 static GstCaps *
-list_limits (const GstStructure *input, const GstCaps *taken, gboolean size, gboolean rate)
+list_limits (const GstStructure *input, const GstCaps *taken, gboolean size, gboolean rate,
+    gboolean may_turn)
 {
   const gboolean is_audio = gst_structure_has_name (input, MSDAG_AUDIO_CAPS);
   GstCaps *limits = gst_caps_new_empty ();
 
-  /* An orientation tag may yet turn the picture. */
-  for (int transposed = 0; transposed <= (size && !is_audio); transposed++)
+  for (int transposed = 0; transposed <= (may_turn && size && !is_audio); transposed++)
     for (guint i = 0; i < gst_caps_get_size (taken); i++) {
       const GstStructure *demand = gst_caps_get_structure (taken, i);
       if (!gst_structure_has_name (demand, is_audio ? MSDAG_AUDIO_CAPS : MSDAG_VIDEO_CAPS))
@@ -83,13 +83,14 @@ list_limits (const GstStructure *input, const GstCaps *taken, gboolean size, gbo
 }
 
 GstCaps *
-msdag_sizes_narrow (GstCaps *input, const GstCaps *taken, gboolean size, gboolean rate)
+msdag_sizes_narrow (
+    GstCaps *input, const GstCaps *taken, gboolean size, gboolean rate, gboolean may_turn)
 {
   GstCaps *narrowed = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (input); i++) {
     const GstStructure *fields = gst_caps_get_structure (input, i);
-    g_autoptr (GstCaps) limits = list_limits (fields, taken, size, rate);
+    g_autoptr (GstCaps) limits = list_limits (fields, taken, size, rate, may_turn);
 
     for (guint j = 0; j < gst_caps_get_size (limits); j++) {
       GstStructure *both = gst_structure_intersect (fields, gst_caps_get_structure (limits, j));

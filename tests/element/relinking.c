@@ -466,6 +466,17 @@ GST_START_TEST (upstream_is_asked_for_a_new_size_and_frames_are_scaled_until_the
 }
 GST_END_TEST;
 
+/* An orientation tag would make the old size fit, but the stream has shown that it has none. */
+GST_START_TEST (it_is_asked_too_when_width_and_height_change_places)
+{
+  Sink sink;
+
+  sink_init (&sink, "video/x-raw, width=8, height=16");
+  relink_before_upstream_follows (INVERT, NULL, &sink);
+  pull_flat_frames (&sink, FRAME_SIZE, TRUE);
+}
+GST_END_TEST;
+
 GST_START_TEST (input_that_passes_through_may_come_in_caps_from_before_the_change)
 {
   Sink sink;
@@ -626,6 +637,7 @@ add_relinking (TCase *tests)
   tcase_add_test (tests, a_capsfilter_may_change_while_frames_are_queued);
   tcase_add_loop_test (
       tests, upstream_is_asked_for_a_new_size_and_frames_are_scaled_until_then, 0, 2);
+  tcase_add_test (tests, it_is_asked_too_when_width_and_height_change_places);
   tcase_add_test (tests, input_that_passes_through_may_come_in_caps_from_before_the_change);
   tcase_add_loop_test (tests, downstream_may_change_back_between_any_two_queries, 1, 7);
   tcase_add_test (tests, a_frame_that_a_second_change_refuses_is_pushed_again);
