@@ -3,6 +3,7 @@
 #include "input/breaks.h"
 
 #include "input/submit.h"
+#include "input/upstream.h"
 
 /* A jump in the timestamps shows only once the input is back, when it is too late to hurry what is
  * owed. So lost packets are no reason to forget the graph's state. */
@@ -40,6 +41,7 @@ msdag_breaks_follow_segment (MsdagFeed *feed, GstEvent *event)
   if ((looks_ahead (feed) && !msdag_timing_continues_in (&feed->timing, segment)) ||
       (feed->partial > 0 && segment->format == GST_FORMAT_BYTES))
     msdag_feed_break (feed);
+  feed->packets.are_datagrams = msdag_upstream_gives_datagrams (feed->pad);
   msdag_timing_set_segment (&feed->timing, segment, get_input (feed));
 }
 

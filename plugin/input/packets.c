@@ -12,10 +12,10 @@ msdag_packet_input_clear (MsdagPacketInput *self)
   *self = (MsdagPacketInput){ 0 };
 }
 
-/* A source such as udpsrc puts the sender's address on each datagram. The type is looked up by its
- * name, so that the plugin need not load the network library. */
+/* A source such as udpsrc may put the sender's address on each datagram. The type is looked up by
+ * its name, so that the plugin need not load the network library. */
 static gboolean
-is_datagram (GstBuffer *buffer)
+has_sender (GstBuffer *buffer)
 {
   const GType address = g_type_from_name ("GstNetAddressMetaAPI");
 
@@ -28,7 +28,7 @@ msdag_packet_input_screen (
 {
   const gsize size = gst_buffer_get_size (buffer), packet = self->reader.layout.size;
 
-  if ((size > 0 && size % packet == 0) || !is_datagram (buffer))
+  if ((size > 0 && size % packet == 0) || !(self->are_datagrams || has_sender (buffer)))
     return TRUE;
   running->packets_dropped++;
   if (!self->has_warned_of_size)

@@ -11,6 +11,7 @@ typedef struct {
   MsdagPacketReader reader;
   guint8 *items;
   gsize size;
+  gboolean are_datagrams; /* all buffers of this segment, whether or not they have an address */
   gboolean has_warned, has_warned_of_size;
 } MsdagPacketInput;
 

@@ -4,12 +4,10 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "input/upstream.h"
 #include "media/caps.h"
 #include "output/src-pad.h"
 #include "program/compile.h"
-
-/* Ends the search in a pipeline that has a loop. */
-#define MOST_HOPS 32
 
 /* Whether a refusal of this source pad's caps is final. It is for a queue or a ghost pad, which
  * only forwards the query, and for a transform, which asks only after it has chosen its caps. */
@@ -19,21 +17,6 @@ has_no_other_choice (GstPad *pad)
   g_autoptr (GstObject) parent = gst_object_get_parent (GST_OBJECT (pad));
 
   return GST_IS_PROXY_PAD (pad) || GST_PAD_IS_PROXY_CAPS (pad) || GST_IS_BASE_TRANSFORM (parent);
-}
-
-/* The sink pad whose data leaves by `pad`; the first, if there are several. */
-static GstPad *
-get_feeding_pad (GstPad *pad)
-{
-  GstIterator *links = gst_pad_iterate_internal_links (pad);
-  g_auto (GValue) link = G_VALUE_INIT;
-
-  if (!links)
-    return NULL;
-
-  const gboolean found = gst_iterator_next (links, &link) == GST_ITERATOR_OK;
-  gst_iterator_free (links);
-  return found ? g_value_dup_object (&link) : NULL;
 }
 
 static const char *
@@ -54,16 +37,13 @@ static gboolean
 is_being_sent (
     GstPad *pad, const GstCaps *caps, gboolean (*like) (const GstCaps *, const GstCaps *))
 {
-  g_autoptr (GstPad) sink = gst_object_ref (pad);
+  g_autoptr (GPtrArray) sources = msdag_upstream_list_pads (pad, has_no_other_choice);
 
-  for (int hops = 0; sink && hops < MOST_HOPS; hops++) {
-    g_autoptr (GstPad) source = gst_pad_get_peer (sink);
-    g_autoptr (GstCaps) current = source ? gst_pad_get_current_caps (source) : NULL;
+  for (guint i = 0; i < sources->len; i++) {
+    g_autoptr (GstCaps) current = gst_pad_get_current_caps (g_ptr_array_index (sources, i));
 
     if (like (current, caps))
       return TRUE;
-    gst_object_unref (sink);
-    sink = source && has_no_other_choice (source) ? get_feeding_pad (source) : NULL;
   }
   return FALSE;
 }

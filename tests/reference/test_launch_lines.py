@@ -6,6 +6,7 @@ import socket
 import sys
 
 import numpy as np
+import pytest
 from commands import shell
 from harness import BACKEND, assert_close, chunks
 from scipy import signal
@@ -27,8 +28,8 @@ def test_samples_from_a_pipe(tmp_path):
     assert_filtered(tmp_path / "out")
 
 
-def receive(datagrams, elements, folder):
-    """Sends datagrams to `udpsrc ! elements` on loopback, and returns what that prints."""
+def receive(datagrams, elements, folder, more=""):
+    """Sends datagrams to `udpsrc more ! elements` on loopback, and returns what that prints."""
     (folder / "in").write_text("\n".join(datagram.hex() for datagram in datagrams))
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
@@ -40,7 +41,7 @@ def receive(datagrams, elements, folder):
     source = f"udpsrc address=127.0.0.1 port={port} num-buffers={len(datagrams)}"
     return shell(
         f"""
-        gst-launch-1.0 {source} ! {elements} 2>&1 &
+        gst-launch-1.0 {source} {more} ! {elements} 2>&1 &
         trap 'kill $! 2>/dev/null || true' EXIT
         until grep -q '0100007F:{port:04X} ' /proc/net/udp; do kill -0 $!; sleep 0.05; done
         '{sys.executable}' -c "{send}"
@@ -55,7 +56,8 @@ def test_samples_from_datagrams(tmp_path):
     assert_filtered(tmp_path / "out")
 
 
-def test_a_datagram_of_another_size_costs_only_its_own_packet(tmp_path):
+@pytest.mark.parametrize("before", ["", "retrieve-sender-address=false ! queue"])
+def test_a_datagram_of_another_size_costs_only_its_own_packet(tmp_path, before):
     levels = SAMPLES[:160].reshape(8, 20).copy()
     p = [i.to_bytes(4, "big") + row.tobytes() for i, row in enumerate(levels)]
     printed = receive(
@@ -63,11 +65,25 @@ def test_a_datagram_of_another_size_costs_only_its_own_packet(tmp_path):
         f"msdagbin backend={BACKEND} dag=\"unpack(in, 'ri16', 8000, packet=44, header=4,"
         " counter=[2, 2]) | pack('ri16')\" ! filesink location=out",
         tmp_path,
+        before,
     )
     levels[[1, 5]] = 0
     assert (tmp_path / "out").read_bytes() == levels.tobytes()
     assert "datagram of 5 bytes was dropped, since a packet has 44" in printed
     assert "datagram of 30 bytes" not in printed
+
+
+def test_datagrams_that_are_cut_anew_are_read_as_from_a_pipe(tmp_path):
+    levels = SAMPLES[:160].reshape(8, 20)
+    receive(
+        [bytes(4) + row.tobytes() for row in levels],
+        f"rndbuffersize min=11 max=11 ! msdagbin backend={BACKEND}"
+        " dag=\"unpack(in, 'ri16', 8000, packet=44, header=4) | pack('ri16')\""
+        " ! filesink location=out",
+        tmp_path,
+        "retrieve-sender-address=false",
+    )
+    assert (tmp_path / "out").read_bytes() == levels.tobytes()
 
 
 def test_the_log_explains_each_choice():

@@ -22,6 +22,7 @@ typedef struct {
   MsdagOrientationTags tags;
   MsdagRatio period; /* of frames, or 0 */
   GstSegment segment;
+  gboolean has_datagrams;
   gboolean is_surveyed; /* upstream has been asked since the last segment whether it is live */
   gint64 origin, count; /* the last timestamp, and the frames since */
   gconstpointer pool;   /* only compared */
@@ -53,7 +54,8 @@ add (MsdagFurtherPad *self, GstBuffer *buffer, GstClockTime pts, GstClockTime du
 
   msdag_segment_to_time (&in_time, &self->segment, NULL, 0);
   const MsdagSpan span = msdag_span_of_times (&in_time, pts, duration, self->period);
-  *arrival = (MsdagArrival){ buffer, self->format, span.start, span.end, self->segment };
+  *arrival = (MsdagArrival){ buffer, self->format, span.start, span.end, self->segment,
+    .is_datagram = self->has_datagrams };
   if (arrival->format.caps)
     gst_caps_ref (arrival->format.caps);
   if (!self->is_surveyed)
@@ -114,6 +116,7 @@ set_segment (MsdagFurtherPad *self, GstEvent *event)
   self->origin = self->segment.format == GST_FORMAT_TIME ? (gint64) self->segment.start : 0;
   self->count = 0;
   self->is_surveyed = FALSE;
+  self->has_datagrams = msdag_upstream_gives_datagrams (&self->pad);
 }
 
 static void

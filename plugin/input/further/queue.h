@@ -23,7 +23,8 @@ typedef struct {
   GstSegment segment;
   guint segments; /* how many there have been */
   guint64 serial; /* no other arrival has the same */
-  gsize lost;     /* bytes that were dropped just before it */
+  gboolean is_datagram;
+  gsize lost; /* bytes that were dropped just before it */
 } MsdagArrival;
 
 typedef struct MsdagFurtherQueues MsdagFurtherQueues;

@@ -186,6 +186,7 @@ follow_events (MsdagFurtherSamples *self, const MsdagArrival *arrival)
     msdag_packet_reader_start (
         reader, arrival->segment.format == GST_FORMAT_BYTES ? arrival->segment.start : 0);
   }
+  self->packets.are_datagrams = arrival->is_datagram;
   self->position += arrival->lost;
   if (arrival->lost > 0 || !arrival->buffer) {
     self->timing.jumped = TRUE;
