@@ -2,8 +2,7 @@
 /* Joins the tasks that lie between the same opaque ones. */
 #include "runtime/bundles.h"
 
-/* A stream runs its tasks in order, so a count for each stream says which opaque tasks are meant.
- */
+/* A stream runs its tasks in order, so a count for each says which opaque tasks are meant. */
 typedef struct {
   guint before[MSDAG_MAX_STREAMS], after[MSDAG_MAX_STREAMS];
 } Surroundings;

@@ -18,8 +18,8 @@ typedef struct {
   guint slot, band, bands;
 } MsdagWork;
 
-/* `plan` must outlive the lane. `as_graph` has no effect on a plan with one kernel or an opaque
- * stage, or on a traced device. */
+/* `plan` must outlive the lane. With `as_graph`, each bundle of several kernels is a launch graph,
+ * unless the device is traced. */
 MsdagCompute *msdag_compute_new (MsdagDevice *device, MsdagBlockPool *blocks, const MsdagPlan *plan,
     gboolean as_graph, GError **error);
 /* Waits for its streams. */
@@ -31,8 +31,8 @@ MsdagStream *msdag_compute_get_stream (const MsdagCompute *lane);
 gboolean msdag_compute_send_header (
     MsdagCompute *lane, const MsdagWork *work, MsdagStream *stream, GError **error);
 gboolean msdag_compute_run (MsdagCompute *lane, const MsdagWork *work, GError **error);
-/* Queues a copy of the kernels' counts, for a plan that `counts`. It covers
- * the batches that `stream` follows, and perhaps some of the next. */
+/* Queues a copy of the kernels' counts, for a plan that `counts`. It covers the batches that
+ * `stream` follows, and perhaps some of the next. */
 gboolean msdag_compute_fetch_count (
     MsdagCompute *lane, MsdagStream *stream, MsdagCounts *to, GError **error);
 gboolean msdag_compute_forget_history (MsdagCompute *lane, GError **error);

@@ -98,8 +98,8 @@ struct MsdagEngine {
   MsdagStream *upload, *download;
   MsdagEvent *uploaded, *computed;
   MsdagSlot *slots;
-  MsdagBlock
-      *counts; /* for a plan that counts: MsdagCounts for each slot, fetched after its batch */
+  /* For a plan that counts: MsdagCounts for each slot, fetched after its batch. */
+  MsdagBlock *counts;
   guint depth;
 
   GMutex feeding;
@@ -184,8 +184,7 @@ msdag_engine_get_next (const MsdagEngine *engine)
 /* One of the `bands` of a frame. */
 gboolean msdag_upload_frame (MsdagEngine *engine, MsdagDestination to, const MsdagInput *frame,
     guint band, guint bands, GError **error);
-/* To `offset` in that input of the open batch. Sets `*held` if the device will read `from` later.
- */
+/* To `offset` in that input of the open batch. Sets `*held` if the device reads `from` later. */
 gboolean msdag_upload_samples (MsdagEngine *engine, guint input, gsize offset,
     const MsdagPlane *from, gsize size, gboolean *held, GError **error);
 /* Whether the device would read so many bytes of samples where they are, with no staging. */

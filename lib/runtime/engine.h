@@ -41,8 +41,8 @@ typedef struct {
    * `release` to NULL and calls it later. The caller releases the other parts after submitting. */
   MsdagInput *parts;
   guint n_parts;
-  guint64
-      serial; /* of a frame, above 0. If it is the last one's, the frame is not uploaded again. */
+  /* Of a frame, above 0. If it is the last one's, the frame is not uploaded again. */
+  guint64 serial;
 } MsdagFurther;
 
 struct MsdagInput {
@@ -54,8 +54,7 @@ struct MsdagInput {
 
   double time;  /* a frame's seconds since the stream's first */
   guint fields; /* a frame's MsdagFrameFields; in an interleaved stream, each is interlaced */
-  /* Called within submit, with `metas`. If it is NULL, it must be so for all frames of the input.
-   */
+  /* Called within submit, with `metas`. It is NULL for all frames of an input, or for none. */
   void (*list_regions) (gpointer metas, const MsdagRegionQuery *query, guint32 *list);
   gpointer metas;
   const double *params; /* one for each of the graph's */

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "media/analytics.h"
+#include "media/regions.h"
 
 /* From the first of its params that has such a number, of whatever type. */
 static double
@@ -20,14 +21,12 @@ get_param (const GstVideoRegionOfInterestMeta *meta, const char *field, double f
   return fallback;
 }
 
-/* A corner that is left of the frame or above it has wrapped around, and is negative again here. */
 static MsdagDetection
 read_region (const GstVideoRegionOfInterestMeta *meta)
 {
   const double class = get_param (meta, "label_id", 0);
 
-  return (MsdagDetection){ meta->roi_type,
-    { (int) meta->x, (int) meta->y, (int) MIN (meta->w, G_MAXINT), (int) MIN (meta->h, G_MAXINT) },
+  return (MsdagDetection){ meta->roi_type, msdag_region_meta_get_box (meta),
     get_param (meta, "confidence", 1), class >= 0 && class <= G_MAXINT / 2 ? (int) class : 0 };
 }
 

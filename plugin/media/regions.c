@@ -32,11 +32,17 @@ box_of (guint x, guint y, guint width, guint height)
     (int) MIN (height, G_MAXINT) };
 }
 
+GstVideoRectangle
+msdag_region_meta_get_box (const GstVideoRegionOfInterestMeta *meta)
+{
+  return box_of (meta->x, meta->y, meta->w, meta->h);
+}
+
 static void
 move_region (
     const GstVideoRegionOfInterestMeta *given, const MsdagGeometry *geometry, GstBuffer *buffer)
 {
-  GstVideoRectangle box = box_of (given->x, given->y, given->w, given->h);
+  GstVideoRectangle box = msdag_region_meta_get_box (given);
 
   if (!msdag_geometry_move_shown (geometry, &box))
     return;

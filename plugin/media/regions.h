@@ -4,6 +4,8 @@
 
 #include "media/geometry.h"
 
+GstVideoRectangle msdag_region_meta_get_box (const GstVideoRegionOfInterestMeta *meta);
+
 /* Whether `meta` says anything about places in the frame. */
 gboolean msdag_meta_has_coordinates (const GstMeta *meta);
 /* Gives `buffer` what is left of such a meta in the output. Returns FALSE, and gives nothing, if

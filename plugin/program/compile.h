@@ -12,8 +12,7 @@ typedef struct {
   MsdagSettings settings;
   GstCaps *caps;                /* the input's; NULL for bytes without caps */
   MsdagOrientation orientation; /* of the input, if that is video */
-  /* An MsdagInputCaps for each further input. For a check it may be NULL: they are then like `in`.
-   */
+  /* An MsdagInputCaps for each further input. For a check, NULL takes them to be like `in`. */
   const GArray *further;
   /* From an output's name to the caps that downstream of it takes. An output that is not listed
    * gets its default format. */

@@ -24,9 +24,9 @@ typedef struct {
   MsdagCompiledGraph *compiled; /* NULL until caps have been accepted */
   MsdagTotals totals;
 
-  _Atomic guint64 buffers, dropped,
-      late; /* input buffers since the last start; these need no lock */
-  _Atomic guint64 packets_lost, packets_dropped, packet_restarts; /* likewise */
+  /* Counts of the input since the last start. These need no lock. */
+  _Atomic guint64 buffers, dropped, late;
+  _Atomic guint64 packets_lost, packets_dropped, packet_restarts;
   atomic_bool warned_of_values, warned_of_regions;
 } MsdagRunning;
 

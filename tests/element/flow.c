@@ -41,16 +41,41 @@ stay_blocked (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 }
 
 gulong
+test_block_pad (GstPad *pad)
+{
+  return gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER, stay_blocked, NULL, NULL);
+}
+
+gulong
 test_block (GstHarness *harness)
 {
-  return gst_pad_add_probe (harness->sinkpad, GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER,
-      stay_blocked, NULL, NULL);
+  return test_block_pad (harness->sinkpad);
 }
 
 void
 test_unblock (GstHarness *harness, gulong id)
 {
   gst_pad_remove_probe (harness->sinkpad, id);
+}
+
+static GstPadProbeReturn
+offer_any_video (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  g_autoptr (GstCaps) caps = gst_caps_new_empty_simple ("video/x-raw");
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_caps_result (query, caps);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+void
+test_offer_any_video (GstHarness *harness)
+{
+  gst_pad_add_probe (
+      harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, offer_any_video, NULL, NULL);
 }
 
 static gpointer

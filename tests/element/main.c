@@ -22,6 +22,7 @@ static const struct {
   { "pieces", add_pieces },
   { "packets", add_packets },
   { "relinking", add_relinking },
+  { "toggling", add_toggling },
   { "reports", add_reports },
   { "control", add_control },
   { "outputs", add_outputs },

@@ -9,7 +9,7 @@ element_test_support = static_library('element-support',
 element_groups = ['duties', 'field-cases', 'formats', 'interlacing', 'orientation', 'regions',
   'timing', 'breaks', 'pieces', 'packets', 'relinking', 'reports', 'queries', 'control', 'outputs',
   'messages', 'races', 'faults', 'limits', 'soak']
-element_groups += ['found', 'given', 'models']
+element_groups += ['toggling', 'found', 'given', 'models']
 element_groups += ['inputs', 'live-inputs', 'input-races']
 element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups

@@ -22,6 +22,8 @@
 #define FRAME_SIZE ((gsize) WIDTH * HEIGHT)
 #define FRAME_TIME (40 * GST_MSECOND)
 #define GREY "video/x-raw, format=GRAY8, width=16, height=8, framerate=25/1"
+#define MONO_VIEW GREY ", multiview-mode=mono"
+#define WIDE "video/x-raw, format=GRAY16_LE"
 #define MONO "audio/x-raw, format=S16LE, layout=interleaved, channels=1, rate=8000"
 #define SAMPLE_TIME (GST_SECOND / 8000)
 #define INVERT "dag=\"1 - in\""
@@ -43,6 +45,7 @@ void add_breaks (TCase *tests);
 void add_pieces (TCase *tests);
 void add_packets (TCase *tests);
 void add_relinking (TCase *tests);
+void add_toggling (TCase *tests);
 void add_reports (TCase *tests);
 void add_control (TCase *tests);
 void add_outputs (TCase *tests);
@@ -140,6 +143,10 @@ GString *test_log (GstHarness *harness);
 /* Blocks buffers, like a sink that has prerolled. Returns the id for test_unblock(). */
 gulong test_block (GstHarness *harness);
 void test_unblock (GstHarness *harness, gulong id);
+/* The same on any pad. Returns the id of the probe. */
+gulong test_block_pad (GstPad *pad);
+/* From now on, upstream says that it could make any video. */
+void test_offer_any_video (GstHarness *harness);
 
 /* A thread that pushes numbered frames until it has pushed `count` or is refused. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Lines the further inputs up with each buffer of `in`: waits for them, and gives the engine what
- * they have for it. All but two calls are for the streaming thread of `in`. */
+ * they have for it. Calls are for the streaming thread of `in`, unless they say otherwise. */
 #pragma once
 
 #include "common/messages.h"

@@ -6,8 +6,7 @@
 
 #include "input/further/queue.h"
 
-/* FALSE if the queue has a pad. What an earlier pad left belongs to another stream, and is dropped.
- */
+/* FALSE if the queue has a pad. What an earlier pad left in it is dropped. */
 gboolean msdag_fill_attach (MsdagFurtherQueue *queue, GstPad *pad);
 void msdag_fill_detach (MsdagFurtherQueue *queue);
 

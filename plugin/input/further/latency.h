@@ -4,8 +4,7 @@
 
 #include "input/further/queue.h"
 
-/* Under the queues' lock: how long after its running time a buffer of `in` has all that it needs.
- */
+/* Under the queues' lock: how long after its running time a buffer of `in` can be submitted. */
 GstClockTime msdag_sum_latency (const MsdagUpstreamLatency *latency);
 /* Likewise: the running time before which a live input's buffers are of no more use, when it is
  * `now`. None unless the element plays. */

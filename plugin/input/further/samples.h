@@ -25,6 +25,6 @@ void msdag_further_samples_clear (MsdagFurtherSamples *self);
  * come yet may lie in it. `format` is the running graph's for this input. */
 gboolean msdag_further_samples_advance (MsdagFurtherSamples *self, MsdagFurtherQueue *queue,
     const MsdagFormat *format, const MsdagSpan *span, gboolean *is_settled, GError **error);
-/* Adds to `parts` the MsdagInputs that cover `span`, as MsdagFurther has them. */
+/* Covers `span` with an MsdagInput for each run, and adds those to `parts` for an MsdagFurther. */
 gboolean msdag_further_samples_map (MsdagFurtherSamples *self, const MsdagFormat *format,
     const MsdagSpan *span, GArray *parts, GError **error);

@@ -32,8 +32,7 @@ msdag_note_landing (MsdagFurtherQueues *all, GstEvent *event)
   msdag_further_queues_wake (all);
 }
 
-/* Only the segment tells where a seek has snapped to, since a parser answers queries with its last.
- */
+/* Only the segment tells where a seek has snapped to. A parser answers queries with its last. */
 static GstClockTime
 await_landing (MsdagFurtherQueues *all, GstEvent *seek, GstClockTime otherwise)
 {

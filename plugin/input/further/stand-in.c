@@ -83,10 +83,10 @@ paint_black (const MsdagFormat *format, guint8 *frame)
 GstBuffer *
 msdag_stand_in_new_frame (const MsdagFormat *format)
 {
-  const gsize size = format->spec.item_size, room = size + 8 * (gsize) SPARE_PIXELS;
-  guint8 *frame = g_malloc0 (room);
+  const gsize size = format->spec.item_size, padded = size + 8 * (gsize) SPARE_PIXELS;
+  guint8 *frame = g_malloc0 (padded);
 
   if (GST_VIDEO_INFO_IS_YUV (&format->video))
     paint_black (format, frame);
-  return gst_buffer_new_wrapped_full (0, frame, room, 0, size, frame, g_free);
+  return gst_buffer_new_wrapped_full (0, frame, padded, 0, size, frame, g_free);
 }
