@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Segments, gaps and outages, above all for outputs that look ahead. */
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 #include "support.h"
 
@@ -277,11 +276,10 @@ seek_second_half (GstElement *pipeline, GstSeekFlags flags)
 
 GST_START_TEST (a_file_that_ends_inside_a_sample_loops_on_in_running_time)
 {
-  g_autofree char *path = NULL, *contents = g_malloc0 (4 * 8000 + 3);
+  g_autofree char *contents = g_malloc0 (4 * 8000 + 3);
+  g_autofree char *path = test_write_file (contents, 4 * 8000 + 3);
   GstClockTime reached = 0;
 
-  close (g_file_open_tmp ("loop-XXXXXX", &path, NULL));
-  fail_unless (g_file_set_contents (path, contents, 4 * 8000 + 3, NULL));
   GstElement *pipeline =
       test_pipeline ("filesrc location=\"%s\" ! msdagbin " REPACK " ! fakesink name=sink", path);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);

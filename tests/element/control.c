@@ -2,7 +2,6 @@
 /* Params, and changing the graph while it plays. */
 #include <glib/gstdio.h>
 #include <gst/controller/controller.h>
-#include <unistd.h>
 
 #include "support.h"
 
@@ -205,11 +204,9 @@ GST_END_TEST;
 
 GST_START_TEST (a_file_is_read_again_at_each_start_and_each_setting)
 {
-  g_autofree char *path = NULL;
+  g_autofree char *path = test_write_file ("not a graph", 11);
   GstElement *element = test_element ("dag=\"1 - in\"");
 
-  close (g_file_open_tmp ("graph-XXXXXX", &path, NULL));
-  g_file_set_contents (path, "not a graph", -1, NULL);
   g_object_set (element, "location", path, NULL);
   gst_caps_unref (gst_pad_query_caps (element->sinkpads->data, NULL));
   g_file_set_contents (path, "in", -1, NULL);

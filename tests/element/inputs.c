@@ -314,8 +314,7 @@ GST_START_TEST (after_a_seek_past_its_end_a_file_shows_its_last_frame)
 
   for (guint i = 0; i < G_N_ELEMENTS (frames); i++)
     frames[i][1] = i + 1;
-  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
-  fail_unless (g_file_set_contents (path, (char *) frames, sizeof frames, NULL));
+  path = test_write_file (frames, sizeof frames);
 
   GstElement *pipeline = test_pipeline (
       NUMBERED ("a", "", "25") " ! " MIXER "filesrc location=%s ! rawvideoparse format=gray8 "

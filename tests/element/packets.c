@@ -75,9 +75,8 @@ GST_START_TEST (a_file_of_packets_seeks_to_the_sample)
   g_autofree char *path = NULL;
   gint64 duration = 0;
 
-  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
   gst_buffer_extract (packets, 0, bytes, 400 * PACKET);
-  fail_unless (g_file_set_contents (path, (const char *) bytes, 400 * PACKET, NULL));
+  path = test_write_file (bytes, 400 * PACKET);
 
   GstElement *pipeline =
       test_pipeline ("filesrc location=\"%s\" blocksize=1001 ! msdagbin name=m " REPACK

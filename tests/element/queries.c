@@ -2,7 +2,6 @@
 /* Caps and allocation queries, in both directions and among real neighbours. */
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
-#include <unistd.h>
 
 #include "support.h"
 
@@ -185,9 +184,7 @@ GST_END_TEST;
 
 GST_START_TEST (a_demuxer_finds_the_stream_that_downstream_needs)
 {
-  g_autofree char *path = NULL;
-
-  close (g_file_open_tmp ("film-XXXXXX", &path, NULL));
+  g_autofree char *path = test_write_file ("", 0);
   GstElement *writer = test_pipeline (FRAMES " ! " GREY " ! matroskamux name=mux ! "
                                              "filesink location=\"%s\" " SOUND " ! " MONO " ! mux.",
       path);

@@ -2,6 +2,8 @@
 /* Makes elements and pipelines, sends them events, and reads their messages. */
 #include "support.h"
 
+#include <glib/gstdio.h>
+
 static const char *
 test_backend (void)
 {
@@ -151,6 +153,16 @@ test_child (GstElement *pipeline, const char *name)
 
   gst_object_unref (child);
   return child;
+}
+
+char *
+test_write_file (gconstpointer data, gsize size)
+{
+  char *path = NULL;
+
+  g_close (g_file_open_tmp ("msdag-XXXXXX", &path, NULL), NULL);
+  fail_unless (g_file_set_contents (path, data, (gssize) size, NULL));
+  return path;
 }
 
 guint64

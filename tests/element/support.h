@@ -81,6 +81,9 @@ void test_free (GstElement *element);
 /* Borrowed. */
 GstElement *test_child (GstElement *pipeline, const char *name);
 
+/* Returns the path of a new temporary file, which the caller unlinks. */
+char *test_write_file (gconstpointer data, gsize size);
+
 guint64 test_stat (GstElement *element, const char *name);
 /* The next message of `types`, which must come. Others are dropped. */
 GstMessage *test_message (GstElement *element, GstMessageType types);

@@ -2,7 +2,6 @@
 /* Timestamps by count, raw bytes, and QoS. */
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
-#include <unistd.h>
 
 #include "support.h"
 
@@ -84,10 +83,9 @@ write_capture (GstBuffer **contents)
   char *path;
   GstMapInfo map;
 
-  close (g_file_open_tmp ("capture-XXXXXX", &path, NULL));
   *contents = test_noise (4 * 8000 + 1, 1);
   gst_buffer_map (*contents, &map, GST_MAP_READ);
-  fail_unless (g_file_set_contents (path, (char *) map.data, (gssize) map.size, NULL));
+  path = test_write_file (map.data, map.size);
   gst_buffer_unmap (*contents, &map);
   return path;
 }
