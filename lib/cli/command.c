@@ -8,7 +8,7 @@
 
 static const char exit_codes[] =
     "Exit status: 0 done, 1 a mistake in the input, 2 a mistake in the command line,\n"
-    "3 a file could not be read or written, 4 a limit was passed, 5 an internal fault.\n";
+    "3 a file could not be read or written, 4 a limit was exceeded, 5 an internal fault.\n";
 
 gboolean
 msdag_command_parse (const MsdagUsage *usage, const GOptionEntry *entries, int argc, char **argv,

@@ -60,24 +60,30 @@ msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place)
 }
 
 static void
-print (GString *out, JsonBuilder *json, gboolean indented)
+print (GString *out, JsonNode *node)
 {
-  g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *text = json_to_string (root, indented);
+  g_autofree char *plain = json_to_string (node, TRUE);
+  g_autoptr (GString) text = g_string_new (plain);
 
-  g_string_append_printf (out, "%s\n", text);
   /* The one control character that JSON-GLib 1.6 leaves unescaped. */
-  g_string_replace (out, "\x1f", "\\u001f", 0);
+  g_string_replace (text, "\x1f", "\\u001f", 0);
+  g_string_append (out, text->str);
 }
 
 void
 msdag_print_json (GString *out, JsonBuilder *json)
 {
-  print (out, json, TRUE);
+  g_autoptr (JsonNode) root = json_builder_get_root (json);
+
+  print (out, root);
+  g_string_append_c (out, '\n');
 }
 
 void
-msdag_print_json_line (GString *out, JsonBuilder *json)
+msdag_print_json_string (GString *out, const char *text)
 {
-  print (out, json, FALSE);
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), valid);
+
+  print (out, node);
 }

@@ -15,4 +15,5 @@ void msdag_json_begin_object (JsonBuilder *json, const char *key);
 /* The members stream, start, end, layer, branch and waits. */
 void msdag_json_add_placement (JsonBuilder *json, const MsdagPlacement *place);
 void msdag_print_json (GString *out, JsonBuilder *json);
-void msdag_print_json_line (GString *out, JsonBuilder *json);
+/* In quotes, and escaped. */
+void msdag_print_json_string (GString *out, const char *text);

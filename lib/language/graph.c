@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/ports.h"
 #include "language/params.h"
+#include "operators/user/user.h"
 
 #include <string.h>
 
@@ -133,6 +134,30 @@ const char *const *
 msdag_graph_get_outputs (const MsdagGraph *graph)
 {
   return (const char *const *) graph->outputs->pdata;
+}
+
+GStrv
+msdag_graph_list_files (const MsdagGraph *graph)
+{
+  const MsdagProgram *program = graph->program;
+  GPtrArray *paths = g_ptr_array_new ();
+
+  for (guint i = 0; i < program->steps->len; i++) {
+    const MsdagStep *step = msdag_program_step (program, i);
+
+    if (step->kind == MSDAG_STEP_STRING)
+      g_ptr_array_add (paths,
+          g_build_filename (
+              g_path_is_absolute (step->text) ? "" : program->source.folder, step->text, NULL));
+  }
+  for (guint i = 0; i < program->routines->len; i++) {
+    const MsdagOperator *op = ((const MsdagRoutine *) program->routines->pdata[i])->op;
+
+    if (op != NULL && op->lower == msdag_cuda_kernel_lower)
+      g_ptr_array_add (paths, g_strdup (((const MsdagCudaKernel *) op->data)->path));
+  }
+  g_ptr_array_add (paths, NULL);
+  return (GStrv) g_ptr_array_free (paths, FALSE);
 }
 
 gboolean

@@ -32,6 +32,8 @@ int msdag_graph_find_input (const MsdagGraph *graph, const char *name);
 gboolean msdag_graph_unpacks (const MsdagGraph *graph, guint input);
 /* The names of its `output` statements. NULL at the end. */
 const char *const *msdag_graph_get_outputs (const MsdagGraph *graph);
+/* The paths of all files that it may read. Any of its strings is taken for one. */
+GStrv msdag_graph_list_files (const MsdagGraph *graph);
 /* FALSE when the input passes through. */
 gboolean msdag_graph_has_out (const MsdagGraph *graph);
 /* In the order in which the engine takes their values. */

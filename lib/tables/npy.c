@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads NumPy's .npy format, versions 1 to 3. */
+#include "tables/npy.h"
+
+#include "base/binary.h"
 #include "tables/readers.h"
 
 #include <math.h>
@@ -7,14 +10,8 @@
 #define VERSION_OFFSET 6
 #define LENGTH_OFFSET 8
 #define LONGEST_HEADER 65535
-
-typedef struct {
-  char kind;   /* b, i, u or f */
-  guint width; /* of a number, or of each part of a complex one */
-  gsize parts;
-  gboolean big_endian, fortran_order;
-  gsize count;
-} Layout;
+/* So that the size in bytes cannot overflow. */
+#define MOST_NUMBERS (G_MAXSIZE / 16)
 
 static guint64
 read_bits (const guint8 *bytes, guint width, gboolean big_endian)
@@ -38,7 +35,7 @@ from_half (guint bits)
 }
 
 static double
-read_number (const guint8 *bytes, const Layout *layout)
+read_number (const guint8 *bytes, const MsdagNpyLayout *layout)
 {
   guint64 bits = read_bits (bytes, layout->width, layout->big_endian);
   guint64 sign = (guint64) 1 << (8 * layout->width - 1);
@@ -72,7 +69,7 @@ find_value (const char *header, const char *key, const char *pattern)
 }
 
 static gboolean
-read_type (Layout *layout, const char *header, GError **error)
+read_type (MsdagNpyLayout *layout, const char *header, GError **error)
 {
   g_autofree char *type =
       find_value (header, "descr", "['\"]([<>|](?:[biu]1)|[<>][iuf][248]|[<>]c(?:8|16))['\"]");
@@ -89,10 +86,11 @@ read_type (Layout *layout, const char *header, GError **error)
 }
 
 static gboolean
-read_shape (MsdagTable *table, Layout *layout, const char *shape, GError **error)
+read_shape (MsdagNpyLayout *layout, const char *shape, GError **error)
 {
   g_auto (GStrv) lengths = g_strsplit_set (shape, ", L", -1);
 
+  g_strlcpy (layout->shape_text, shape, sizeof layout->shape_text);
   layout->count = 1;
   for (guint i = 0; lengths[i] != NULL; i++) {
     guint64 length = g_ascii_strtoull (lengths[i], NULL, 10);
@@ -100,24 +98,18 @@ read_shape (MsdagTable *table, Layout *layout, const char *shape, GError **error
     if (lengths[i][0] == '\0')
       continue;
     if (length == 0)
-      return MSDAG_TABLE_REFUSE (error, "the array is empty: its shape is (%.60s)", shape);
-    if (table->rank == MSDAG_TABLE_MAX_RANK)
-      return MSDAG_TABLE_REFUSE (error,
-          "the array's shape is (%.60s), and a table has at most three axes: y, x and c", shape);
-    if (length > MSDAG_TABLE_MAX_NUMBERS / layout->count) {
-      g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
-          "the array's shape is (%.60s), and a table is limited to %zu numbers", shape,
-          MSDAG_TABLE_MAX_NUMBERS);
-      return FALSE;
-    }
-    table->size[table->rank++] = (int) length;
-    layout->count *= length;
+      return MSDAG_TABLE_REFUSE (
+          error, "the array is empty: its shape is (%s)", layout->shape_text);
+    if (layout->rank < MSDAG_NPY_MAX_RANK)
+      layout->shape[layout->rank] = length;
+    layout->rank++;
+    layout->count = length > MOST_NUMBERS / layout->count ? MOST_NUMBERS : layout->count * length;
   }
   return TRUE;
 }
 
 static gboolean
-read_header (MsdagTable *table, Layout *layout, const char *header, GError **error)
+read_header (MsdagNpyLayout *layout, const char *header, GError **error)
 {
   g_autofree char *order = find_value (header, "fortran_order", "(True|False)");
   g_autofree char *shape = find_value (header, "shape", "\\(([0-9, L]*)\\)");
@@ -125,11 +117,40 @@ read_header (MsdagTable *table, Layout *layout, const char *header, GError **err
   if (order == NULL || shape == NULL)
     return MSDAG_TABLE_REFUSE (error, "the .npy header is damaged: it has no order or no shape");
   layout->fortran_order = order[0] == 'T';
-  return read_type (layout, header, error) && read_shape (table, layout, shape, error);
+  return read_type (layout, header, error) && read_shape (layout, shape, error);
+}
+
+gboolean
+msdag_npy_read_layout (MsdagNpyLayout *layout, const guint8 *bytes, gsize size, GError **error)
+{
+  guint version = size > VERSION_OFFSET ? bytes[VERSION_OFFSET] : 1, width = version == 1 ? 2 : 4;
+  gsize start = LENGTH_OFFSET + width, length;
+  g_autofree char *header = NULL;
+
+  if (!msdag_starts_with (bytes, size, MSDAG_NPY_MAGIC))
+    return MSDAG_TABLE_REFUSE (error, "this is not a NumPy array, as numpy.save writes one");
+  if (version < 1 || version > 3)
+    return MSDAG_TABLE_REFUSE (error, "this is version %u of .npy; 1 to 3 can be read", version);
+  length = size >= start ? read_bits (bytes + LENGTH_OFFSET, width, FALSE) : 0;
+  if (size < start || length > size - start || length > LONGEST_HEADER)
+    return MSDAG_TABLE_REFUSE (error, "the .npy header is damaged, or cut short");
+  header = g_strndup ((const char *) bytes + start, length);
+  *layout = (MsdagNpyLayout){ .start = start + length };
+  return read_header (layout, header, error);
+}
+
+gboolean
+msdag_npy_check_size (const MsdagNpyLayout *layout, gsize size, GError **error)
+{
+  const gsize needed = layout->count * layout->parts * layout->width, held = size - layout->start;
+
+  return held == needed ||
+      MSDAG_TABLE_REFUSE (error, "the array needs %zu bytes, but the file has %zu: %s", needed,
+          held, held < needed ? "it is cut short" : "save just one array in it");
 }
 
 static gboolean
-read_numbers (MsdagTable *table, const Layout *layout, const guint8 *data, GError **error)
+read_numbers (MsdagTable *table, const MsdagNpyLayout *layout, const guint8 *data, GError **error)
 {
   gsize a = (gsize) MAX (table->size[0], 1), b = (gsize) MAX (table->size[1], 1);
   gsize c = (gsize) MAX (table->size[2], 1);
@@ -153,24 +174,23 @@ read_numbers (MsdagTable *table, const Layout *layout, const guint8 *data, GErro
 gboolean
 msdag_table_read_npy (MsdagTable *table, const guint8 *bytes, gsize size, GError **error)
 {
-  guint version = size > VERSION_OFFSET ? bytes[VERSION_OFFSET] : 1, width = version == 1 ? 2 : 4;
-  gsize start = LENGTH_OFFSET + width, length;
-  g_autofree char *header = NULL;
-  Layout layout = { 0 };
+  MsdagNpyLayout layout;
 
-  if (version < 1 || version > 3)
-    return MSDAG_TABLE_REFUSE (error, "this is version %u of .npy; 1 to 3 can be read", version);
-  length = size >= start ? read_bits (bytes + LENGTH_OFFSET, width, FALSE) : 0;
-  if (size < start || length > size - start || length > LONGEST_HEADER)
-    return MSDAG_TABLE_REFUSE (error, "the .npy header is damaged, or cut short");
-  header = g_strndup ((const char *) bytes + start, length);
-  if (!read_header (table, &layout, header, error))
+  if (!msdag_npy_read_layout (&layout, bytes, size, error))
     return FALSE;
-
-  const gsize needed = layout.count * layout.parts * layout.width;
-  start += length;
-  if (size - start != needed)
-    return MSDAG_TABLE_REFUSE (error, "the array needs %zu bytes, but the file has %zu: %s", needed,
-        size - start, size - start < needed ? "it is cut short" : "save just one array in it");
-  return read_numbers (table, &layout, bytes + start, error);
+  if (layout.rank > MSDAG_TABLE_MAX_RANK)
+    return MSDAG_TABLE_REFUSE (error,
+        "the array's shape is (%s), and a table has at most three axes: y, x and c",
+        layout.shape_text);
+  if (layout.count > MSDAG_TABLE_MAX_NUMBERS) {
+    g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_LIMIT,
+        "the array's shape is (%s), and a table is limited to %zu numbers", layout.shape_text,
+        MSDAG_TABLE_MAX_NUMBERS);
+    return FALSE;
+  }
+  table->rank = layout.rank;
+  for (int i = 0; i < layout.rank; i++)
+    table->size[i] = (int) layout.shape[i];
+  return msdag_npy_check_size (&layout, size, error) &&
+      read_numbers (table, &layout, bytes + layout.start, error);
 }

@@ -4,6 +4,7 @@
 import json
 import subprocess
 
+import cv2
 import numpy as np
 import pytest
 from msdag_runs import BARS, COLOURS, FRAMES, decode, ffmpeg, make_film, make_png, probe, run, tone
@@ -99,7 +100,9 @@ def test_a_phone_s_film_comes_out_upright(graph):
         ffmpeg("-i a.mp4 -c copy -metadata:s:v rotate=90 b.mp4")  # before FFmpeg 6
     run(graph, "b.mp4", "-o", "c.mp4")
     shown = np.frombuffer(ffmpeg("-i b.mp4 -pix_fmt rgb24 -f rawvideo -"), np.uint8)
-    assert np.median(abs(decode("c.mp4") - shown.reshape(-1, 64, 48, 3).astype(int))) <= 3
+    run(graph, "b.mp4", "-o", "c.npy")
+    for frames in decode("c.mp4"), np.load("c.npy"):
+        assert np.median(abs(frames - shown.reshape(-1, 64, 48, 3).astype(int))) <= 3
 
 
 @thorough
@@ -112,6 +115,102 @@ def test_a_photograph_comes_out_upright(orientation):
     run("in" if orientation % 3 else "1 * in", "a.jpg", "-o", "b.png")
     upright = np.asarray(ImageOps.exif_transpose(Image.open("a.jpg")), int)
     assert abs(np.asarray(Image.open("b.png")) - upright).max() <= 3
+
+
+def noise(shape, dtype=np.uint8):
+    return np.random.default_rng(1).integers(0, np.iinfo(dtype).max + 1, shape, dtype)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("a.jpg", "RGB", {"subsampling": 0}),
+        pytest.param("a.JPEG", "CMYK", {}, marks=thorough),
+        ("a.jpg", "RGB", {"format": "MPO", "save_all": True}),
+        ("a.png", "RGB", {"transparency": tuple(noise((5, 7, 3))[0, 0])}),
+        pytest.param("a.png", "L", {}, marks=thorough),
+        pytest.param("a.webp", "RGB", {"lossless": True}, marks=thorough),
+    ],
+)
+def test_a_picture_is_read_as_pillow_reads_it(name, mode, options):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture = Image.fromarray(noise((5, 7, 3))).convert(mode)
+    more = {"append_images": [picture.resize((2, 2))]} if "save_all" in options else {}
+    picture.save(name, exif=exif, **options, **more)
+    run("in", name, "-o", "b.npy")
+    expected = np.rot90(np.asarray(Image.open(name).convert("RGBA"), int), -1)
+    read = np.asarray(Image.fromarray(np.load("b.npy")).convert("RGBA"))
+    np.testing.assert_allclose(read, expected, atol=1)
+
+
+@pytest.mark.parametrize("channels", [3, pytest.param(4, marks=thorough)])
+def test_a_colour_png_of_16_bits_keeps_its_colours(channels):
+    picture = noise((5, 7, channels), np.uint16)
+    cv2.imwrite("a.png", picture[..., [2, 1, 0, 3][:channels]])
+    assert b"read with 8" in run("in", "a.png", "-o", "b.npy").stderr
+    np.testing.assert_allclose(np.load("b.npy"), picture / 257, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [
+        ((5, 7, 3), np.uint8),
+        pytest.param((5, 7), np.uint8, marks=thorough),
+        ((3, 5, 7), np.uint16),
+        pytest.param((3, 5, 7, 3), np.uint8, marks=thorough),
+    ],
+)
+def test_an_array_of_pictures_is_read_as_one_is_written(shape, dtype):
+    np.save("a.npy", noise(shape, dtype))
+    run("1 - in", "a.npy", "-o", "b.npy")
+    np.testing.assert_array_equal(np.load("b.npy"), ~noise(shape, dtype), strict=True)
+
+
+@thorough
+def test_an_array_of_floats_is_a_picture():
+    picture = noise((5, 7, 3))
+    np.save("a.npy", picture / 2.55 - 50)
+    run("output b = in; (in + 50) / 100", "a.npy", "-o", "b.png", "-o", "b=b.npy")
+    np.testing.assert_array_equal(np.asarray(Image.open("b.png")), picture)
+    np.testing.assert_allclose(np.load("b.npy")[0], picture / 2.55 - 50, atol=1e-5)
+
+
+@pytest.mark.parametrize("is_complex", [False, pytest.param(True, marks=thorough)])
+def test_an_array_of_samples_is_unpacked_without_its_header(is_complex):
+    pairs = noise((150_000, 2)).astype(np.float32)
+    np.save("a.npy", pairs.view(np.complex64)[:, 0] if is_complex else pairs)
+    run("unpack(in, 'cf32', 8000) | conj", "a.npy", "-o", "b.npy")
+    np.testing.assert_array_equal(np.load("b.npy"), pairs * [1, -1])
+
+
+@thorough
+def test_a_film_that_is_drawn_from_sound_keeps_that_sound():
+    wavfile.write("a.wav", 8000, tone())
+    run("in | psd(64) | db10 | waterfall(10, -90, 0)", "a.wav", "-o", "b.mp4")
+    assert len(probe("b.mp4")) == 2 and abs(pitch("b.mp4") - 440) <= 1
+
+
+@thorough
+def test_a_wav_file_of_more_than_4_gib_has_its_length(tmp_path):
+    count = 2**30 + 1000
+    with open("a.raw", "wb") as sparse:
+        sparse.seek(count - 2)
+        sparse.write(bytes([64, 32]))
+    try:
+        run("unpack(in, 'ri8', 48000)", "a.raw", "-o", "b.wav")
+        assert probe("b.wav")[0]["duration_ts"] == count
+        last = np.frombuffer(ffmpeg(f"-ss {count // 48000} -i b.wav -f f32le -"), np.float32)
+        assert len(last) == count % 48000 and list(last[-3:]) == [0, 0.5, 0.25]
+    finally:
+        (tmp_path / "b.wav").unlink(missing_ok=True)
+
+
+def test_a_photograph_has_a_time():
+    Image.fromarray(BARS).save("a.jpg", quality=100, subsampling=0)
+    done = run("report m = mean(in); in", "a.jpg", "-o", "b.mp4")
+    assert json.loads(done.stdout)["time"] == 0
+    assert abs(middles(decode("b.mp4")) - COLOURS).max() <= 6
 
 
 def test_a_jpeg_is_full_range():
@@ -131,7 +230,7 @@ def test_a_jpeg_is_full_range():
     ],
 )
 def test_a_picture_is_exact_as_png_npy_and_raw(source, shape):
-    picture = np.random.default_rng(1).integers(0, 256, shape, np.uint8)
+    picture = noise(shape)
     Image.fromarray(picture).save(source)
     graph = "out = 1 - in; output b = out; output c = out"
     done = run(graph, source, "-o", "b.png", "-o", "b=b.npy", "-o", "c=-")
@@ -180,6 +279,16 @@ def test_reports_of_lists_regions_and_infinity_are_json():
     (region,) = found["value"]
     assert [region[key] for key in ("x", "y", "width", "height", "label")] == [16, 0, 16, 48, "r"]
     assert infinite["value"] is None
+
+
+@thorough
+def test_a_report_has_short_numbers_and_any_label(tmp_path):
+    make_film("a.mp4")
+    label = 'say "é" \\ \x1f.'
+    (tmp_path / "labels.txt").write_text(label)
+    graph = "report r = detect([[8, 8, 40, 40]], [0.9], in, labels='labels.txt')"
+    line = run(graph, "a.mp4").stdout.splitlines()[1]
+    assert b'"time":0.1,' in line and json.loads(line)["value"][0]["label"] == label
 
 
 def test_a_recording_is_read_as_its_metadata_says(tmp_path):

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from msdag_runs import TIMEOUT, decode, ffmpeg, finish, make_film, make_png, probe, run, start, tone
+from PIL import Image
 from scipy.io import wavfile
 
 thorough = pytest.mark.thorough
@@ -44,6 +45,10 @@ def refusal(status, *arguments, **options):
         ("in bars.png -o link.png", 2, "is an input"),
         ("in bars.png -s trace-file=link.png", 2, "is an input"),
         ("in*load('x') bars.png -s allow-code=false", 1, "allow-code"),
+        ("in*load('list.npy') bars.png -o list.npy", 2, "is an input"),
+        ("in list.npy", 1, "(3,): as samples x channels it needs unpack(in, 'rf64_le', 48000"),
+        ("unpack(in,'rf32',9) list.npy", 1, "needs unpack(in, 'rf64_le'"),
+        ("in fd://0 -o bars.png", 2, "is an input"),
         ("in - -o bars.png", 2, "is an input"),
         ("output\tb=in bars.png -o b=b.png -o ./b.png", 2, "two outputs"),
         ("in bars.png -o b.gif", 2, "cannot be .gif"),
@@ -59,6 +64,7 @@ def refusal(status, *arguments, **options):
 def test_a_mistake_is_named_and_changes_no_file(line, status, cause):
     Path("link.png").symlink_to(make_png())
     Path("old.png").write_bytes(bytes(99))
+    np.save("list.npy", np.ones(3))
     with open("bars.png", "rb") as picture:
         assert cause in refusal(status, *line.split(" "), stdin=picture)
 
@@ -77,6 +83,28 @@ def test_a_failure_on_the_way_leaves_the_old_output():
 
     os.link("a.mp4", "b-5.png")
     assert "is an input" in refusal(2, "in", "a.mp4", "-o", "b-%d.png")
+
+
+def test_the_files_of_a_graph_in_another_folder_are_not_overwritten():
+    Path("g").mkdir()
+    Path("g/k.cu").write_text("// a kernel")
+    Path("g/g").write_text("cuda 'k.cu' k(a: read f32, b: write f32 like a)\nk(in)")
+    for name in "g/k.cu", "g/g":
+        assert "is an input" in refusal(2, "g/g", make_png(), "-o", name)
+
+
+@thorough
+def test_a_picture_that_would_be_misread_is_refused():
+    Image.new("I;16", (9, 9)).save("deep.tiff")
+    Image.new("RGBA", (9, 9)).save("alpha.tiff")
+    assert "TIFF with more than 8 bits" in refusal(3, "in", "deep.tiff")
+    assert "TIFF with alpha" in refusal(3, "in", "alpha.tiff")
+    piped = ffmpeg(f"-i {make_png()} -pix_fmt rgb48be -c:v png -f image2pipe -")
+    assert "PNG with 16 bits" in refusal(3, "in", "-", input=piped)
+    Path("cut.jpg").write_bytes(ffmpeg("-i bars.png -f mjpeg -")[:-20])
+    assert "cut short" in refusal(3, "in", "cut.jpg")
+    np.save("turned.npy", np.ones((5, 6)).T)
+    assert "Fortran order" in refusal(3, "in", "turned.npy")
 
 
 @thorough

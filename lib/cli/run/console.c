@@ -27,38 +27,48 @@ erase_bar (MsdagConsole *console)
   console->bar_is_shown = FALSE;
 }
 
-static void add_value (JsonBuilder *json, const GValue *value);
+/* With 15 digits if they are exact, so that 0.1 is not 0.10000000000000001. */
+static void
+append_number (GString *line, double number)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.15g", number), NULL) != number)
+    g_ascii_dtostr (text, sizeof text, number);
+  g_string_append (line, isfinite (number) ? text : "null");
+}
+
+static void append_value (GString *line, const GValue *value);
 
 static void
-add_fields (JsonBuilder *json, const GstStructure *fields)
+append_fields (GString *line, const GstStructure *fields)
 {
-  json_builder_begin_object (json);
+  g_string_append_c (line, '{');
   for (int i = 0; i < gst_structure_n_fields (fields); i++) {
     const char *name = gst_structure_nth_field_name (fields, i);
 
-    add_value (json_builder_set_member_name (json, name), gst_structure_get_value (fields, name));
+    msdag_print_json_string (g_string_append (line, i ? "," : ""), name);
+    append_value (g_string_append_c (line, ':'), gst_structure_get_value (fields, name));
   }
-  json_builder_end_object (json);
+  g_string_append_c (line, '}');
 }
 
 static void
-add_value (JsonBuilder *json, const GValue *value)
+append_value (GString *line, const GValue *value)
 {
   if (GST_VALUE_HOLDS_ARRAY (value)) {
-    json_builder_begin_array (json);
+    g_string_append_c (line, '[');
     for (guint i = 0; i < gst_value_array_get_size (value); i++)
-      add_value (json, gst_value_array_get_value (value, i));
-    json_builder_end_array (json);
+      append_value (g_string_append (line, i ? "," : ""), gst_value_array_get_value (value, i));
+    g_string_append_c (line, ']');
   } else if (GST_VALUE_HOLDS_STRUCTURE (value)) {
-    add_fields (json, gst_value_get_structure (value));
+    append_fields (line, gst_value_get_structure (value));
   } else if (G_VALUE_HOLDS_STRING (value)) {
-    msdag_json_add_string (json, NULL, g_value_get_string (value));
+    msdag_print_json_string (line, g_value_get_string (value));
   } else if (G_VALUE_HOLDS_INT (value)) {
-    json_builder_add_int_value (json, g_value_get_int (value));
-  } else if (G_VALUE_HOLDS_DOUBLE (value) && isfinite (g_value_get_double (value))) {
-    msdag_json_add_number (json, NULL, g_value_get_double (value));
+    append_number (line, g_value_get_int (value));
   } else {
-    json_builder_add_null_value (json);
+    append_number (line, G_VALUE_HOLDS_DOUBLE (value) ? g_value_get_double (value) : NAN);
   }
 }
 
@@ -66,25 +76,18 @@ add_value (JsonBuilder *json, const GValue *value)
 static char *
 format_report (const GstStructure *fields)
 {
-  g_autoptr (JsonBuilder) json = json_builder_new ();
   guint64 time = GST_CLOCK_TIME_NONE, skipped = 0;
-  GString *line = g_string_new (NULL);
+  GString *line = g_string_new ("{\"name\":");
 
   gst_structure_get_uint64 (fields, "running-time", &time);
   gst_structure_get_uint64 (fields, "skipped", &skipped);
-  json_builder_begin_object (json);
-  msdag_json_add_string (json, "name", gst_structure_get_string (fields, "name"));
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    msdag_json_add_number (json, "time", (double) time / GST_SECOND);
-  else
-    json_builder_add_null_value (json_builder_set_member_name (json, "time"));
-  add_value (
-      json_builder_set_member_name (json, "value"), gst_structure_get_value (fields, "value"));
+  msdag_print_json_string (line, gst_structure_get_string (fields, "name"));
+  append_number (g_string_append (line, ",\"time\":"),
+      GST_CLOCK_TIME_IS_VALID (time) ? (double) time / GST_SECOND : NAN);
+  append_value (g_string_append (line, ",\"value\":"), gst_structure_get_value (fields, "value"));
   if (skipped > 0)
-    msdag_json_add_number (json, "skipped", (double) skipped);
-  json_builder_end_object (json);
-  msdag_print_json_line (line, json);
-  return g_string_free (line, FALSE);
+    append_number (g_string_append (line, ",\"skipped\":"), (double) skipped);
+  return g_string_free (g_string_append (line, "}\n"), FALSE);
 }
 
 gboolean

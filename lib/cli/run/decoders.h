@@ -4,6 +4,8 @@
 
 #include <gst/gst.h>
 
-/* For the decoders that `bin` will hold: a JPEG is decoded exactly, and tagged with its
- * orientation. A GIF is refused. */
-void msdag_decoders_mend (GstElement *bin);
+/* Adds what reads and decodes `uri`, and returns the element that has decodebin's signals. A
+ * picture is decoded exactly and tagged with its orientation, or else refused. `name` is for
+ * messages. */
+GstElement *msdag_decoders_add (
+    GstBin *pipeline, const char *uri, const char *name, GError **error);

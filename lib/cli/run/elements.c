@@ -13,10 +13,12 @@ static const struct {
   const char *package, *provides;
 } packages[] = {
   { "gstreamer1.0-plugins-base",
-      " uridecodebin decodebin audioconvert audioresample videoconvert videoscale application/ogg "
+      " appsrc uridecodebin decodebin audioconvert audioresample videoconvert videoscale "
+      "application/ogg "
       "audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora " },
   { "gstreamer1.0-plugins-good",
-      " mp4mux qtmux matroskamux wavenc wavparse pngenc jpegenc video/quicktime audio/x-m4a "
+      " mp4mux qtmux matroskamux wavenc wavparse gdkpixbufdec pngenc jpegenc video/quicktime "
+      "audio/x-m4a "
       "video/x-matroska video/webm video/x-msvideo video/x-flv audio/x-wav audio/x-flac image/png "
       "image/bmp image/tiff image/jpeg video/x-vp8 video/x-vp9 application/x-id3 application/x-rtp "
       "http https rtsp "
@@ -223,7 +225,8 @@ msdag_elements_read_error (GstMessage *message)
   if (cause && strstr (cause, "not-negotiated"))
     return g_error_new (MSDAG_ERROR, MSDAG_ERROR_FORMAT,
         "%s: its format does not suit the graph, or an output cannot hold the result. The sound of "
-        "a film, for example, has at most 6 channels; a .wav or .npy takes any number.",
+        "a film, for example, has at most 6 channels; leave it out with --no-sound, or write a "
+        ".wav or .npy.",
         subject);
   return g_error_new (
       MSDAG_ERROR, MSDAG_ERROR_FILE, "%s: %s%s", subject, error->message, cause ? cause : "");

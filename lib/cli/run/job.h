@@ -29,7 +29,7 @@ gboolean msdag_job_connect (MsdagJob *job, GError **error);
 /* play.c. Runs the pipeline to its end or to Ctrl-C, and puts the outputs in place. */
 gboolean msdag_job_play (MsdagJob *job, GError **error);
 
-/* recording.c. Where an input is a SigMF recording, has the graph read it as its metadata says.
- * `path` and `text` are as above. It may change the working directory. */
+/* recording.c. Where an input is a SigMF recording or a .npy, has the graph read it as its
+ * metadata says. `path` and `text` are as above. It may change the working directory. */
 gboolean msdag_job_read_recordings (
     MsdagJob *job, const char *path, const char *text, GError **error);

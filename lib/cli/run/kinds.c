@@ -38,7 +38,7 @@ static const MsdagKind kinds[] = {
   { " .wav ", AUDIO,
       .audio_caps =
           "audio/x-raw, format={ F32LE, S32LE, S24LE, S16LE, U8, F64LE }, layout=interleaved",
-      .muxer = "wavenc" },
+      .muxer = "wavenc", .is_wav = TRUE },
   { " .npy ", VIDEO | AUDIO | TENSOR, MSDAG_NPY_VIDEO_CAPS, MSDAG_NPY_AUDIO_CAPS,
       .writing = MSDAG_WRITE_NPY },
 };
@@ -48,9 +48,8 @@ static const MsdagKind raw = { "", G_MAXUINT, .audio_caps = "audio/x-raw, layout
 /* Raw data under one of these names would look like a broken file. */
 static const char unwritten[] =
     " .aac .aif .aiff .apng .avi .avif .bmp .csv .exr .flac .flv .gif .h264 .heic .json .jsonl "
-    ".m4a "
-    ".mp3 .mpeg .mpg .msdag .npz .oga .ogg .ogv .opus .pgm .ppm .sigmf .sigmf-meta .svg .tif .tiff "
-    ".ts .txt .webm .webp .wma .wmv .y4m ";
+    ".m4a .mp3 .mpeg .mpg .msdag .npz .oga .ogg .ogv .opus .pgm .ppm .sigmf .sigmf-meta .svg .tif "
+    ".tiff .ts .txt .webm .webp .wma .wmv .y4m ";
 
 const MsdagKind *
 msdag_kind_find (const char *name, GError **error)

@@ -15,7 +15,7 @@ typedef struct {
   const char *video_codec;
   const char *muxer; /* without one, a writer makes the file */
   MsdagWriting writing;
-  gboolean is_film;
+  gboolean is_film, is_wav;
 } MsdagKind;
 
 const MsdagKind *msdag_kind_find (const char *name, GError **error);

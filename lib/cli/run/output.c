@@ -4,6 +4,7 @@
 
 #include "cli/run/elements.h"
 #include "cli/run/kinds.h"
+#include "cli/run/wav.h"
 
 #include <gst/video/video.h>
 #include <stdatomic.h>
@@ -22,7 +23,7 @@ struct MsdagFileOutput {
   MsdagWriter *writer;
   int descriptor;  /* without a writer */
   GstElement *end; /* the muxer, or the writer's sink */
-  /* Until the first frame: the video encoder's launch line, and the pad that it will feed. */
+  /* Until the first frame: the video encoder's launch line or NULL, and the pad that it feeds. */
   const char *encoder;
   GstPad *encoded;
   /* For a film: whether the run was interrupted, and whether the graph's result has ended. */
@@ -157,7 +158,8 @@ describe_encoding (const MsdagFileOutput *output, GstPad *pad)
         is_film ? "max(n % 2, 16 - n)" : "0 * n");
   if (is_film)
     g_string_append (line, "videoscale ! capsfilter name=" STEADY " ! ");
-  return g_string_free (g_string_append (line, output->encoder), FALSE);
+  return g_string_free (
+      g_string_append (line, output->encoder ? output->encoder : "identity"), FALSE);
 }
 
 /* A film keeps the size and the colorimetry of its first frame, as players expect. */
@@ -208,6 +210,20 @@ add_video_encoder (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   else
     start_encoder (output, pad, &error);
   if (error)
+    msdag_elements_post_error (output->end, error);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* Without an encoder the writer is linked from the start, and only a frame on its side needs more.
+ */
+static GstPadProbeReturn
+turn_upright (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  MsdagFileOutput *output = data;
+  g_autoptr (GError) error = NULL;
+
+  if (!is_upright (pad) && gst_pad_unlink (pad, output->encoded) &&
+      !start_encoder (output, pad, &error))
     msdag_elements_post_error (output->end, error);
   return GST_PAD_PROBE_REMOVE;
 }
@@ -288,9 +304,13 @@ msdag_file_output_add (MsdagFileOutput *output, GstBin *pipeline, GstPad *pad, M
     gst_pad_add_probe (end, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_end, output, NULL);
   else
     gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, drop_if_cut, output, NULL);
-  if (media != MSDAG_MEDIA_VIDEO || !kind->video_encoders)
+  if (media != MSDAG_MEDIA_VIDEO)
     return msdag_elements_link (source, end, error);
   output->encoded = g_steal_pointer (&end);
+  if (!kind->video_encoders) {
+    gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, turn_upright, output, NULL);
+    return msdag_elements_link (source, output->encoded, error);
+  }
   output->encoder = msdag_elements_choose (kind->video_encoders, kind->video_codec, error);
   gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, add_video_encoder, output, NULL);
   return output->encoder != NULL;
@@ -299,6 +319,8 @@ msdag_file_output_add (MsdagFileOutput *output, GstBin *pipeline, GstPad *pad, M
 gboolean
 msdag_file_output_finish (MsdagFileOutput *output, GError **error)
 {
+  if (output->kind->is_wav && !msdag_wav_widen (output->descriptor))
+    return msdag_target_fail (output->target, error);
   return (!output->writer || msdag_writer_finish (output->writer, error)) &&
       msdag_target_close (output->target, error);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Brings a graph and the metadata of a SigMF recording together. */
+/* Brings a graph and the metadata of a recording together: SigMF's, or the header of a .npy. */
 #include "cli/run/job.h"
 
 #include "base/text.h"
@@ -22,15 +22,17 @@ check_unpacking (const MsdagJob *job, guint input, const MsdagSigmf *meta, GErro
     return TRUE; /* the element will say what is wrong */
 
   const MsdagSpec *read = &msdag_ir_input (ir, input)->spec;
+  if (source->array)
+    return msdag_array_file_check_unpacking (source->array, read, error);
+
   const double rate = msdag_ratio_value (read->rate);
   if (g_strcmp0 (read->format, meta->encoding.name) == 0 && read->channels == meta->channels &&
       (meta->rate == 0 || fabs (rate - meta->rate) <= 1e-6 * rate))
     return TRUE;
   g_set_error (error, MSDAG_ERROR, MSDAG_ERROR_FORMAT,
       "The graph unpacks '%s' at %.10g samples a second with channels=%d, but %s says '%s' at "
-      "%.10g "
-      "with channels=%d.\nChange the unpack. To ignore the metadata, give the data on standard "
-      "input.",
+      "%.10g with channels=%d.\nChange the unpack. To ignore the metadata, give the data on "
+      "standard input.",
       read->format, rate, read->channels, source->sigmf, meta->encoding.name, meta->rate,
       meta->channels);
   return FALSE;
@@ -66,6 +68,9 @@ msdag_job_read_recordings (MsdagJob *job, const char *path, const char *text, GE
     const MsdagSource *source = job->sources->pdata[i];
     MsdagSigmf meta = { .channels = 1 };
 
+    if (source->array && msdag_graph_unpacks (job->graph, i) &&
+        !check_unpacking (job, i, &meta, error))
+      return FALSE;
     if (!source->sigmf)
       continue;
     if (!msdag_sigmf_load (&meta, source->sigmf, error))

@@ -13,12 +13,10 @@
 static const MsdagUsage usage = {
   "GRAPH INPUT",
   "Runs a graph, given as a file or as text. INPUT is a video, a picture, a sound file, a SigMF\n"
-  "recording, raw samples for a graph that unpacks them, a URI, or - for standard input.",
-  "An output's name chooses its kind: .mp4, .mov, .mkv, .png, .jpg, .wav or .npy. Other names, and "
-  "-\n"
-  "for standard output, get raw data. frame-%04d.png gives a picture for each frame.\n"
-  "Reports go to standard output as JSON lines. Ctrl-C finishes the output, and gives status "
-  "130.\n\n"
+  "recording, a .npy, raw samples for a graph that unpacks them, a URI, or - for standard input.",
+  "An output's name chooses its kind: .mp4, .mov, .mkv, .png, .jpg, .wav or .npy. Other names,\n"
+  "and - for standard output, get raw data. frame-%04d.png gives a picture for each frame.\n"
+  "Reports go to standard output as JSON lines. Ctrl-C finishes the output, with status 130.\n\n"
   "Examples:\n"
   "  msdag run 'in | gaussian(4)' clip.mp4 -o soft.mp4\n"
   "  msdag run 'input logo; overlay(in, logo, 20, 20)' clip.mp4 -i logo=logo.png -o marked.mp4\n"
@@ -288,6 +286,10 @@ prepare (MsdagJob *job, const Arguments *a, GError **error)
     return FALSE;
   if (path)
     msdag_claims_add_input (job->claims, path);
+
+  g_auto (GStrv) files = msdag_graph_list_files (job->graph);
+  for (char **file = files; *file; file++)
+    msdag_claims_add_input (job->claims, *file);
   return add_sources (job, a, error) && add_outputs (job, a->outputs, error) &&
       msdag_job_read_recordings (job, path, graph, error) && set_params (job, a->params, error);
 }

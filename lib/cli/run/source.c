@@ -53,6 +53,9 @@ locate_file (MsdagSource *source, const char *name, MsdagClaims *claims, GError 
     return FALSE;
   }
   msdag_claims_add_input (claims, path);
+  if (g_regex_match_simple ("\\.npy$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+      !(source->array = msdag_array_file_open (path, error)))
+    return FALSE;
   if (stem) {
     source->sigmf = g_strconcat (stem, ".sigmf-meta", NULL);
     msdag_claims_add_input (claims, source->sigmf);
@@ -66,17 +69,15 @@ locate_file (MsdagSource *source, const char *name, MsdagClaims *claims, GError 
 static gboolean
 locate (MsdagSource *source, const char *name, MsdagClaims *claims, GError **error)
 {
-  if (g_str_equal (name, "-")) {
-    msdag_claims_add_input (claims, "/dev/stdin");
-    source->uri = g_strdup ("fd://0");
-    return TRUE;
-  }
-  if (!strstr (name, "://") || !gst_uri_is_valid (name))
-    return locate_file (source, name, claims, error);
+  name = g_str_equal (name, "-") ? "fd://0" : name;
 
   g_autofree char *path = g_filename_from_uri (name, NULL, NULL);
-  if (path)
-    return locate_file (source, path, claims, error);
+  if (path || !strstr (name, "://") || !gst_uri_is_valid (name))
+    return locate_file (source, path ? path : name, claims, error);
+  if (g_str_has_prefix (name, "fd://")) {
+    path = g_strconcat ("/dev/fd/", name + strlen ("fd://"), NULL);
+    msdag_claims_add_input (claims, path);
+  }
   source->uri = g_strdup (name);
   return TRUE;
 }
@@ -114,6 +115,7 @@ msdag_source_free (MsdagSource *source)
   g_free (source->name);
   g_free (source->uri);
   g_free (source->sigmf);
+  g_clear_pointer (&source->array, msdag_array_file_free);
   g_free (source);
 }
 
@@ -240,20 +242,37 @@ add_reader (MsdagSource *source, GstBin *pipeline, GError **error)
 static gboolean
 add_decoder (MsdagSource *source, GstBin *pipeline, GError **error)
 {
-  if (!(source->element = msdag_elements_add (pipeline, "uridecodebin", error)))
+  if (!(source->element = msdag_decoders_add (pipeline, source->uri, source->name, error)))
     return FALSE;
-  g_object_set (source->element, "uri", source->uri, NULL);
-  msdag_decoders_mend (source->element);
   g_object_connect (source->element, "signal::autoplug-continue", should_decode, source,
       "signal::autoplug-select", select_factory, source, "signal::pad-added", on_pad_added, source,
       "signal::no-more-pads", on_no_more_pads, source, NULL);
   return TRUE;
 }
 
+static gboolean
+add_array (MsdagSource *source, GstBin *pipeline, GError **error)
+{
+  const gboolean is_video = source->read & MSDAG_MEDIA_BIT (MSDAG_MEDIA_VIDEO);
+  GstCaps *caps = NULL;
+
+  if (source->read == MSDAG_MEDIA_BIT (MSDAG_MEDIA_AUDIO))
+    return msdag_array_file_ask_for_unpack (source->array, error);
+  source->element = msdag_array_file_add (source->array, pipeline, is_video ? &caps : NULL, error);
+  if (!source->element)
+    return FALSE;
+  add_stream (source, source->element->srcpads->data, caps,
+      is_video ? MSDAG_MEDIA_VIDEO : MSDAG_MEDIA_BYTES);
+  on_no_more_pads (source->element, source);
+  return TRUE;
+}
+
 gboolean
 msdag_source_add (MsdagSource *source, GstBin *pipeline, GError **error)
 {
-  if (!(source->read & DECODED ? add_decoder : add_reader) (source, pipeline, error))
+  if (source->array                ? !add_array (source, pipeline, error)
+          : source->read & DECODED ? !add_decoder (source, pipeline, error)
+                                   : !add_reader (source, pipeline, error))
     return FALSE;
   msdag_elements_set_subject (source->element, "read", source->name);
   return TRUE;

@@ -2,6 +2,7 @@
 /* One input: a file, a URI or standard input, and the streams that are in it. */
 #pragma once
 
+#include "cli/run/array.h"
 #include "cli/run/target.h"
 #include "ir/spec.h"
 
@@ -22,7 +23,8 @@ typedef struct {
 typedef struct {
   char *name; /* as it was typed */
   char *uri;
-  char *sigmf; /* the path of a recording's metadata, or NULL */
+  char *sigmf;           /* the path of a recording's metadata, or NULL */
+  MsdagArrayFile *array; /* for a .npy */
 
   /* Set before the start. These have a bit for each MsdagMedia. */
   guint read; /* what the graph can take */

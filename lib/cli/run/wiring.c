@@ -65,7 +65,12 @@ guess_spec (const MsdagTrack *stream, MsdagSpec *spec)
   g_autofree char *text = NULL;
   int a = 0, b = 0;
 
-  if (stream->media == MSDAG_MEDIA_VIDEO) {
+  if (fields && gst_structure_has_name (fields, "other/tensors")) {
+    g_auto (GStrv) sizes = g_strsplit (gst_structure_get_string (fields, "dimensions"), ":", 3);
+
+    text = g_strdup_printf (
+        "%s:%sx%sx%s", gst_structure_get_string (fields, "types"), sizes[1], sizes[2], sizes[0]);
+  } else if (stream->media == MSDAG_MEDIA_VIDEO) {
     gst_structure_get (fields, "width", G_TYPE_INT, &a, "height", G_TYPE_INT, &b, NULL);
     text = g_strdup_printf ("%s:%dx%d", gst_structure_get_string (fields, "format"), a, b);
   } else if (stream->media == MSDAG_MEDIA_AUDIO) {
@@ -73,6 +78,33 @@ guess_spec (const MsdagTrack *stream, MsdagSpec *spec)
     text = g_strdup_printf ("F32LE:%d:%d", a, b);
   }
   return msdag_spec_parse (spec, text ? text : "bytes", NULL);
+}
+
+/* Several films may keep one stream, and the graph may read it too, so it goes through a tee. */
+static GstPad *
+branch (MsdagJob *job, const MsdagTrack *stream, GError **error)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (stream->pad);
+  GstElement *tee =
+      peer ? GST_PAD_PARENT (peer) : msdag_elements_add (GST_BIN (job->pipeline), "tee", error);
+
+  if (!tee || (!peer && !msdag_elements_link (stream->pad, tee, error)))
+    return NULL;
+  return gst_element_request_pad_simple (tee, "src_%u");
+}
+
+/* A graph may draw a picture of its sound, and a film then keeps that sound too. */
+static gboolean
+link_stream (
+    MsdagJob *job, MsdagSource *source, const MsdagTrack *stream, GstPad *sink, GError **error)
+{
+  MsdagTrack copy = *stream;
+
+  if (stream->media != MSDAG_MEDIA_AUDIO || !(source->kept & AUDIO))
+    return msdag_source_link (source, stream, sink, error);
+
+  g_autoptr (GstPad) pad = copy.pad = branch (job, stream, error);
+  return pad && msdag_source_link (source, &copy, sink, error);
 }
 
 /* Links each input's stream to the element. `ir` stays NULL without outputs, or if the graph does
@@ -108,7 +140,7 @@ link_inputs (MsdagJob *job, MsdagIr **ir, GError **error)
       sink = gst_element_get_static_pad (resampler, "sink");
       specs[i].rate = specs[0].rate;
     }
-    if (!msdag_source_link (source, stream, sink, error))
+    if (!link_stream (job, source, stream, sink, error))
       return NULL;
     lead = lead ? lead : stream;
   }
@@ -124,23 +156,15 @@ find_result (const MsdagIr *ir, const MsdagFileOutput *output, MsdagMedia input)
   for (guint i = 0; ir && i < ir->outputs->len; i++) {
     const MsdagOutput *result = ir->outputs->pdata[i];
 
-    if (!result->is_report && g_str_equal (result->name, msdag_file_output_get_port (output)))
-      return result->spec.media;
+    if (result->is_report || !g_str_equal (result->name, msdag_file_output_get_port (output)))
+      continue;
+    /* A picture that came as a tensor leaves as one, unless downstream takes only video. */
+    return msdag_spec_has_tensor_frames (msdag_ir_lead (ir)) && held & VIDEO &&
+            !(held & MSDAG_MEDIA_BIT (result->spec.media))
+        ? MSDAG_MEDIA_VIDEO
+        : result->spec.media;
   }
   return ir || held & MSDAG_MEDIA_BIT (input) ? input : (MsdagMedia) g_bit_nth_lsf (held, -1);
-}
-
-/* Several films may keep one stream, so it goes through a tee. */
-static GstPad *
-branch (MsdagJob *job, const MsdagTrack *stream, GError **error)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (stream->pad);
-  GstElement *tee =
-      peer ? GST_PAD_PARENT (peer) : msdag_elements_add (GST_BIN (job->pipeline), "tee", error);
-
-  if (!tee || (!peer && !msdag_elements_link (stream->pad, tee, error)))
-    return NULL;
-  return gst_element_request_pad_simple (tee, "src_%u");
 }
 
 /* A film keeps all sound tracks beside a result that is video, and the picture beside sound. */
@@ -156,7 +180,8 @@ keep_streams (MsdagJob *job, MsdagFileOutput *film, MsdagMedia result, GError **
   for (guint i = 0; i < source->streams->len && !has_video; i++) {
     const MsdagTrack *stream = &g_array_index (source->streams, MsdagTrack, i);
 
-    if (stream->pad == job->lead || !(kept & MSDAG_MEDIA_BIT (stream->media)))
+    if (!(kept & MSDAG_MEDIA_BIT (stream->media)) ||
+        (stream->pad == job->lead && stream->media == MSDAG_MEDIA_VIDEO))
       continue;
 
     g_autoptr (GstPad) pad = branch (job, stream, error);
