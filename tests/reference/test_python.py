@@ -296,6 +296,7 @@ def test_a_mistake_is_an_exception_with_the_caret(tmp_path):
         ("in", [[1, 2]], {}, TypeError, "astype"),
         ("in", noise(2, 999), {"rate": 8000}, ValueError, "transpose"),
         ("in", noise(3, 9, 99), {}, ValueError, "transpose"),
+        ("unpack(in, 'ri8', 9)", bytes(8), {"rate": 8000}, ValueError, "leave rate= out"),
         ("in", bytes(8), {"rate": 8000}, TypeError, "call unpack"),
         ("unpack(in, 'ri8', 9)", [1, 2], {}, TypeError, "takes bytes"),
         ("in", noise(9), {"rate": 0.5}, ValueError, "whole number"),

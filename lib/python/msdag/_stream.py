@@ -66,6 +66,8 @@ class Stream:
                     "In Python, a graph with several inputs cannot unpack them. Pass arrays of "
                     "real or complex samples with rate=, and leave unpack out."
                 )
+            if any(unpacked) and rate is not None:
+                raise ValueError("this graph calls unpack, which sets the rate; leave rate= out")
             self._element.warn()
         self._takes_bytes = any(unpacked)
         self._takes_pictures = rate is None and not self._takes_bytes
