@@ -130,15 +130,16 @@ read_tensor (MsdagFormat *format, GError **error)
 
 /* Mono and stereo need none. */
 static gboolean
-has_valid_mask (const GstStructure *fields)
+has_valid_mask (const GstStructure *fields, int channels)
 {
   guint64 mask = 0;
-  int channels = 0;
 
-  gst_structure_get_int (fields, "channels", &channels);
   if (!gst_structure_get (fields, "channel-mask", GST_TYPE_BITMASK, &mask, NULL))
     return channels <= 2;
-  return __builtin_popcountll (mask) == channels;
+
+  g_autoptr (GEnumClass) positions = g_type_class_ref (GST_TYPE_AUDIO_CHANNEL_POSITION);
+  return __builtin_popcountll (mask) == channels &&
+      g_enum_get_value (positions, (int) g_bit_storage (mask) - 1) != NULL;
 }
 
 static gboolean
@@ -147,10 +148,14 @@ read_audio (MsdagFormat *format, GError **error)
   const GstAudioInfo *info = &format->audio;
   g_autoptr (GstCaps) caps = gst_caps_copy (format->caps);
   GstStructure *fields = gst_caps_get_structure (caps, 0);
+  int channels;
 
+  /* GStreamer crashes on a negative count. */
+  if (!gst_structure_get_int (fields, "channels", &channels) || channels < 1)
+    return refuse (format->caps, error);
   /* A graph ignores channel positions, so caps without a valid mask are read as unpositioned. A
    * valid mask is kept, because an audio meta must agree with the caps. */
-  if (!has_valid_mask (fields))
+  if (!has_valid_mask (fields, channels))
     gst_structure_set (fields, "channel-mask", GST_TYPE_BITMASK, (guint64) 0, NULL);
   if (!gst_audio_info_from_caps (&format->audio, caps))
     return refuse (format->caps, error);
