@@ -106,8 +106,11 @@ examine_file (const char *path)
 static gboolean
 needs_pixbuf (const MsdagStill *still, const char *uri)
 {
+  /* Some builds, such as conda-forge's, lack it. They still read an ordinary JPEG. */
+  g_autoptr (GstElementFactory) pixbuf = gst_element_factory_find (PIXBUF);
+
   return still->is_deep_png || still->is_keyed_png ||
-      (still->is_colour_jpeg &&
+      (still->is_colour_jpeg && pixbuf &&
           g_regex_match_simple ("\\.(jpe?g|jfif|mpo)$", uri, G_REGEX_CASELESS, 0));
 }
 
