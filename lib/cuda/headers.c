@@ -40,50 +40,65 @@ read_major_version (const char *folder)
   return version / 1000;
 }
 
-static char *
-find_matching (const char *folder, const char *pattern, int major)
+/* The folder with the runtime's headers, and its companions. */
+static GStrv
+list_folders (const char *runtime)
+{
+  g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
+
+  g_strv_builder_add (folders, runtime);
+  for (gsize i = 0; i < G_N_ELEMENTS (companions); i++) {
+    g_autofree char *folder = g_canonicalize_filename (companions[i], runtime);
+    if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+      g_strv_builder_add (folders, folder);
+  }
+  return g_strv_builder_end (folders);
+}
+
+/* Adds the folders of each set of headers that `pattern` finds. */
+static void
+add_matching (GPtrArray *sets, const char *folder, const char *pattern, int major)
 {
   g_autoptr (GString) escaped = g_string_new (NULL);
-  char *found = NULL;
   glob_t matches = { 0 };
 
   for (const char *at = folder; *at; at++)
     g_string_append_printf (escaped, "%s%c", strchr ("\\*?[", *at) ? "\\" : "", *at);
   g_string_append_printf (escaped, "/%s", pattern);
   glob (escaped->str, 0, NULL, &matches);
-  for (gsize i = 0; i < matches.gl_pathc && !found; i++)
-    if (read_major_version (matches.gl_pathv[i]) == major)
-      found = g_canonicalize_filename (matches.gl_pathv[i], NULL);
+  for (gsize i = 0; i < matches.gl_pathc; i++) {
+    g_autofree char *runtime = g_canonicalize_filename (matches.gl_pathv[i], NULL);
+    if (read_major_version (runtime) == major)
+      g_ptr_array_add (sets, list_folders (runtime));
+  }
   globfree (&matches);
-  return found;
 }
 
-static char *
-find_runtime_headers (const MsdagLibrary *nvrtc)
+/* The wheels that PyTorch installs have the runtime's headers, but not all that those include. */
+static gboolean
+is_complete (char **folders)
 {
-  g_autofree char *folder = g_path_get_dirname (nvrtc->path);
-  g_auto (GStrv) toolkits = msdag_library_list_toolkits ();
-  char *found = NULL;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (beside_nvrtc) && !found; i++)
-    found = find_matching (folder, beside_nvrtc[i], nvrtc->cuda_version);
-  for (char **toolkit = toolkits; *toolkit && !found; toolkit++)
-    found = find_matching (*toolkit, "include", nvrtc->cuda_version);
-  return found;
+  for (; *folders; folders++) {
+    g_autofree char *path = g_build_filename (*folders, "nv", "target", NULL);
+    if (g_file_test (path, G_FILE_TEST_EXISTS))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 GStrv
 msdag_cuda_find_headers (const MsdagLibrary *nvrtc)
 {
-  g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
-  g_autofree char *runtime = find_runtime_headers (nvrtc);
+  g_autoptr (GPtrArray) sets = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+  g_autofree char *folder = g_path_get_dirname (nvrtc->path);
+  g_auto (GStrv) toolkits = msdag_library_list_toolkits ();
 
-  if (runtime)
-    g_strv_builder_add (folders, runtime);
-  for (gsize i = 0; runtime && i < G_N_ELEMENTS (companions); i++) {
-    g_autofree char *folder = g_canonicalize_filename (companions[i], runtime);
-    if (g_file_test (folder, G_FILE_TEST_IS_DIR))
-      g_strv_builder_add (folders, folder);
-  }
-  return g_strv_builder_end (folders);
+  for (gsize i = 0; i < G_N_ELEMENTS (beside_nvrtc); i++)
+    add_matching (sets, folder, beside_nvrtc[i], nvrtc->cuda_version);
+  for (char **toolkit = toolkits; *toolkit; toolkit++)
+    add_matching (sets, *toolkit, "include", nvrtc->cuda_version);
+  for (guint i = 0; i < sets->len; i++)
+    if (is_complete (g_ptr_array_index (sets, i)))
+      return g_ptr_array_steal_index (sets, i);
+  return sets->len > 0 ? g_ptr_array_steal_index (sets, 0) : g_new0 (char *, 1);
 }

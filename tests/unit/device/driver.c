@@ -184,8 +184,10 @@ test_header_layouts (void)
   plant ("kit [1]/include/cccl/nv/target", "");
   g_assert_cmpstr (find_headers ("kit [1]/lib64", "kit [1]/include", 12040), ==,
       "/kit [1]/include, /kit [1]/include/cccl");
+  plant ("usr/include/nv/target", "");
   g_assert_cmpstr (
       find_headers ("usr/lib/x86_64-linux-gnu", "usr/include", 12000), ==, "/usr/include");
+  plant ("conda/targets/sbsa-linux/include/nv/target", "");
   g_assert_cmpstr (find_headers ("conda/lib", "conda/targets/sbsa-linux/include", 12090), ==,
       "/conda/targets/sbsa-linux/include");
   plant ("nvidia/cuda_cccl/include/nv/target", "");
@@ -194,8 +196,12 @@ test_header_layouts (void)
 
   g_assert_null (strstr (find_headers ("mixed/lib", "mixed/include", 13000), "mixed"));
   set_variable ("CUDA_HOME", scratch_path ("home"));
+  plant ("home/include/nv/target", "");
   g_assert_true (
       g_str_has_suffix (find_headers ("mixed/lib", "home/include", 12060), "/home/include"));
+  /* Headers without libcu++ give way to a whole toolkit. */
+  g_assert_true (
+      g_str_has_suffix (find_headers ("torch/lib", "torch/include", 12060), "/home/include"));
 }
 
 static void
