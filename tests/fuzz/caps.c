@@ -45,13 +45,16 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 
   if (request.backend == NULL)
     set_up ();
-  if (lines[0] == NULL || !g_str_is_ascii (text))
+  /* GStreamer parses a list that holds NULL, but cannot print it. */
+  if (lines[0] == NULL || !g_str_is_ascii (text) || strstr (text, "NULL"))
     return 0;
 
   g_autoptr (GstCaps) input = parse_caps (lines[0]);
   g_autoptr (GstCaps) downstream = lines[1] != NULL ? parse_caps (lines[1]) : NULL;
   if (input == NULL || !gst_caps_is_fixed (input))
     return 0;
+  /* GStreamer itself warns of a mode that it does not know. */
+  gst_structure_remove_field (gst_caps_get_structure (input, 0), "multiview-mode");
   request.caps = input;
   g_hash_table_insert (request.downstream, (char *) MSDAG_MAIN_OUTPUT, downstream);
   for (guint i = 0; i < G_N_ELEMENTS (graphs); i++) {
