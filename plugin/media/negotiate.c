@@ -287,7 +287,11 @@ msdag_negotiate_output (MsdagFormat *format, const MsdagOutput *output, const Ms
 
   if (!caps)
     caps = choose_caps (output, input, peer, FALSE, &reason);
-  if (!caps && !(media == MSDAG_MEDIA_BYTES && suits_parser (output, input, peer, &caps))) {
+
+  const gboolean is_found =
+      caps || (media == MSDAG_MEDIA_BYTES && suits_parser (output, input, peer, &caps));
+  /* A field whose list is empty allows nothing, and so has not been fixed. */
+  if (!is_found || (caps && !gst_caps_is_fixed (caps))) {
     g_autoptr (GstCaps) ours = gst_caps_new_full (describe (&output->spec), NULL);
     return msdag_negotiate_refuse (output->name, ours, peer, reason, error);
   }
