@@ -50,10 +50,16 @@ static GMutex servers_lock;
 static GSList *servers;
 
 static void
+free_ends (Server *server)
+{
+  g_clear_pointer (&server->ends[0], msdag_event_free);
+  g_clear_pointer (&server->ends[1], msdag_event_free);
+}
+
+static void
 server_free (Server *server)
 {
-  msdag_event_free (server->ends[0]);
-  msdag_event_free (server->ends[1]);
+  free_ends (server);
   g_clear_pointer (&server->pool, msdag_runner_pool_free);
   g_ptr_array_unref (server->batch);
   g_mutex_clear (&server->lock);
@@ -139,8 +145,11 @@ msdag_model_client_free (MsdagModelClient *client)
   const gboolean is_last = --server->n_clients == 0;
   if (is_last)
     servers = g_slist_remove (servers, server);
-  if (is_last && server->is_worth_keeping)
+  if (is_last && server->is_worth_keeping) {
+    /* They need the pool's device, which another thread may close as soon as it is a spare. */
+    free_ends (server);
     msdag_spares_keep (g_steal_pointer (&server->pool));
+  }
   g_mutex_unlock (&servers_lock);
   if (is_last)
     server_free (server);
