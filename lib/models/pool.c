@@ -154,9 +154,25 @@ keep_runner (MsdagRunnerPool *pool, Load *load, GError **error)
   return TRUE;
 }
 
+/* The runtime does not tell a lack of memory from other failures. */
+static void
+retry_with_room (Load *loads, guint count, gboolean (*make_room) (void))
+{
+  gboolean has_room = FALSE;
+
+  for (guint i = 0; i < count; i++) {
+    if (loads[i].runner != NULL || loads[i].error->code == MSDAG_ERROR_FILE)
+      continue;
+    if (!has_room && !(has_room = make_room ()))
+      return;
+    g_clear_error (&loads[i].error);
+    make_runner (&loads[i]);
+  }
+}
+
 /* cuDNN takes seconds of one core to plan a model for one size, so the sizes load side by side. */
 static gboolean
-add_runners (MsdagRunnerPool *pool, gint64 items, GError **error)
+add_runners (MsdagRunnerPool *pool, gint64 items, gboolean (*make_room) (void), GError **error)
 {
   Load loads[MOST_RUNNERS];
   guint count = 0;
@@ -174,6 +190,7 @@ add_runners (MsdagRunnerPool *pool, gint64 items, GError **error)
     else
       make_runner (&loads[i]);
   }
+  retry_with_room (loads, count, make_room);
 
   msdag_device_enter (pool->setup.device);
   for (guint i = 0; i < count; i++) {
@@ -186,7 +203,8 @@ add_runners (MsdagRunnerPool *pool, gint64 items, GError **error)
 }
 
 gboolean
-msdag_runner_pool_grow (MsdagRunnerPool *pool, gint64 items, GError **error)
+msdag_runner_pool_grow (
+    MsdagRunnerPool *pool, gint64 items, gboolean (*make_room) (void), GError **error)
 {
   gboolean ok = TRUE;
 
@@ -194,7 +212,7 @@ msdag_runner_pool_grow (MsdagRunnerPool *pool, gint64 items, GError **error)
     g_mutex_lock (&pool->growing);
     const guint last = get_last_size (pool);
     if (find_next_size (pool, last, items) != 0)
-      ok = add_runners (pool, last > 0 ? HEADROOM * items : items, error);
+      ok = add_runners (pool, last > 0 ? HEADROOM * items : items, make_room, error);
     g_mutex_unlock (&pool->growing);
   }
   return ok;

@@ -17,7 +17,8 @@ gboolean msdag_runner_pool_suits (const MsdagRunnerPool *pool, const MsdagFittin
     const MsdagDeviceInfo *like, gboolean as_graphs);
 MsdagDevice *msdag_runner_pool_get_device (const MsdagRunnerPool *pool);
 /* Loads runners for batches of up to `items`, as far as that pays and the model allows. It fails
- * only if there is none at all. */
-gboolean msdag_runner_pool_grow (MsdagRunnerPool *pool, gint64 items, GError **error);
+ * only if there is none at all. A load that fails is tried again if `make_room` frees anything. */
+gboolean msdag_runner_pool_grow (
+    MsdagRunnerPool *pool, gint64 items, gboolean (*make_room) (void), GError **error);
 /* The smallest that takes `items`, or else the largest. */
 MsdagRunner *msdag_runner_pool_pick (MsdagRunnerPool *pool, gint64 items);

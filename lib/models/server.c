@@ -95,18 +95,6 @@ find_server (
   return server;
 }
 
-/* What stands in the way may be the memory of models that nobody uses. */
-static gboolean
-grow (Server *server, gint64 items, GError **error)
-{
-  if (msdag_runner_pool_grow (server->pool, items, error))
-    return TRUE;
-  if (!msdag_spares_unload ())
-    return FALSE;
-  g_clear_error (error);
-  return msdag_runner_pool_grow (server->pool, items, error);
-}
-
 MsdagModelClient *
 msdag_model_client_new (const MsdagFitting *fitting, MsdagDevice *device, gint64 capacity,
     gboolean as_graph, GError **error)
@@ -128,7 +116,8 @@ msdag_model_client_new (const MsdagFitting *fitting, MsdagDevice *device, gint64
   MsdagModelClient *client = g_new (MsdagModelClient, 1);
   *client = (MsdagModelClient){ server, capacity, msdag_event_new (device, TRUE, error) };
   g_cond_init (&client->woken);
-  if (client->ready == NULL || !grow (server, wanted, error)) {
+  if (client->ready == NULL ||
+      !msdag_runner_pool_grow (server->pool, wanted, msdag_spares_unload, error)) {
     server->is_worth_keeping = FALSE;
     g_clear_pointer (&client, msdag_model_client_free);
   }
