@@ -1,5 +1,5 @@
 foreach name : ['caps', 'cube', 'exif', 'graph', 'kernel', 'labels', 'metas', 'options', 'packets',
-    'params', 'sigmf', 'spec', 'table', 'tasks']
+    'params', 'png', 'sigmf', 'spec', 'table', 'tasks']
   # `msdag run` loads the plugin.
   links = {'dependencies': element_dep, 'link_with': commands,
     'link_depends': name == 'options' ? plugin : []}

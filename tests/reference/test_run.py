@@ -4,7 +4,6 @@
 import json
 import subprocess
 
-import cv2
 import numpy as np
 import pytest
 from msdag_runs import BARS, COLOURS, FRAMES, decode, ffmpeg, make_film, make_png, probe, run, tone
@@ -142,14 +141,6 @@ def test_a_picture_is_read_as_pillow_reads_it(name, mode, options):
     expected = np.rot90(np.asarray(Image.open(name).convert("RGBA"), int), -1)
     read = np.asarray(Image.fromarray(np.load("b.npy")).convert("RGBA"))
     np.testing.assert_allclose(read, expected, atol=1)
-
-
-@pytest.mark.parametrize("channels", [3, pytest.param(4, marks=thorough)])
-def test_a_colour_png_of_16_bits_keeps_its_colours(channels):
-    picture = noise((5, 7, channels), np.uint16)
-    cv2.imwrite("a.png", picture[..., [2, 1, 0, 3][:channels]])
-    assert b"read with 8" in run("in", "a.png", "-o", "b.npy").stderr
-    np.testing.assert_allclose(np.load("b.npy"), picture / 257, atol=1)
 
 
 @pytest.mark.parametrize(

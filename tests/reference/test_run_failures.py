@@ -99,9 +99,7 @@ def test_a_picture_that_would_be_misread_is_refused():
     Image.new("RGBA", (9, 9)).save("alpha.tiff")
     assert "TIFF with more than 8 bits" in refusal(3, "in", "deep.tiff")
     assert "TIFF with alpha" in refusal(3, "in", "alpha.tiff")
-    piped = ffmpeg(f"-i {make_png()} -pix_fmt rgb48be -c:v png -f image2pipe -")
-    assert "PNG with 16 bits" in refusal(3, "in", "-", input=piped)
-    Path("cut.jpg").write_bytes(ffmpeg("-i bars.png -f mjpeg -")[:-20])
+    Path("cut.jpg").write_bytes(ffmpeg(f"-i {make_png()} -f mjpeg -")[:-20])
     assert "cut short" in refusal(3, "in", "cut.jpg")
     np.save("turned.npy", np.ones((5, 6)).T)
     assert "Fortran order" in refusal(3, "in", "turned.npy")
@@ -126,7 +124,7 @@ def test_a_replaced_output_keeps_its_link_and_its_mode():
 def test_a_missing_codec_is_named_with_its_package(tmp_path_factory):
     system = subprocess.check_output(["pkg-config", "--variable=pluginsdir", "gstreamer-1.0"])
     plugins = tmp_path_factory.mktemp("plugins")
-    for name in ["coreelements", "playback", "typefindfunctions", "isomp4", "matroska", "png"]:
+    for name in ["coreelements", "playback", "typefindfunctions", "isomp4", "matroska"]:
         (plugins / f"libgst{name}.so").symlink_to(f"{system.decode().strip()}/libgst{name}.so")
     few = {"GST_PLUGIN_SYSTEM_PATH": str(plugins), "GST_REGISTRY": str(plugins / "registry")}
     make_film("a.mp4")

@@ -14,8 +14,6 @@ find_fault (const MsdagStill *still, gboolean is_whole)
   if (still->tiff_fault)
     return g_strdup_printf (
         "GStreamer misreads a TIFF with %s. Convert it to PNG first.", still->tiff_fault);
-  if (still->is_deep_png && !is_whole)
-    return g_strdup ("GStreamer misreads a colour PNG with 16 bits, unless it is a file.");
   return g_strdup (still->is_cut_jpeg && is_whole ? "the JPEG is cut short." : NULL);
 }
 
@@ -39,9 +37,6 @@ examine_input (GstPad *pad, GstPadProbeInfo *info, gpointer known)
     GST_ELEMENT_ERROR (decoder, STREAM, DECODE, ("%s", fault), (NULL));
     return GST_PAD_PROBE_DROP;
   }
-  if (still.is_deep_png)
-    GST_ELEMENT_WARNING (decoder, STREAM, DECODE,
-        ("A colour PNG of 16 bits is read with 8. To keep all 16, save it as .npy."), (NULL));
   if (still.orientation)
     gst_pad_send_event (pad,
         gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, still.orientation, NULL)));
@@ -94,24 +89,21 @@ examine_file (const char *path)
 
   const MsdagStill still = msdag_still_examine (
       (const guint8 *) g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
-  return still.orientation || still.is_colour_jpeg || still.is_cut_jpeg || still.is_deep_png ||
-          still.is_keyed_png || still.tiff_fault
+  return still.orientation || still.is_colour_jpeg || still.is_cut_jpeg || still.tiff_fault
       ? g_memdup2 (&still, sizeof still)
       : NULL;
 }
 
 /* jpegdec reduces all chroma to 4:2:0, cannot read CMYK, and takes the gain map in a phone's
- * photograph for a second frame. But only it reads Motion JPEG, so the file's name decides. pngdec
- * ignores a transparent colour, and in GStreamer 1.22 it mixes up the channels of 16 bits. */
+ * photograph for a second frame. But only it reads Motion JPEG, so the file's name decides. */
 static gboolean
 needs_pixbuf (const MsdagStill *still, const char *uri)
 {
   /* Some builds, such as conda-forge's, lack it. They still read an ordinary JPEG. */
   g_autoptr (GstElementFactory) pixbuf = gst_element_factory_find (PIXBUF);
 
-  return still->is_deep_png || still->is_keyed_png ||
-      (still->is_colour_jpeg && pixbuf &&
-          g_regex_match_simple ("\\.(jpe?g|jfif|mpo)$", uri, G_REGEX_CASELESS, 0));
+  return still->is_colour_jpeg && pixbuf &&
+      g_regex_match_simple ("\\.(jpe?g|jfif|mpo)$", uri, G_REGEX_CASELESS, 0);
 }
 
 /* decodebin would never give it a JPEG. */

@@ -2,6 +2,9 @@
 /* Makes and links elements, and translates their errors. */
 #include "cli/run/elements.h"
 
+#include "cli/run/png-decoder.h"
+#include "cli/run/png-encoder.h"
+
 #include <string.h>
 
 #define PLUGIN_FILE "libgstmsdag.so"
@@ -17,9 +20,9 @@ static const struct {
       "application/ogg "
       "audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora " },
   { "gstreamer1.0-plugins-good",
-      " mp4mux qtmux matroskamux wavenc wavparse gdkpixbufdec pngenc jpegenc video/quicktime "
+      " mp4mux qtmux matroskamux wavenc wavparse gdkpixbufdec jpegenc video/quicktime "
       "audio/x-m4a "
-      "video/x-matroska video/webm video/x-msvideo video/x-flv audio/x-wav audio/x-flac image/png "
+      "video/x-matroska video/webm video/x-msvideo video/x-flv audio/x-wav audio/x-flac "
       "image/bmp image/tiff image/jpeg video/x-vp8 video/x-vp9 application/x-id3 application/x-rtp "
       "http https rtsp "
       "udp " },
@@ -61,6 +64,9 @@ msdag_elements_init (GError **error)
 
   if (!gst_init_check (NULL, NULL, error))
     return FALSE;
+
+  gst_element_register (NULL, "msdagpngdec", GST_RANK_PRIMARY + 1, msdag_png_decoder_get_type ());
+  gst_element_register (NULL, MSDAG_PNG_ENCODER_NAME, GST_RANK_NONE, msdag_png_encoder_get_type ());
 
   /* It reads BMP and TIFF, but is never chosen at its own rank. */
   g_autoptr (GstElementFactory) pictures = gst_element_factory_find ("gdkpixbufdec");

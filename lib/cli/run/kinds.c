@@ -3,6 +3,7 @@
 #include "cli/run/kinds.h"
 
 #include "cli/run/npy.h"
+#include "cli/run/png-encoder.h"
 #include "cli/run/source.h"
 
 #include <string.h>
@@ -29,8 +30,9 @@ static const MsdagKind kinds[] = {
   { " .mp4 .m4v ", FILM, "mp4mux", .is_film = TRUE },
   { " .mov ", FILM, "qtmux", .is_film = TRUE },
   { " .mkv ", FILM, "matroskamux", .is_film = TRUE },
-  { " .png ", VIDEO, PROGRESSIVE "format={ RGB, RGBA, GRAY8, GRAY16_BE }, colorimetry=sRGB",
-      .video_encoders = LINES ("pngenc"), .video_codec = "PNG", .writing = MSDAG_WRITE_PICTURE },
+  { " .png ", VIDEO, PROGRESSIVE "format=" MSDAG_PNG_FORMATS ", colorimetry=sRGB",
+      .video_encoders = LINES (MSDAG_PNG_ENCODER_NAME), .video_codec = "PNG",
+      .writing = MSDAG_WRITE_PICTURE },
   /* JFIF is BT.601's matrix at full range. jpegenc writes whatever it gets. */
   { " .jpg .jpeg ", VIDEO, PROGRESSIVE "format={ Y444, GRAY8 }, colorimetry=1:4:7:1",
       .video_encoders = LINES ("jpegenc quality=92 idct-method=islow"), .video_codec = "JPEG",

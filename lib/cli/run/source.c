@@ -152,9 +152,10 @@ select_factory (GstElement *decoder, GstPad *pad, GstCaps *caps, GstElementFacto
   if (!((source->read | source->kept) & media) &&
       gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_DECODER))
     return AUTOPLUG_EXPOSE;
-  /* These need a file in one piece, and no parser gives them that. gdkpixbufdec comes next. */
-  if (g_strv_contains (
-          (const char *[]){ "avdec_bmp", "avdec_tiff", NULL }, GST_OBJECT_NAME (factory)))
+  /* The first two need a file in one piece, and no parser gives them that. gdkpixbufdec comes next.
+   * pngparse would hide a file that is cut short. */
+  if (g_strv_contains ((const char *[]){ "avdec_bmp", "avdec_tiff", "pngparse", NULL },
+          GST_OBJECT_NAME (factory)))
     return AUTOPLUG_SKIP;
   return AUTOPLUG_TRY;
 }

@@ -9,10 +9,6 @@
 #define JPEG_APP1 0xe1
 #define JPEG_SCAN 0xda
 #define JPEG_END "\xff\xd9"
-#define PNG_DEPTH 24
-#define PNG_COLOUR_TYPE 25
-#define PNG_GREY 0
-#define PNG_PALETTE 3
 #define TIFF_ENTRY_SIZE 12
 #define TIFF_BITS 0x0102
 #define TIFF_ORIENTATION 0x0112
@@ -99,16 +95,10 @@ examine_jpeg (MsdagStill *still, File file)
 static void
 examine_png (MsdagStill *still, File file)
 {
-  const gsize type = read_number (file, PNG_COLOUR_TYPE, 1);
-  const gboolean is_deep = read_number (file, PNG_DEPTH, 1) == 16;
-
-  still->is_deep_png = is_deep && type != PNG_GREY;
   for (gsize at = 8; at < file.size && !has_word (file, at + 4, "IEND");
-       at += 12 + read_number (file, at, 4)) {
+       at += 12 + read_number (file, at, 4))
     if (has_word (file, at + 4, "eXIf"))
       still->orientation = read_orientation (open_tiff (file, at + 8));
-    still->is_keyed_png |= has_word (file, at + 4, "tRNS") && type != PNG_PALETTE && !is_deep;
-  }
 }
 
 /* A chunk is a name, a length, and its data padded to an even length. */

@@ -8,8 +8,6 @@ typedef struct {
   const char *orientation; /* as the value of GStreamer's tag, or NULL if it is upright */
   gboolean is_colour_jpeg;
   gboolean is_cut_jpeg;   /* the bytes end inside its pixels */
-  gboolean is_deep_png;   /* it has 16 bits, and colour or alpha */
-  gboolean is_keyed_png;  /* one of its colours is transparent */
   const char *tiff_fault; /* a feature that would be misread, such as "alpha", or NULL */
 } MsdagStill;
 
