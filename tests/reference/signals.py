@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 from harness import assert_close, audio_caps, chunks, run
 from scipy import signal
+from scipy.io import wavfile
 
 RATE = 48000
 
@@ -108,6 +109,22 @@ def frames(x, size, hop=None):
     return np.lib.stride_tricks.sliding_window_view(x, size, axis=0)[:: hop or size]
 
 
+def _stft_options(x, size, hop, window):
+    return {"window": window, "nperseg": size, "noverlap": size - hop}, not np.iscomplexobj(x)
+
+
+def stft(x, size, hop, window="hann", boundary="zeros"):
+    options, real = _stft_options(x, size, hop, window)
+    spectra = signal.stft(x.T, **options, return_onesided=real, boundary=boundary)[2]
+    return np.moveaxis(spectra, -1, 0) * signal.get_window(window, size).sum()
+
+
+def istft(spectra, x, size, hop, window="hann"):
+    options, real = _stft_options(x, size, hop, window)
+    scaled = np.moveaxis(spectra, 0, -1) / signal.get_window(window, size).sum()
+    return signal.istft(scaled, **options, input_onesided=real)[1].T[: len(x)]
+
+
 def psd(x, size, hop=None, window="hann", average=1, rate=RATE):
     """Welch's estimate of each stretch of `average` frames; the last may be shorter."""
     hop, is_complex = hop or -(-size // 2), np.iscomplexobj(x)
@@ -150,3 +167,21 @@ def to_cu8(z):
 
 def from_cu8(data):
     return ((np.frombuffer(data, np.uint8) - 127.5) / 127.5).view(complex)[:, None]
+
+
+def write_wav(path, rate, x):
+    """Returns what the file holds, as (samples, channels) at full scale 1."""
+    wavfile.write(path, rate, np.rint(x * 32767).astype(np.int16))
+    return read_wav(path)[1]
+
+
+def read_wav(path):
+    rate, levels = wavfile.read(path)
+    return rate, levels.reshape(len(levels), -1) / 2.0 ** (8 * levels.itemsize - 1)
+
+
+def fit_tone(sound, hz):
+    """The tone's amplitude, and its power over that of all else in dB."""
+    angle = 2 * np.pi * hz * np.arange(len(sound)) / RATE
+    weights, [rest], *_ = np.linalg.lstsq(np.c_[np.cos(angle), np.sin(angle)], sound, rcond=None)
+    return np.hypot(*weights), 10 * np.log10(np.sum(weights**2) / 2 * len(sound) / rest)

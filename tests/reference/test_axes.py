@@ -17,10 +17,10 @@ from harness import (
     random_images,
     run,
 )
+from interlaced_clips import PROGRESSIVE, Clip, assert_frames
+from manual import run_page
 from scipy import ndimage
 from signals import run_many
-from test_manual import run_page
-from test_video_fields import PROGRESSIVE, Clip, assert_frames
 from video_reference import Video
 
 Y, X, C, N = 1, 2, 3, 4

@@ -6,9 +6,9 @@ import light_reference
 import numpy as np
 import pytest
 from harness import ElementError, Set, assert_close, image_input, random_images, run, usually
+from interlaced_clips import Clip
 from light_reference import BT709, BT2020, PQ, SDR
 from PIL import Image
-from test_video_fields import Clip
 from video_reference import Video
 from video_runs import run_each
 

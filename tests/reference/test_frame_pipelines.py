@@ -6,8 +6,7 @@ import signals as ref
 from commands import launch
 from harness import assert_close
 from scipy import ndimage, signal
-from test_frames import istft, stft
-from test_signal_pipelines import fit_tone, read_wav, write_wav
+from signals import fit_tone, istft, read_wav, stft, write_wav
 
 
 def test_the_spectral_gate_returns_the_sound_with_less_noise(tmp_path):

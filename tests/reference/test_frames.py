@@ -19,7 +19,7 @@ from harness import (
     usually,
 )
 from scipy import signal
-from signals import RATE, as_text, check, noise
+from signals import RATE, as_text, check, istft, noise, stft
 from video_reference import Video
 
 # The buffers' length and the batch size. A batch of 7 has the smallest rings.
@@ -43,22 +43,6 @@ def overlap_add(frames, hop):
     for k, frame in enumerate(frames):
         total[k * hop : k * hop + size] += frame.T
     return total
-
-
-def scipy_options(x, size, hop, window):
-    return {"window": window, "nperseg": size, "noverlap": size - hop}, not np.iscomplexobj(x)
-
-
-def stft(x, size, hop, window="hann", boundary="zeros"):
-    options, real = scipy_options(x, size, hop, window)
-    spectra = signal.stft(x.T, **options, return_onesided=real, boundary=boundary)[2]
-    return np.moveaxis(spectra, -1, 0) * signal.get_window(window, size).sum()
-
-
-def istft(spectra, x, size, hop, window="hann"):
-    options, real = scipy_options(x, size, hop, window)
-    scaled = np.moveaxis(spectra, 0, -1) / signal.get_window(window, size).sum()
-    return signal.istft(scaled, **options, input_onesided=real)[1].T[: len(x)]
 
 
 def held(slow, count, each, lead=0):

@@ -4,30 +4,16 @@
 The indented commands, which build the project and set up a shell, are what `.ci/run` itself runs.
 """
 
-import re
 import wave
 
 import cv2
 import numpy as np
 import pytest
 from commands import shell
-from harness import BACKEND, ROOT, ElementError, run_images
+from harness import ROOT, ElementError, run_images
 from links import find_dead_links
+from manual import blocks, run_page
 from scipy.io import wavfile
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
-
-
-def run_page(page, folder):
-    """Returns what each block printed. Windows and speakers become files, numbered by block."""
-    printed = []
-    for number, block in enumerate(blocks(page, "sh")):
-        block = re.sub(r"auto(video|audio)sink", f"filesink location=played-{number}", block)
-        block = block.replace("msdag run ", f"msdag run --set backend={BACKEND} ")
-        printed.append(shell(block.replace("! msdagbin", f"! msdagbin backend={BACKEND}"), folder))
-    return printed
 
 
 def test_the_readme(tmp_path):

@@ -15,8 +15,8 @@ from harness import (
     run_images,
     usually,
 )
+from manual import run_page
 from scipy import ndimage
-from test_manual import run_page
 from video_reference import Video
 from video_runs import run_each
 

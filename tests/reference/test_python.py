@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from commands import shell
 from harness import BACKEND, ROOT, assert_close, usually
+from manual import blocks
 from rig import library
 from scipy import ndimage, signal
 
@@ -370,12 +371,11 @@ pushed.acquire()
 
 @pytest.mark.thorough
 def test_the_manual(tmp_path):
-    page = (ROOT / "docs/python.md").read_text()
-    code = "".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    code = "".join(blocks("docs/python.md", "python"))
     stated = re.findall(r"^ *print\(.*\)  # (.*)$", code, re.M)
     *printed, message = python(code + "print(message)", tmp_path).split("\n", len(stated))
     assert printed == stated
-    assert f"```\n{message}```" in page
+    assert f"```\n{message}```" in (ROOT / "docs/python.md").read_text()
 
 
 def test_the_version_is_the_projects():

@@ -8,7 +8,7 @@ import pytest
 import signals as ref
 from commands import launch
 from harness import PIPELINES, assert_close, audio_caps, chunks, run
-from scipy.io import wavfile
+from signals import fit_tone, read_wav, write_wav
 
 RADIO_RATE = 2400000
 
@@ -24,24 +24,6 @@ def receive_fm(capture, tune):
     station = ref.shift(ref.from_cu8(capture), -tune, RADIO_RATE)
     frequency = ref.fm_demod(ref.lowpass(station, 100e3, 101, 10, RADIO_RATE), 75e3, 240000)
     return ref.ema(ref.lowpass(frequency, 15e3, 101, 5, 240000), 0.24).ravel()
-
-
-def fit_tone(sound, hz):
-    """The tone's amplitude, and its power over that of all else in dB."""
-    angle = 2 * np.pi * hz * np.arange(len(sound)) / 48000
-    weights, [rest], *_ = np.linalg.lstsq(np.c_[np.cos(angle), np.sin(angle)], sound, rcond=None)
-    return np.hypot(*weights), 10 * np.log10(np.sum(weights**2) / 2 * len(sound) / rest)
-
-
-def write_wav(path, rate, x):
-    """Returns what the file holds, as (samples, channels) at full scale 1."""
-    wavfile.write(path, rate, np.rint(x * 32767).astype(np.int16))
-    return read_wav(path)[1]
-
-
-def read_wav(path):
-    rate, levels = wavfile.read(path)
-    return rate, levels.reshape(len(levels), -1) / 2.0 ** (8 * levels.itemsize - 1)
 
 
 def test_the_fm_receiver_plays_a_stations_tone(tmp_path):
