@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Test signals, reference answers in double precision, and a way to run many graphs as one."""
+"""Test signals, their files, and reference answers in double precision."""
 
 from itertools import accumulate
 
 import numpy as np
-from harness import assert_close, audio_caps, chunks, run
 from scipy import signal
 from scipy.io import wavfile
 
@@ -23,47 +22,6 @@ def noise(count, channels=1, seed=0, is_complex=False):
 
 def as_text(numbers):
     return "[" + ", ".join(repr(float(number)) for number in numbers) + "]"
-
-
-def run_many(source, expressions, caps, buffers, **options):
-    """Runs `x = source` and each expression as one graph; returns a tensor's or bytes' Output."""
-    names = [f"o{i}" for i in range(1, len(expressions))]
-    lines = [f"output {name} = {text}" for name, text in zip(names, expressions[1:], strict=True)]
-    graph = "\n".join([f"x = {source}", *lines, f"out = {expressions[0]}"])
-    result = run(graph, caps, buffers, outputs=names, **options)
-    return [result.outputs[name] for name in ["out", *names]]
-
-
-def evaluate(expressions, x, chunk=None, rate=RATE, **options):
-    """The bytes that each expression gives, where the graph's `x` is the samples `x`."""
-    if np.iscomplexobj(x):
-        source, caps, stored = f"unpack(in, 'cf32', {rate}, {x.shape[1]})", None, "<c8"
-    else:
-        source, caps, stored = "in", audio_caps("F32LE", rate, x.shape[1]), "<f4"
-    outputs = run_many(source, expressions, caps, chunks(x.astype(stored), chunk), **options)
-    return [output.data for output in outputs]
-
-
-def packed(cases):
-    return [f"({text}) | pack('{'cf32' if np.iscomplexobj(y) else 'rf32'}')" for text, y in cases]
-
-
-def compare(cases, results, tolerance=1e-5):
-    for (text, expected), data in zip(cases, results, strict=True):
-        actual = np.frombuffer(data, "<c8" if np.iscomplexobj(expected) else "<f4")
-        interleaved = expected.swapaxes(1, 2) if expected.ndim == 3 else expected
-        try:
-            assert_close(actual, interleaved.ravel(), tolerance)
-        except AssertionError as error:
-            raise AssertionError(f"{text[:200]}: {error}") from None
-
-
-def check(cases, x, tolerance=1e-5, **options):
-    """`cases` maps expressions in `x` to their answers, of shape (items, channels[, n])."""
-    cases = list(cases.items())
-    results = evaluate(packed(cases), x, **options)
-    compare(cases, results, tolerance)
-    return results
 
 
 def recur(step, items, start=0):

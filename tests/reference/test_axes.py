@@ -20,7 +20,7 @@ from harness import (
 from interlaced_clips import PROGRESSIVE, Clip, assert_frames
 from manual import run_page
 from scipy import ndimage
-from signals import run_many
+from signal_runs import run_many
 from video_reference import Video
 
 Y, X, C, N = 1, 2, 3, 4

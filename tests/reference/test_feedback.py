@@ -10,23 +10,17 @@ from commands import launch, shell
 from harness import ElementError, Flush, Set, assert_close, audio_caps, chunks, run
 from scipy import ndimage, signal
 from scipy.io import wavfile
+from signal_runs import compare, evaluate, packed
 from signals import RATE, recur
 
 
-def check_graphs(cases, x, tolerance=1e-5, cuts=(None, 37)):
+def check_graphs(cases, x, cuts=(None, 37)):
     """`cases` maps statements in `x` to their answer for `y`. All cuts must give equal bytes."""
-    is_complex = np.iscomplexobj(x)
-    source = f"unpack(in, 'cf32', {RATE}, {x.shape[1]})" if is_complex else "in"
-    source += "\nkernel back(s) { return s(0) - s(2); }"
-    source += "".join(f"\ndef f{i}(x) = {{ {body}; y }}" for i, body in enumerate(cases))
-    calls = ref.packed((f"f{i}(x)", y) for i, y in enumerate(cases.values()))
-    caps = None if is_complex else audio_caps("F32LE", RATE, x.shape[1])
-    samples = x.astype("<c8" if is_complex else "<f4")
-    results = [
-        [output.data for output in ref.run_many(source, calls, caps, chunks(samples, cut))]
-        for cut in cuts
-    ]
-    ref.compare(cases.items(), results[0], tolerance)
+    header = "kernel back(s) { return s(0) - s(2); }"
+    header += "".join(f"\ndef f{i}(x) = {{ {body}; y }}" for i, body in enumerate(cases))
+    calls = packed((f"f{i}(x)", y) for i, y in enumerate(cases.values()))
+    results = [evaluate(calls, x, cut, header) for cut in cuts]
+    compare(cases.items(), results[0])
     assert all(result == results[0] for result in results)
 
 
@@ -262,7 +256,7 @@ def test_a_pll_runs_on_through_a_dropout_and_bad_samples():
     tone = np.exp(2j * np.pi * 5030 * np.arange(12000)[:, None] / RATE + 2j)
     x = tone.copy()
     x[8000:9000], x[[10000, 10500], 0] = 0, [np.nan, np.inf]
-    [data] = ref.evaluate(["pll(x, 5000, 100) | pack('cf32')"], x)
+    [data] = evaluate(["pll(x, 5000, 100) | pack('cf32')"], x)
     assert_close(np.frombuffer(data, "<c8")[7000:], tone[7000:, 0], 1e-3)
 
 
@@ -280,7 +274,7 @@ def test_a_pll_follows_a_plain_loop_and_locks():
     expected = ref.shift(np.exp(1j * phase), 5000)
     check_graphs({"y = pll(x, 5000, 100)": expected}, x.astype(complex), cuts=(1000,))
 
-    [data] = ref.evaluate(["pll(x, 5000, 100) | pack('cf32')"], x.real)
+    [data] = evaluate(["pll(x, 5000, 100) | pack('cf32')"], x.real)
     for locked in (expected, np.frombuffer(data, "<c8").reshape(-1, 2)):
         assert abs(locked - np.exp(1j * angle))[8000:-200].max() < 0.03
 

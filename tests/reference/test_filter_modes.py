@@ -6,7 +6,8 @@ import pytest
 import signals as ref
 from harness import SECOND, Set, assert_close, audio_caps, chunks, run, run_signal, usually
 from scipy import signal
-from signals import RATE, as_text, check, evaluate, noise
+from signal_runs import check, evaluate
+from signals import RATE, as_text, noise
 
 
 def resampled(x, taps, up, down, mode):

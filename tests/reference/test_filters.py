@@ -8,7 +8,8 @@ import pytest
 import signals as ref
 from harness import SECOND, ElementError, Flush, Set, assert_close, audio_caps, chunks, run
 from scipy import signal
-from signals import RATE, as_text, check, evaluate, noise
+from signal_runs import check, check_buffers, evaluate, run_many
+from signals import RATE, as_text, noise
 
 
 def random_taps(count):
@@ -116,10 +117,8 @@ def test_taps_longer_than_a_batch_give_the_same_bits_in_any_buffers():
     whole = check(cases, x)
     for chunk, count in [(1, 1800), (7, 7000), (1001, len(x)), (65536, len(x))]:
         pieces = chunks(x[:count].astype("<f4"), chunk) + [x[count:].astype("<f4")]
-        outputs = ref.run_many(
-            "in", ref.packed(cases.items()), audio_caps(), pieces, batch_size=512
-        )
-        assert [output.data for output in outputs] == whole, f"buffers of {chunk}"
+        cut = check_buffers("in", cases, audio_caps(), pieces, batch_size=512)
+        assert cut == whole, f"buffers of {chunk}"
 
 
 def test_no_sample_is_lost_or_invented_at_the_end():
@@ -234,7 +233,7 @@ def test_a_long_stream_keeps_its_phase_and_its_time(first, monkeypatch):
     rate, hz, x = 2400000, 987654.321, noise(5000, is_complex=True)
     graphs = [f"shift(x, {hz})", "lowpass(x, 1e5, taps=31, mode='causal') | pack('cf32')"]
     pieces = chunks(x.astype("<c8"), 999)
-    shifted, filtered = ref.run_many(f"unpack(in, 'cf32', {rate})", graphs, None, pieces)
+    shifted, filtered = run_many(f"unpack(in, 'cf32', {rate})", graphs, None, pieces)
 
     turns = [float(Fraction(hz) * (first + t) / rate % 1) for t in range(len(x))]
     error = np.angle(

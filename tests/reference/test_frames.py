@@ -19,7 +19,8 @@ from harness import (
     usually,
 )
 from scipy import signal
-from signals import RATE, as_text, check, istft, noise, stft
+from signal_runs import check, check_buffers, evaluate, run_many
+from signals import RATE, as_text, istft, noise, stft
 from video_reference import Video
 
 # The buffers' length and the batch size. A batch of 7 has the smallest rings.
@@ -57,10 +58,9 @@ def check_streams(make_cases, lengths, chunk, **options):
     """Runs a stream of each length through one element. `make_cases(x)` is as for check()."""
     streams = [noise(length, 2, seed=length) for length in lengths]
     answers = [make_cases(x) for x in streams]
-    cases = [(text, np.concatenate([each[text] for each in answers])) for text in answers[0]]
+    cases = {text: np.concatenate([each[text] for each in answers]) for text in answers[0]}
     steps = [step for x in streams for step in (NewStream(), *chunks(x.astype("<f4"), chunk))]
-    outputs = ref.run_many("in", ref.packed(cases), audio_caps(channels=2), steps[1:], **options)
-    ref.compare(cases, [output.data for output in outputs])
+    check_buffers("in", cases, audio_caps(channels=2), steps[1:], **options)
 
 
 @pytest.mark.parametrize(("chunk", "batch_size"), usually(CUTS, [(97, 7)]))
@@ -120,7 +120,7 @@ def test_istft_follows_a_signal_through_other_rates_and_tails():
 
 def test_istft_keeps_its_count_when_a_mask_ends_early():
     x = noise(1000)
-    [data] = ref.evaluate(["istft((psd(x, 64, 16) >= 0) * stft(x, 64, 16))"], x, 99)
+    [data] = evaluate(["istft((psd(x, 64, 16) >= 0) * stft(x, 64, 16))"], x, 99)
     sound = np.frombuffer(data, "<f4")
     assert len(sound) == 1000
     assert_close(sound[:928], x[:928, 0])
@@ -220,7 +220,7 @@ def test_video_is_held_and_stacked(options):
         "frames(mean(in), 5, pad='zeros')": padded(images.mean(axis=(1, 2)), 5, 5),
     }
     texts = [f"{text} | tensor" for text in cases]
-    outputs = ref.run_many("in", texts, *image_input(images), **options)
+    outputs = run_many("in", texts, *image_input(images), **options)
     for output, expected in zip(outputs, cases.values(), strict=True):
         assert_close(output.array().ravel(), expected.ravel())
 
@@ -266,7 +266,7 @@ def test_frames_of_a_signal_stack_along_another_axis():
         "frames(x, 10) | frames(3, 2, 'zeros', 'x')": np.moveaxis(padded(f, 3, 2), -1, 1),
         "frames(x, 6, axis='y')": np.moveaxis(ref.frames(x, 6), -1, 1),
     }
-    for data, expected in zip(ref.evaluate(list(cases), x, 77), cases.values(), strict=True):
+    for data, expected in zip(evaluate(list(cases), x, 77), cases.values(), strict=True):
         assert_close(np.frombuffer(data, "<f4"), expected.ravel(), 0)
 
 
@@ -294,7 +294,7 @@ def test_channelize_is_a_shift_and_a_filter_for_each_channel(chunk, batch_size, 
 def test_a_tone_has_unit_gain_in_its_channel_and_none_in_the_others():
     spacing = RATE / 1024
     tone = ref.shift(np.ones((40 * 1024, 1)), [-(3 + 1 / 3) * spacing])
-    [data] = ref.evaluate(["channelize(x, 1024) | pack('cf32')"], tone, 5000)
+    [data] = evaluate(["channelize(x, 1024) | pack('cf32')"], tone, 5000)
     levels = np.abs(np.frombuffer(data, "<c8").reshape(40, 1024)[8:32])
     np.testing.assert_allclose(levels[:, -3], 1, atol=3e-4)
     assert np.delete(levels, -3, axis=1).max() < 1e-4
@@ -304,7 +304,7 @@ def test_a_bad_sample_spoils_only_what_is_made_from_it():
     x = noise(2000)
     x[1000] = np.nan
     graphs = ["stft(x, 64, 16) | istft", "channelize(x, 4, 21)[0] | real | pack('rf32')"]
-    sound, channel = (np.frombuffer(data, "<f4") for data in ref.evaluate(graphs, x, 30))
+    sound, channel = (np.frombuffer(data, "<f4") for data in evaluate(graphs, x, 30))
     assert list(np.flatnonzero(np.isnan(sound))) == list(range(944, 1056))
     assert list(np.flatnonzero(np.isnan(channel))) == list(range(248, 253))
 

@@ -6,7 +6,8 @@ import pytest
 import signals as ref
 from harness import assert_close, usually
 from scipy import signal
-from signals import check, evaluate, noise
+from signal_runs import check, evaluate
+from signals import noise
 
 
 @pytest.fixture

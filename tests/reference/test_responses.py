@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 import signals as ref
 from commands import launch
-from harness import PIPELINES, ElementError, assert_close, audio_caps, run_signal, usually
+from harness import PIPELINES, ElementError, assert_close, run_signal, usually
 from scipy.io import wavfile
-from signals import RATE, check, noise
+from signal_runs import check
+from signals import RATE, noise
 
 
 def by_rows(x, rows, decimate=1, mode="causal"):
@@ -59,14 +60,11 @@ def test_rows_may_be_complex_or_params_and_filter_frames(tmp_path):
     np.save(tmp_path / "h.npy", taps)
     frames = ref.frames(x, 3)
     expected = [ref.fir(frames[:, 0], [1, 2]), ref.fir(frames[:, 1], [0.5, -1])]
-    cases = [
-        ("fir(frames(x, 3), [[1, 2], [p, -1]])", np.stack(expected, 1)),
-        (f"fir(x, load('{tmp_path}/h.npy'))", by_rows(x, taps)),
-    ]
-    outputs = ref.run_many(
-        "in; param p = 0.5", ref.packed(cases), audio_caps(channels=2), [x.astype("f4")]
-    )
-    ref.compare(cases, [output.data for output in outputs])
+    cases = {
+        "fir(frames(x, 3), [[1, 2], [p, -1]])": np.stack(expected, 1),
+        f"fir(x, load('{tmp_path}/h.npy'))": by_rows(x, taps),
+    }
+    check(cases, x, header="param p = 0.5")
 
 
 def test_a_bad_sample_in_a_long_filter_is_summed_with_its_own_row(tmp_path):

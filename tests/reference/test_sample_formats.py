@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from frames import video_caps
 from harness import SECOND, ElementError, assert_close, audio_caps, chunks, run
-from signals import noise, run_many
+from signal_runs import run_many
+from signals import noise
 
 WIDE = ["S16", "S24", "S24_32", "S32", "U16", "U24", "U24_32", "U32", "F32", "F64"]
 AUDIO = ["U8", "S8", *(name + order for name in WIDE for order in ("LE", "BE"))]

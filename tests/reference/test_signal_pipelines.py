@@ -8,6 +8,7 @@ import pytest
 import signals as ref
 from commands import launch
 from harness import PIPELINES, assert_close, audio_caps, chunks, run
+from signal_runs import check_buffers
 from signals import fit_tone, read_wav, write_wav
 
 RADIO_RATE = 2400000
@@ -110,16 +111,13 @@ def test_the_vibration_alarm_takes_no_bad_sample_for_a_jolt():
 def test_an_ads_b_capture_matches_scipy(samples):
     data = (samples / "modes1.bin").read_bytes()
     x = ref.from_cu8(data)
-    cases = [
-        ("abs(x)", np.abs(x)),
-        (
-            "shift(x, 25e4) | lowpass(4e5, 63, 2)",
-            ref.lowpass(ref.shift(x, 25e4, 2e6), 4e5, 63, 2, 2e6),
-        ),
-        ("psd(x, 1024, average=64)", ref.psd(x, 1024, average=64, rate=2e6)),
-    ]
-    outputs = ref.run_many("unpack(in, 'cu8', 2e6)", ref.packed(cases), None, chunks(data, 65537))
-    ref.compare(cases, [output.data for output in outputs])
+    shifted = ref.shift(x, 25e4, 2e6)
+    cases = {
+        "abs(x)": np.abs(x),
+        "shift(x, 25e4) | lowpass(4e5, 63, 2)": ref.lowpass(shifted, 4e5, 63, 2, 2e6),
+        "psd(x, 1024, average=64)": ref.psd(x, 1024, average=64, rate=2e6),
+    }
+    check_buffers("unpack(in, 'cu8', 2e6)", cases, None, chunks(data, 65537))
 
 
 def test_speech_features_match_numpy(samples, tmp_path):
@@ -136,14 +134,11 @@ def test_recordings_match_scipy(samples, name, format):
     rate, x = read_wav(samples / name)
     stored = (samples / name).read_bytes().split(b"data", 1)[1][4:]
     size = x.shape[1] * int(format[1:3]) // 8
-    cases = [
-        ("lowpass(x, 2000, 151, 4)", ref.lowpass(x, 2000, 151, 4, rate)),
-        (
-            "butter(x, 300, kind='high') | resample(2, 3)",
-            ref.resample(ref.butter(x, 300, 2, "high", rate), 2, 3),
-        ),
-        ("psd(x, 960, average=10)", ref.psd(x, 960, average=10, rate=rate)),
-    ]
+    high = ref.butter(x, 300, 2, "high", rate)
+    cases = {
+        "lowpass(x, 2000, 151, 4)": ref.lowpass(x, 2000, 151, 4, rate),
+        "butter(x, 300, kind='high') | resample(2, 3)": ref.resample(high, 2, 3),
+        "psd(x, 960, average=10)": ref.psd(x, 960, average=10, rate=rate),
+    }
     pieces = chunks(stored[: len(x) * size], 4801 * size)
-    outputs = ref.run_many("in", ref.packed(cases), audio_caps(format, rate, x.shape[1]), pieces)
-    ref.compare(cases, [output.data for output in outputs])
+    check_buffers("in", cases, audio_caps(format, rate, x.shape[1]), pieces)

@@ -17,7 +17,8 @@ from harness import (
     run_signal,
 )
 from scipy import signal
-from signals import RATE, as_text, check, noise
+from signal_runs import check, run_many
+from signals import RATE, as_text, noise
 
 
 def spoiled(x, places):
@@ -99,7 +100,7 @@ def test_steady_state_is_that_of_the_first_finite_sample():
 
 def test_denormals_are_flushed_in_the_graph_and_not_in_the_application():
     x = np.array([1e-40, -1e-44, 3e-38, 1], "<f4")
-    outputs = ref.run_many("in", ["x * 1", "x / 4", "x"], audio_caps(), [x], threads=1)
+    outputs = run_many("in", ["x * 1", "x / 4", "x"], audio_caps(), [x], threads=1)
     for output, expected in zip(outputs, [x * [0, 0, 1, 1], [0, 0, 0, 0.25], x], strict=True):
         np.testing.assert_array_equal(output.array().ravel(), expected)
     assert np.float32(3e-38) / np.float32(4) > 0
@@ -158,7 +159,7 @@ def test_a_signal_leaves_as_float_after_a_logarithm_that_is_not_undone():
         "db20(x) > -40 ? x : 0": "S16LE",
         "x * log(2)": "S16LE",
     }
-    outputs = ref.run_many("in", list(formats), audio_caps("S16LE"), [np.full(9, 328, "<i2")])
+    outputs = run_many("in", list(formats), audio_caps("S16LE"), [np.full(9, 328, "<i2")])
     assert [output.fields["format"] for output in outputs] == list(formats.values())
     assert_close(outputs[0].array(), np.full((9, 1), 20 * np.log10(328 / 32768)))
 

@@ -6,7 +6,8 @@ import pytest
 import signals as ref
 from harness import ElementError, assert_close, audio_caps, chunks, image_input, random_images, run
 from scipy import signal
-from signals import RATE, check, noise
+from signal_runs import check, evaluate, run_many
+from signals import RATE, noise
 
 WINDOWS = ["hann", "hamming", "blackman", "blackmanharris", "flattop", "boxcar"]
 
@@ -92,7 +93,7 @@ def test_irfft_is_numpys():
 
 def check_tensors(source, cases, caps, buffers, **options):
     texts = [f"{text} | tensor" for text in cases]
-    outputs = ref.run_many(source, texts, caps, buffers, **options)
+    outputs = run_many(source, texts, caps, buffers, **options)
     for output, (text, expected) in zip(outputs, cases.items(), strict=True):
         parts = (
             np.stack([expected.real, expected.imag], -1) if np.iscomplexobj(expected) else expected
@@ -145,7 +146,7 @@ def test_psd_is_welch(is_complex):
 def test_a_tone_lands_at_its_frequency():
     bins = np.fft.fftshift(np.fft.fftfreq(480, 1 / RATE))
     tones = ref.shift(np.ones((480, 1)), [7000, -300])
-    [data] = ref.evaluate(["psd(x, 480)"], tones)
+    [data] = evaluate(["psd(x, 480)"], tones)
     density = np.frombuffer(data, "<f4").reshape(2, 480)
     np.testing.assert_allclose(bins[density.argmax(axis=1)], [7000, -300])
     assert_close(density.sum(axis=1) * RATE / 480, [1, 1])
@@ -155,7 +156,7 @@ def test_white_noise_has_one_density_under_every_window_and_size():
     x = noise(400000)
     sizes = [64, 255, 960, 1024, 100, 4096]
     graphs = [f"psd(x, {n}, window='{w}')" for w, n in zip(WINDOWS, sizes, strict=True)]
-    for size, data in zip(sizes, ref.evaluate(graphs, x), strict=True):
+    for size, data in zip(sizes, evaluate(graphs, x), strict=True):
         density = np.frombuffer(data, "<f4").reshape(-1, size // 2 + 1)[:, 1:-1]
         assert density.mean() == pytest.approx(x.var() / (RATE / 2), rel=0.01)
 
@@ -184,7 +185,7 @@ def test_waterfall_scrolls_averaged_rows_down():
     assert [out.fields[key] for key in ("format", "width", "height")] == ["RGB", 42, 6]
 
     levels = ref.frames(x, 21).reshape(15, 4, 42).mean(axis=1) + 0.5
-    [colours] = ref.evaluate(["colormap(x) | pack('rf32')"], levels.reshape(-1, 1))
+    [colours] = evaluate(["colormap(x) | pack('rf32')"], levels.reshape(-1, 1))
     rows = np.r_[np.zeros((5, 42, 3)), np.frombuffer(colours, "<f4").reshape(15, 42, 3)]
     expected = [rows[t : t + 6][::-1] * 255 for t in range(15)]
     np.testing.assert_allclose(out.array(), expected, rtol=0, atol=0.51)
