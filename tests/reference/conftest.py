@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("commands", "harness", "interlaced_clips", "video_runs")
+pytest.register_assert_rewrite("commands", "harness", "interlaced_clips", "mistakes", "video_runs")
 
 
 def pytest_addoption(parser):

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from harness import (
     SECOND,
-    ElementError,
     assert_close,
     audio_caps,
     chunks,
@@ -19,6 +18,7 @@ from harness import (
 )
 from interlaced_clips import PROGRESSIVE, Clip, assert_frames
 from manual import run_page
+from mistakes import assert_refused_at_mark
 from scipy import ndimage
 from signal_runs import run_many
 from video_reference import Video
@@ -412,7 +412,4 @@ def test_the_commands_of_the_manual(tmp_path):
     ],
 )
 def test_a_mistake_gets_a_caret_and_a_remedy(graph, words):
-    with pytest.raises(ElementError) as failure:
-        run(graph.replace("@", ""), *image_input(random_images(1, 4, 5, 3)))
-    assert words in str(failure.value)
-    assert f":1:{graph.index('@') + 1}:" in str(failure.value)
+    assert_refused_at_mark(graph, words)

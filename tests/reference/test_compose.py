@@ -5,9 +5,10 @@ import image_reference as reference
 import light_reference
 import numpy as np
 import pytest
-from harness import ElementError, Set, assert_close, image_input, random_images, run, usually
+from harness import Set, assert_close, image_input, random_images, run, usually
 from interlaced_clips import Clip
 from light_reference import BT709, BT2020, PQ, SDR
+from mistakes import assert_refused_at_mark
 from PIL import Image
 from video_reference import Video
 from video_runs import run_each
@@ -268,7 +269,4 @@ def test_fields_stay_where_they_line_up(stream):
     ],
 )
 def test_a_mistake_gets_a_caret_and_a_remedy(graph, words):
-    with pytest.raises((ElementError, ValueError)) as failure:
-        run(graph.replace("@", ""), *image_input(random_images(1, 4, 5, 3)))
-    assert words in str(failure.value)
-    assert f":1:{graph.index('@') + 1}:" in str(failure.value)
+    assert_refused_at_mark(graph, words)

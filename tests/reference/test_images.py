@@ -5,8 +5,9 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from frames import PATTERNS, video_caps
-from harness import ElementError, assert_close, image_input, random_images, run
+from frames import PATTERNS
+from harness import assert_close, image_input, random_images
+from mistakes import assert_refused
 from PIL import Image
 from scipy import ndimage
 from video_reference import Video
@@ -16,6 +17,7 @@ WIDTH, HEIGHT = 131, 67
 COLOUR = random_images(2, HEIGHT, WIDTH, 3)
 GREY = random_images(2, HEIGHT, WIDTH)
 YS, XS = np.mgrid[:HEIGHT, :WIDTH].astype(float)
+BLACK = image_input(np.zeros((1, 24, 40, 3)))
 TINY = [(1, 1), (2, 2), (1, 5), (5, 1)]
 
 
@@ -339,18 +341,12 @@ def test_the_bayer_pattern_follows_the_pixels(pattern, width, height):
     ],
 )
 def test_mistakes_get_a_caret_and_the_cause(graph, words):
-    assert_refused(graph, ["^", *words])
-
-
-def assert_refused(graph, words, format="RGB"):
-    source = Video(format, 40, 24)
-    with pytest.raises(ElementError) as error:
-        run(graph, video_caps(format, 40, 24), [bytes(source.layout.size)])
-    assert all(word in str(error.value) for word in words), error.value
+    assert_refused(graph, ["^", *words], *BLACK)
 
 
 def test_resizing_loses_the_bayer_pattern():
-    assert_refused("in | resize(20, 12) | demosaic", ["^", "before any resize"], "rggb")
+    mosaic = bayer_input("rggb", np.zeros((1, 24, 40, 1)))
+    assert_refused("in | resize(20, 12) | demosaic", ["^", "before any resize"], *mosaic)
 
 
 def test_bad_map_files(tmp_path):
@@ -358,6 +354,6 @@ def test_bad_map_files(tmp_path):
     np.save(tmp_path / "turned.npy", np.zeros((40, 24)))
     (tmp_path / "cut.npy").write_bytes((tmp_path / "xs.npy").read_bytes()[:-9])
     graph = f"sample(in, load('{tmp_path}/xs.npy'), load('{tmp_path}/%s'))"
-    assert_refused(graph % "turned.npy", ["^", "y=24 x=40", "y=40 x=24"])
-    assert_refused(graph % "cut.npy", ["^", "cut.npy"])
-    assert_refused(graph % "missing.npy", ["^", "missing.npy"])
+    assert_refused(graph % "turned.npy", ["^", "y=24 x=40", "y=40 x=24"], *BLACK)
+    assert_refused(graph % "cut.npy", ["^", "cut.npy"], *BLACK)
+    assert_refused(graph % "missing.npy", ["^", "missing.npy"], *BLACK)

@@ -6,16 +6,15 @@ import image_reference as reference
 import numpy as np
 import pytest
 from harness import (
-    ElementError,
     Set,
     assert_close,
     image_input,
     random_images,
     run,
-    run_images,
     usually,
 )
 from manual import run_page
+from mistakes import assert_refused_at_mark
 from scipy import ndimage
 from video_reference import Video
 from video_runs import run_each
@@ -201,7 +200,4 @@ def test_the_commands_of_the_manual(tmp_path):
     ],
 )
 def test_a_mistake_gets_a_caret_and_a_remedy(graph, words):
-    with pytest.raises(ElementError) as failure:
-        run_images(graph.replace("@", ""), random_images(1, 4, 5, 3))
-    assert words in str(failure.value)
-    assert f":1:{graph.index('@') + 1}:" in str(failure.value)
+    assert_refused_at_mark(graph, words)

@@ -14,6 +14,7 @@ from harness import (
     run_images,
     run_signal,
 )
+from mistakes import assert_refused
 
 
 def power(a, b):
@@ -214,10 +215,7 @@ def test_picking_and_joining_channels(channels):
     ],
 )
 def test_a_mistake_gets_a_caret_and_its_cause(graph, words):
-    with pytest.raises(ElementError) as caught:
-        run(graph, *image_input(random_images(1, 5, 7, 3)))
-    for word in ["^", *words]:
-        assert word in str(caught.value)
+    assert_refused(graph, ["^", *words], *image_input(random_images(1, 5, 7, 3)))
 
 
 @pytest.mark.parametrize("graph", ["rms(in)", "histogram(in)", "report level = abs(in)"])

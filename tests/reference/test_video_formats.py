@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 import video_runs
 from frames import BAYER, FORMATS, GREY, YUV, names, planes, roomy_width, video_caps
-from harness import Buffer, ElementError, assert_close, run, usually
+from harness import Buffer, assert_close, run, usually
 from image_reference import MATRICES
+from mistakes import assert_refused
 from video_reference import Video
 
 # One of each way to lay out samples.
@@ -324,6 +325,4 @@ def test_demanded_square_pixels_are_resized(aspect, run_outputs):
     ],
 )
 def test_a_value_that_is_no_picture_gets_a_remedy(graph, words):
-    with pytest.raises(ElementError) as error:
-        run(graph, video_caps("RGB", 4, 4), [bytes(48)])
-    assert all(word in str(error.value) for word in words), error.value
+    assert_refused(graph, words, video_caps("RGB", 4, 4), [bytes(48)])
