@@ -52,6 +52,10 @@ def shell(command, cwd=None, timeout=TIMEOUT):
     return done.stdout
 
 
+def has_element(name):
+    return "Factory Details" in shell(f"gst-inspect-1.0 {name} || true")
+
+
 def failed_launch(elements, setting=""):
     """All that gst-launch-1.0 prints when `elements` fail on a grey frame, as they must.
 

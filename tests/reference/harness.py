@@ -30,6 +30,7 @@ PIPELINES = ROOT / "pipelines"
 BACKEND = os.environ.get("MSDAG_TEST_BACKEND", "cpu")
 TIMEOUT = 120 * int(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 SECOND = 10**9
+DISCONT, GAP = 1 << 6, 1 << 11  # GstBufferFlags
 INTERLACED, TFF = 1 << 20, 1 << 21  # GstVideoBufferFlags
 
 needs_gpu = pytest.mark.skipif(BACKEND != "cuda", reason="needs MSDAG_TEST_BACKEND=cuda")

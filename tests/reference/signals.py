@@ -54,6 +54,18 @@ def ema(x, alpha):
     return signal.lfilter([alpha], [1, alpha - 1], x, axis=0, zi=(1 - alpha) * x[:1])[0]
 
 
+def averaged(items, k):
+    return np.array([items[i : i + k].mean(0) for i in range(0, len(items), k)])
+
+
+def smoothed(items, alphas):
+    """ema() with an alpha for each item."""
+    result = [items[0]]
+    for item, alpha in zip(items[1:], alphas[1:], strict=True):
+        result.append(result[-1] + alpha * (item - result[-1]))
+    return np.array(result)
+
+
 def shift(x, hz, rate=RATE):
     return x * np.exp(2j * np.pi * np.arange(len(x))[:, None] * np.asarray(hz) / rate)
 

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from commands import shell
+from commands import has_element, shell
 from harness import BACKEND, PIPELINES, ROOT, usually
 from models import needs_onnx, node, save_model
 from rig import BUILD_DIR
@@ -115,7 +115,7 @@ def test_the_picture_tools_and_the_mosaic_are_measured():
 
 @pytest.mark.thorough
 def test_the_mosaic_is_rehearsed_against_a_compositor():
-    if "Compositor" not in shell("gst-inspect-1.0 compositor || true"):
+    if not has_element("compositor"):
         pytest.skip("needs compositor")
     rehearsal = REHEARSAL.replace(" --no-peers", "").replace("--rehearse 16", "--rehearse 4")
     assert re.search(r"/s \| `compositor` \| [\d,.]+/s", shell(f"{rehearsal} --job cuda-mosaic"))

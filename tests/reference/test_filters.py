@@ -169,13 +169,10 @@ def test_butter_is_scipys_even_far_below_the_rate():
 
 def test_ema_starts_at_the_first_sample_and_takes_any_alpha():
     x = noise(12345, 2)
-    varying = x[:1].repeat(len(x), axis=0)
-    for t in range(1, len(x)):
-        varying[t] = varying[t - 1] + abs(x[t, 1]) / 8 * (x[t] - varying[t - 1])
     cases = {
         "ema(x, 1e-5)": ref.ema(x, 1e-5),
         "ema(x[0], [0.5, 1])": np.hstack([ref.ema(x[:, :1], 0.5), x[:, :1]]),
-        "ema(x, abs(x[1]) / 8)": varying,
+        "ema(x, abs(x[1]) / 8)": ref.smoothed(x, abs(x[:, 1]) / 8),
     }
     check(cases, x, 1e-6, chunk=5000, batch_size=5000)
 

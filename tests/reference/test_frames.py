@@ -181,7 +181,7 @@ def test_unframe_adds_frames_up(chunk, batch_size):
 @pytest.mark.parametrize(("chunk", "batch_size"), usually(CUTS, [(97, 7)]))
 def test_hold_covers_every_item(chunk, batch_size):
     x = noise(1037, 2)
-    means = np.array([x[i : i + 100].mean(axis=0) for i in range(0, 1037, 100)])
+    means = ref.averaged(x, 100)
     f = ref.frames(x, 8)
     cases = {
         "x - hold(average(x, 100), x)": x - held(means, 1037, 100),
@@ -205,7 +205,7 @@ def test_hold_covers_every_item(chunk, batch_size):
 )
 def test_video_is_held_and_stacked(options):
     images = random_images(11, 12, 20, 3)
-    means = np.array([images[i : i + 4].mean(axis=0) for i in range(0, 11, 4)])
+    means = ref.averaged(images, 4)
     grey = images[..., :1]
     cases = {
         "in - hold(average(in, 4), in)": images - held(means, 11, 4),

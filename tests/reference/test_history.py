@@ -15,19 +15,9 @@ from harness import (
     run_images,
     run_signal,
 )
+from signals import averaged, smoothed
 
 VIDEO_SETTINGS = [{"batch_size": 1, "slices": 3}, {"batch_size": 4, "batch_timeout": SECOND}]
-
-
-def averaged(items, k):
-    return np.array([items[i : i + k].mean(0) for i in range(0, len(items), k)])
-
-
-def smoothed(items, alphas):
-    result = [items[0]]
-    for item, alpha in zip(items[1:], alphas[1:], strict=True):
-        result.append(result[-1] + alpha * (item - result[-1]))
-    return np.array(result)
 
 
 def run_every_way(graph, images):

@@ -6,7 +6,7 @@ import image_reference as reference
 import numpy as np
 import pytest
 from frames import PATTERNS
-from harness import assert_close, image_input, random_images
+from harness import assert_close, image_input, random_images, usually
 from mistakes import assert_refused
 from PIL import Image
 from scipy import ndimage
@@ -258,10 +258,7 @@ def test_undistort():
     check({graph: lambda i: reference.sample(i, *maps, fill=0.5)}, COLOUR, 1e-4)
 
 
-@pytest.mark.parametrize(
-    ("height", "width"),
-    [TINY[0], *(pytest.param(*s, marks=pytest.mark.thorough) for s in TINY[1:])],
-)
+@pytest.mark.parametrize(("height", "width"), usually(TINY, TINY[:1]))
 def test_frames_smaller_than_the_window(height, width):
     cases = {
         "gaussian(in, 2)": lambda i: reference.gaussian(i, 2),

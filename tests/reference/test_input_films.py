@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from commands import shell
+from commands import has_element, shell
 from harness import BACKEND, SECOND
 
 pytestmark = pytest.mark.thorough
@@ -25,7 +25,7 @@ def line(films, name, graph, sink):
 
 @pytest.fixture(scope="module")
 def films(tmp_path_factory):
-    if not shutil.which("ffmpeg") or "AAC" not in shell("gst-inspect-1.0 avdec_aac || true"):
+    if not shutil.which("ffmpeg") or not has_element("avdec_aac"):
         pytest.skip("needs ffmpeg, and GStreamer's libav plugin")
     folder = tmp_path_factory.mktemp("films")
     for name, seconds, group in [("a.mp4", 8, 30), ("b.mp4", 2, 18), ("b.mkv", 2, 18)]:

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 import scipy.signal
 from harness import (
+    DISCONT,
+    GAP,
     SECOND,
     Buffer,
     ElementError,
@@ -19,7 +21,6 @@ from harness import (
 RATE = 8000
 MONO = audio_caps("F32LE", RATE)
 PAIR = "input b; merge(in, b)"
-DISCONT, GAP = 1 << 6, 1 << 11
 
 
 def noise(count, seed, channels=None):

@@ -6,7 +6,7 @@ from fractions import Fraction
 import light_reference as light
 import numpy as np
 import pytest
-from frames import BAYER, FORMATS, pack_frame, roomy_width, video_caps, video_layout
+from frames import BAYER, FORMATS, pack_frame, roomy_width, video_caps
 from harness import (
     INTERLACED,
     SECOND,
@@ -22,6 +22,7 @@ from harness import (
     run_images,
     usually,
 )
+from video_reference import Video
 
 MS = SECOND // 1000
 PAIR = "input b; merge(in, b) | tensor"
@@ -117,12 +118,8 @@ def test_inputs_have_their_own_formats_and_sizes():
 
 @pytest.mark.parametrize("format", usually([*FORMATS, *BAYER[:8]], ["AYUV"]))
 def test_a_further_input_reads_as_in_does_and_starts_black(format):
-    caps = video_caps(format, roomy_width(format, 12), 6)
-    random = np.random.default_rng(0)
-    components = video_layout(caps).components
-    frame = pack_frame(
-        caps, [random.integers(0, 1 << c.depth, (c.height, c.width)) for c in components]
-    )
+    video = Video(format, roomy_width(format, 12), 6)
+    caps, frame = video_caps(format, video.width, video.height), video.pack(video.random_levels())
 
     further = {"b": (caps, [Buffer(frame, SECOND // 30)])}
     black, picture = run("input b; b | tensor", grey(), numbered(2), inputs=further).out.array()

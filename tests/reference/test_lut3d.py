@@ -8,7 +8,8 @@ from pathlib import Path
 import cube_files
 import numpy as np
 import pytest
-from harness import ElementError, assert_close, image_input, random_images, run, run_images
+from harness import ElementError, assert_close, image_input, random_images, run_images
+from video_runs import run_each
 
 TABLE = cube_files.random_table(3)
 PLAIN = cube_files.text(TABLE)
@@ -63,14 +64,9 @@ def test_tables_domains_and_curves(look):
         ),
         ("in", "LUT_1D_SIZE 3\n" + cube_files.rows(curves), shaped),
     ]
-    lines = [
-        f"output o{i} = tensor(lut3d({x}, {look(text, f'{i}.cube')}))"
-        for i, (x, text, _) in enumerate(cases)
-    ]
-    names = [f"o{i}" for i in range(len(cases))]
-    outputs = run("\n".join(lines), *image_input(images), outputs=names).outputs
-    for name, (*_, expected) in zip(names, cases, strict=True):
-        assert_close(outputs[name].array()[0], expected, 3e-6)
+    graphs = [f"lut3d({x}, {look(text, f'{i}.cube')})" for i, (x, text, _) in enumerate(cases)]
+    for values, (*_, expected) in zip(run_each(graphs, *image_input(images)), cases, strict=True):
+        assert_close(values[0], expected, 3e-6)
 
 
 SAVED = {

@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from harness import (
+    DISCONT,
     SECOND,
     Buffer,
     ElementError,
@@ -17,7 +18,6 @@ from harness import (
     run,
 )
 
-DISCONT = 1 << 6
 GRAPH = "unpack(in, 'ri16', 8000, packet=44, header=4, counter=[0, 2]) | pack('ri16')"
 PERIOD = 20 * SECOND // 8000
 LOST = None

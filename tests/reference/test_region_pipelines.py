@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 import pytest
 import region_reference as reference
-from commands import launch, launch_line, shell
-from harness import BACKEND, PIPELINES, SECOND, image_input, run
+from commands import launch
+from harness import PIPELINES, SECOND, image_input, run
 from models import needs_onnx, node, save_model
 from region_reference import reported
 from scipy.special import expit, softmax
@@ -265,8 +265,7 @@ def test_the_launch_line_of_a_graph_with_models(name, tmp_path):
     for save in (small_faces, small_yolox, small_expressions):
         save(tmp_path)
     camera = f"videotestsrc num-buffers=3 ! video/x-raw,format=YUY2,width={WIDTH},height={HEIGHT}"
-    line = launch_line(tmp_path / f"{name}.msdag").replace("v4l2src", camera)
-    line = line.replace("autovideosink", "filesink location=made")
-    printed = shell(line.replace("msdagbin", f"msdagbin backend={BACKEND}"), tmp_path)
+    replace = {"v4l2src": camera, "autovideosink": "filesink location=made"}
+    printed = launch(f"models/{name}.msdag", tmp_path, replace)
     assert (tmp_path / "made").stat().st_size == 3 * WIDTH * HEIGHT * 2
     assert len(re.findall("msdag-report", printed)) == 3 * (name == "expressions")

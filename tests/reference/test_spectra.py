@@ -4,7 +4,16 @@
 import numpy as np
 import pytest
 import signals as ref
-from harness import ElementError, assert_close, audio_caps, chunks, image_input, random_images, run
+from harness import (
+    ElementError,
+    assert_close,
+    audio_caps,
+    chunks,
+    image_input,
+    random_images,
+    run,
+    usually,
+)
 from scipy import signal
 from signal_runs import check, evaluate, run_many
 from signals import RATE, noise
@@ -39,13 +48,7 @@ def test_transforms_of_any_length():
     check(cases, x, chunk=25001)
 
 
-@pytest.mark.parametrize(
-    "size",
-    [
-        size if size == 128 else pytest.param(size, marks=pytest.mark.thorough)
-        for size in [2**k for k in range(4, 14)]
-    ],
-)
+@pytest.mark.parametrize("size", usually([2**k for k in range(4, 14)], [128]))
 def test_a_gpus_own_transforms_of_powers_of_two(size, monkeypatch):
     monkeypatch.setenv("MSDAG_GPU_KERNELS", "1")
     x = noise(20000 + size, 2)

@@ -5,7 +5,7 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from commands import shell
+from commands import has_element, shell
 from harness import chunks, run
 from video_reference import Video
 
@@ -19,7 +19,7 @@ EDGES = "s = in | luma | gaussian(1); hypot(sobel_x(s), sobel_y(s)) > 0.25"
 
 def decode(path, decoder, video, folder):
     """Returns a Video and its frames: as decoded, or from OpenCV as BGR without the decoder."""
-    if "Factory Details" in shell(f"gst-inspect-1.0 {decoder} || true"):
+    if has_element(decoder):
         shell(
             f"gst-launch-1.0 filesrc location='{path}' ! decodebin ! videoconvert"
             f" ! video/x-raw,format={video.format} ! filesink location=raw",

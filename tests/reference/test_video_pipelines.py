@@ -8,7 +8,7 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from commands import launch, launch_line, shell
+from commands import has_element, launch, launch_line, shell
 from frames import PATTERNS
 from harness import PIPELINES, assert_close, chunks, run
 from PIL import Image
@@ -99,7 +99,7 @@ def test_raw_camera(tmp_path):
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_pure_red_through_rgb2bayer_is_red_everywhere(pattern, tmp_path):
-    if "rgb2bayer" not in shell("gst-inspect-1.0 bayer || true"):
+    if not has_element("rgb2bayer"):
         pytest.skip("needs GStreamer's bayer plugin")
     shell(
         "gst-launch-1.0 videotestsrc pattern=red num-buffers=1"
