@@ -8,8 +8,8 @@ def identity(size):
     return np.stack(np.mgrid[:size, :size, :size][::-1], axis=-1) / (size - 1)
 
 
-def random_table(size, seed=0):
-    return np.random.default_rng(seed).random((size, size, size, 3)).round(6)
+def random_table(size):
+    return np.random.default_rng(0).random((size, size, size, 3)).round(6)
 
 
 def rows(table):

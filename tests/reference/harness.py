@@ -71,8 +71,8 @@ class Buffer:
 class Set:
     """Among the buffers: changes properties, as in Set(params="level=2")."""
 
-    def __init__(self, properties=None, **more):
-        self.properties = {**(properties or {}), **more}
+    def __init__(self, **properties):
+        self.properties = properties
 
 
 class NewCaps(NamedTuple):
@@ -144,7 +144,7 @@ class Result:
 
 def _set(rig, properties):
     for key, value in properties.items():
-        name = key if "::" in key else key.replace("_", "-")
+        name = key.replace("_", "-")
         text = str(value).lower() if isinstance(value, bool) else str(value)
         if not call("set", rig, name, text):
             raise ValueError(f"cannot set {name}={text}")

@@ -21,8 +21,8 @@ def luma(image, matrix="bt709"):
     return image if image.shape[2] == 1 else image[..., :3] @ [[red], [1 - red - blue], [blue]]
 
 
-def gaussian(image, sigma, radius=None):
-    radius = np.ceil(3 * sigma) if radius is None else radius
+def gaussian(image, sigma):
+    radius = np.ceil(3 * sigma)
     return ndimage.gaussian_filter(
         image, (sigma, sigma, 0), mode="nearest", truncate=radius / sigma
     )

@@ -280,11 +280,11 @@ class Steps:
             return self.node(v, "echo(@, gain)")
         return self.node(v, f"shift(@, gain * {self.hertz(v, low=-0.4)})", complex=True)
 
-    def frames(self, v, hop=None, text="frames(@, {size}, hop={hop})"):
+    def frames(self, v, hop=None):
         size = self.pick([self.between(2, 40), 16, 64])
         hop = hop or self.pick([size, self.between(1, size), self.between(size, 2 * size)])
         count = max(0, (v.count - size) // hop + 1)
-        text = text.format(size=size, hop=hop)
+        text = f"frames(@, {size}, hop={hop})"
         return self.node(v, text, n=size, pace=v.pace / hop, count=count, framed=True)
 
     def psd(self, v):

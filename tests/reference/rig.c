@@ -183,14 +183,7 @@ rig_free (Rig *rig)
 gboolean
 rig_set (Rig *rig, const char *name, const char *value)
 {
-  g_autoptr (GObject) target = NULL;
-  GParamSpec *spec = NULL;
-  if (GST_IS_CHILD_PROXY (rig->element)) {
-    gst_child_proxy_lookup (GST_CHILD_PROXY (rig->element), name, &target, &spec);
-  } else {
-    target = g_object_ref (G_OBJECT (rig->element));
-    spec = g_object_class_find_property (G_OBJECT_GET_CLASS (target), name);
-  }
+  GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (rig->element), name);
   if (!spec)
     return FALSE;
   g_auto (GValue) parsed = G_VALUE_INIT;
@@ -199,7 +192,7 @@ rig_set (Rig *rig, const char *name, const char *value)
     g_value_set_string (&parsed, value);
   else if (!gst_value_deserialize (&parsed, value))
     return FALSE;
-  g_object_set_property (target, spec->name, &parsed);
+  g_object_set_property (G_OBJECT (rig->element), name, &parsed);
   return TRUE;
 }
 

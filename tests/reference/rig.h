@@ -20,7 +20,7 @@ Rig *rig_new (const char *factory);
 /* Stops the element, which also ends any push into it. */
 void rig_stop (Rig *rig);
 void rig_free (Rig *rig);
-/* Sets a property, or a child's as `child::name`, from text. */
+/* Sets a property from text. */
 gboolean rig_set (Rig *rig, const char *name, const char *value);
 /* Links a pad that takes `caps` (NULL: anything) to the named source pad, requested if need be. */
 gboolean rig_add_output (Rig *rig, const char *pad, const char *caps);

@@ -126,9 +126,10 @@ def mel(power, rate, bands, low=0, high=None, size=None):
     return power @ np.transpose(rows)
 
 
-def mel_power(x, rate=16000):
+def mel_power(x):
+    """Of speech at 16 kHz."""
     spectrum = np.fft.rfft(frames(x, 400, 160) * signal.get_window("hann", 400))
-    return mel(np.abs(spectrum) ** 2, rate, 80)
+    return mel(np.abs(spectrum) ** 2, 16000, 80)
 
 
 def to_cu8(z):

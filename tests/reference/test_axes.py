@@ -65,8 +65,8 @@ def check_frames(cases, frames, tolerance=1e-6, header=""):
     check(f"frames(in, {size}); {header}", cases, audio_caps(channels=channels), cuts, tolerance)
 
 
-def random_frames(items, channels, size, seed=0):
-    values = np.random.default_rng(seed).uniform(-1, 1, (items, 1, 1, channels, size))
+def random_frames(items, channels, size):
+    values = np.random.default_rng(0).uniform(-1, 1, (items, 1, 1, channels, size))
     return values.astype(np.float32).astype(float)
 
 

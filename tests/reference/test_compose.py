@@ -33,8 +33,8 @@ def opaque(image):
     return np.dstack([np.broadcast_to(image, (*image.shape[:2], 3)), np.ones(image.shape[:2])])
 
 
-def tensors(source, levels, graphs, header=""):
-    results = run_each(graphs.values(), source.caps, [source.pack(levels)], header)
+def tensors(source, levels, graphs):
+    results = run_each(graphs.values(), source.caps, [source.pack(levels)])
     return {name: frames[0] for name, frames in zip(graphs, results, strict=True)}
 
 

@@ -5,7 +5,7 @@ import cv2
 import image_reference as reference
 import numpy as np
 import pytest
-from frames import PATTERNS
+from frames import PATTERNS, video_caps
 from harness import assert_close, image_input, random_images, usually
 from mistakes import assert_refused
 from PIL import Image
@@ -17,7 +17,7 @@ WIDTH, HEIGHT = 131, 67
 COLOUR = random_images(2, HEIGHT, WIDTH, 3)
 GREY = random_images(2, HEIGHT, WIDTH)
 YS, XS = np.mgrid[:HEIGHT, :WIDTH].astype(float)
-BLACK = image_input(np.zeros((1, 24, 40, 3)))
+BLACK = video_caps("RGB", 40, 24), [bytes(3 * 40 * 24)]
 TINY = [(1, 1), (2, 2), (1, 5), (5, 1)]
 
 

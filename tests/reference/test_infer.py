@@ -58,12 +58,12 @@ def network(planes):
     return np.maximum([[correlate(p, w, "valid")[0] for w in WEIGHTS] for p in planes], 0)
 
 
-def plan(graph, spec="RGB:10x6"):
-    return shell(f'{MSDAG} plan --input {spec} "{graph}"')
+def plan(graph):
+    return shell(f'{MSDAG} plan --input RGB:10x6 "{graph}"')
 
 
-def refusal(graph, spec="RGB:10x6", setting=""):
-    return shell(f'! {setting} {MSDAG} plan --input {spec} "{graph}" 2>&1')
+def refusal(graph):
+    return shell(f'! {MSDAG} plan --input RGB:10x6 "{graph}" 2>&1')
 
 
 OUTPUTS = """out = infer(in, 'net.onnx') | tensor(layout='chw')
@@ -105,11 +105,11 @@ def test_calls_with_the_same_input_and_file_share_a_run():
     assert count_runs(graph.format("in")) == 2
 
 
-def save_ramp(shape, dtype="f4"):
+def save_ramp(shape):
     """Adds to each element of an item its place, which shows the order that the model sees."""
     lengths = shape[1:] if shape[0] in ("N", 1) else shape
-    ramp = np.arange(np.prod(lengths), dtype=dtype).reshape(lengths)
-    ports = {"x": (dtype, shape)}, {"y": (dtype, shape)}
+    ramp = np.arange(np.prod(lengths), dtype="f4").reshape(lengths)
+    ports = {"x": shape}, {"y": shape}
     save_model("ramp.onnx", [node("Add", ["x", "ramp"], "y")], *ports, {"ramp": ramp})
     return ramp
 

@@ -59,12 +59,12 @@ ON_LEVELS = {
     ),
 )
 def test_filters_on_levels_give_the_nearest_level(graph, format):
-    top, dtype = (65535, "<u2") if format == "GRAY16_LE" else (255, "u1")
+    top = 65535 if format == "GRAY16_LE" else 255
     shape = (1, 45, 203, 3 if format == "RGB" else 1)
     images = np.random.default_rng(1).integers(0, top + 1, shape) / top
     images[:, 5:40, 100:140] = 1  # the largest sums that there can be
     output = run(graph, *image_input(images), f"video/x-raw,format={format}").out
-    error = output.array(dtype)[0] - top * ON_LEVELS[graph](images[0])
+    error = output.array()[0] - top * ON_LEVELS[graph](images[0])
     assert np.abs(error).max() <= 0.5 + 1e-6 * top
 
 

@@ -47,10 +47,10 @@ def levels(*shape, dtype=np.uint8):
     return np.random.default_rng(1).integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
 
 
-def python(code, folder, settings=""):
+def python(code, folder):
     (folder / "program.py").write_text(code)
     path = shlex.quote(f"{PACKAGE}:{os.environ.get('PYTHONPATH', '')}")
-    return shell(f"{settings} PYTHONPATH={path} {sys.executable} program.py", folder)
+    return shell(f"PYTHONPATH={path} {sys.executable} program.py", folder)
 
 
 @pytest.mark.parametrize(

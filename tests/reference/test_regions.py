@@ -168,8 +168,8 @@ def test_pixelate(size):
     assert_close(out[0], reference.pixelate(images[0], size))
 
 
-def lit_frames(boxes, height=48, width=64):
-    images = np.zeros((len(boxes), height, width, 1))
+def lit_frames(boxes, width=64):
+    images = np.zeros((len(boxes), 48, width, 1))
     for image, (left, top, right, bottom) in zip(images, boxes, strict=True):
         image[top:bottom, left:right] = 1
     return images

@@ -24,8 +24,8 @@ def as_input(frames):
     return tensor_caps(frames.dtype, ":".join(map(str, frames.shape[:0:-1]))), list(frames)
 
 
-def random_frames(shape, dtype="float32", seed=0):
-    rng = np.random.default_rng(seed)
+def random_frames(shape, dtype="float32"):
+    rng = np.random.default_rng(0)
     if dtype.startswith("float"):
         return rng.normal(0, 100, shape).astype(dtype)
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)

@@ -99,11 +99,11 @@ def test_moves_on_the_chroma_grid_keep_every_level(format, interlaced, run_outpu
     levels = [source.random_levels(seed) for seed in range(3)]
     black = source.but(width=28, height=48).to_levels(np.zeros((48, 28, 3)))
 
-    def each(move, frames=levels):
+    def each(move):
         components = source.layout.components
         return [
             [move(p, c, i) for i, (p, c) in enumerate(zip(f, components, strict=True))]
-            for f in frames
+            for f in levels
         ]
 
     def padded(plane, c, i):
