@@ -8,6 +8,7 @@ import pytest
 import signals as ref
 from commands import shell
 from harness import (
+    SECOND,
     ElementError,
     NewStream,
     assert_close,
@@ -227,11 +228,9 @@ def test_video_is_held_and_stacked(options):
 
 def test_held_video_keeps_each_frames_time_and_its_own_alpha():
     images = random_images(7, 6, 10, 4)
-    caps, buffers = image_input(images)
-    out = run("hold(decimate(in, 3), in)", caps, buffers).out
-    given = run("in", caps, buffers).out
-    np.testing.assert_array_equal(out.array(), held(given.array()[::3], 7, 3))
-    assert [buffer.pts for buffer in out.buffers] == [buffer.pts for buffer in given.buffers]
+    out = run("hold(decimate(in, 3), in)", *image_input(images)).out
+    np.testing.assert_array_equal(out.array(), held(np.rint(255 * images[::3]), 7, 3))
+    assert [buffer.pts for buffer in out.buffers] == [n * SECOND // 30 for n in range(7)]
 
 
 @pytest.mark.parametrize("format", usually(["NV12", "AYUV", "P010_10LE", "YUY2"], ["NV12"]))

@@ -113,7 +113,7 @@ def test_inputs_have_their_own_formats_and_sizes():
     delayed = np.concatenate([c[:1], c[:-1]])
     expected = a * b[:, 3:15, 5:23] - c + delayed
     result = run_images(graph, a, inputs={"b": b, "c": c})
-    assert_close(result[1:], expected[1:])
+    assert_close(result, expected)
 
 
 @pytest.mark.parametrize("format", usually([*FORMATS, *BAYER[:8]], ["AYUV"]))

@@ -192,7 +192,7 @@ def test_mistakes_get_a_caret_and_a_remedy(graph, words):
 
 @pytest.mark.parametrize("graph", ["lowpass(in, 5)", "frames(in, 4)", "pack(in, 'ru8')"])
 def test_signal_operators_refuse_video(graph):
-    with pytest.raises(ElementError):
+    with pytest.raises(ElementError, match="a signal, from audio or from unpacked bytes"):
         run(graph, video_caps("GRAY8", 4, 4), [bytes(16)])
 
 

@@ -100,10 +100,17 @@ def test_steady_state_is_that_of_the_first_finite_sample():
 
 def test_denormals_are_flushed_in_the_graph_and_not_in_the_application():
     x = np.array([1e-40, -1e-44, 3e-38, 1], "<f4")
-    outputs = run_many("in", ["x * 1", "x / 4", "x"], audio_caps(), [x], threads=1)
+    kept = []
+
+    def buffers():
+        """This runs on the thread that pushes, and each thread has its own floating-point mode."""
+        yield x
+        kept.append(np.float32(3e-38) / np.float32(4) > 0)
+
+    outputs = run_many("in", ["x * 1", "x / 4", "x"], audio_caps(), buffers(), threads=1)
     for output, expected in zip(outputs, [x * [0, 0, 1, 1], [0, 0, 0, 0.25], x], strict=True):
         np.testing.assert_array_equal(output.array().ravel(), expected)
-    assert np.float32(3e-38) / np.float32(4) > 0
+    assert kept == [True]
 
 
 def test_a_filters_tail_ends_in_zeros():

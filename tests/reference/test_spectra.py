@@ -188,8 +188,8 @@ def test_waterfall_scrolls_averaged_rows_down():
     assert [out.fields[key] for key in ("format", "width", "height")] == ["RGB", 42, 6]
 
     levels = ref.frames(x, 21).reshape(15, 4, 42).mean(axis=1) + 0.5
-    [colours] = evaluate(["colormap(x) | pack('rf32')"], levels.reshape(-1, 1))
-    rows = np.r_[np.zeros((5, 42, 3)), np.frombuffer(colours, "<f4").reshape(15, 42, 3)]
+    heat = np.clip(3 * levels[..., None] - [0, 1, 2], 0, 1)
+    rows = np.r_[np.zeros((5, 42, 3)), heat]
     expected = [rows[t : t + 6][::-1] * 255 for t in range(15)]
     np.testing.assert_allclose(out.array(), expected, rtol=0, atol=0.51)
 

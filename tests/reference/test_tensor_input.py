@@ -60,8 +60,8 @@ def test_filters_and_history(dtype, shape, slices):
     result = run("box(in, 2) - delay(in) | tensor", *as_input(frames), slices=slices)
     values = frames.astype(float) / SCALES[dtype]
     expected = ndimage.uniform_filter(values, (1, 5, 5, 1), mode="nearest")
-    expected[1:] -= values[:-1]
-    assert_close(result.out.array()[1:], expected[1:])
+    expected -= np.concatenate([values[:1], values[:-1]])
+    assert_close(result.out.array(), expected)
 
 
 @pytest.mark.parametrize("dtype", usually(["uint16", "int16"], ["uint16"]))
