@@ -14,7 +14,7 @@ from peer import serve
 RING, RUNS = 8, 5
 
 
-def measure(name, seconds):
+def measure(_job, seconds):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import cv2
     import numpy as np

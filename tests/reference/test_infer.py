@@ -315,7 +315,7 @@ def test_allow_code_false_refuses_it():
         run_images("infer(in, 'net.onnx')", IMAGES, allow_code=False)
 
 
-def test_its_name_is_still_free_for_a_node_or_a_def():
+def test_its_name_is_free_for_a_node_or_a_def():
     assert plan("infer = 1 - in; infer * 2")
     assert plan("def infer(x) = 1 - x; infer(in)")
 

@@ -27,7 +27,7 @@ def filtered(graph, x, **options):
     return np.frombuffer(data, "<f4")
 
 
-# The signal's channels and whether it is complex; then the same of the taps, `decimate` and `mode`.
+# Channels, whether the signal is complex, the count of taps, whether they are, `decimate`, `mode`.
 CASES = [
     (3, False, 768, False, 1, "same"),
     (1, True, 9001, True, 3, "full"),

@@ -35,7 +35,7 @@ TAPS = [0.5, -0.25, 2, 1, 0.125]
 
 
 @pytest.fixture(autouse=True)
-def test_plugin():
+def loaded_plugin():
     assert not library().problem
 
 

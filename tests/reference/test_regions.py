@@ -433,7 +433,7 @@ def test_a_file_of_labels_needs_allow_code():
 
 
 @pytest.mark.thorough
-def test_the_new_words_are_still_free_as_names():
+def test_draw_meta_and_count_are_free_as_names():
     graph = "def draw(x) = 2 * x; meta = in / 4; count = meta + 0.25; draw(count)"
     images = random_images(1, 4, 4)
     assert_close(run_images(graph, images), images / 2 + 0.5)
