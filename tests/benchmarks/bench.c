@@ -258,3 +258,13 @@ bench_target (Bench *bench, const Job *job, const char *what, const char *unit, 
       *bench->settings ? ", " : "", bench->settings, NULL);
   report_target (&bench->report, title, unit, figure, against_what, against, bound, ratio);
 }
+
+double
+bench_against_bus (Bench *bench, const Job *job, double ratio)
+{
+  const double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
+  if (bench_wants (bench, INPUT_POOL))
+    bench_target (bench, job, input_names[INPUT_POOL], "/s", rate, "bus limit",
+        bench_bus_limit (bench, job), AT_LEAST, ratio);
+  return rate;
+}

@@ -68,3 +68,5 @@ double bench_recall (const Bench *bench, const char *job, const char *what);
 /* As report_target(), with the job's name, if there is a job, and the user's settings. */
 void bench_target (Bench *bench, const Job *job, const char *what, const char *unit, double figure,
     const char *against_what, double against, Bound bound, double ratio);
+/* Holds the element's rate from a pool to `ratio` times the bus limit, and returns that rate. */
+double bench_against_bus (Bench *bench, const Job *job, double ratio);

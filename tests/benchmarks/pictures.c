@@ -10,21 +10,10 @@
 /* The size that looks are most often exported in. */
 #define CUBE_SIZE 33
 
-static void
-against_bus (Bench *bench, const Job *job, double ratio)
-{
-  if (!bench_wants (bench, INPUT_POOL))
-    return;
-
-  const double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
-  bench_target (
-      bench, job, "pool", "/s", rate, "bus limit", bench_bus_limit (bench, job), AT_LEAST, ratio);
-}
-
 void
 pictures_run_tool (Bench *bench, const Job *job)
 {
-  against_bus (bench, job, 0.85);
+  bench_against_bus (bench, job, 0.85);
 }
 
 static gboolean
@@ -66,7 +55,7 @@ pictures_run_lut3d (Bench *bench, const Job *job)
 void
 pictures_run_mosaic (Bench *bench, const Job *job)
 {
-  against_bus (bench, job, 0.9);
+  bench_against_bus (bench, job, 0.9);
 }
 
 void

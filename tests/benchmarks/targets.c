@@ -100,9 +100,7 @@ run_signal (Bench *bench, const Job *job)
 static void
 run_transform (Bench *bench, const Job *job)
 {
-  double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
-  rate_target (bench, job, INPUT_POOL, rate, "bus limit", bench_bus_limit (bench, job), 0.8);
-  against_cupy (bench, job, rate, 5);
+  against_cupy (bench, job, bench_against_bus (bench, job, 0.8), 5);
 }
 
 static void
@@ -126,8 +124,7 @@ run_packets (Bench *bench, const Job *job)
 static void
 run_heavy (Bench *bench, const Job *job)
 {
-  double rate = bench_rate (bench, job, INPUT_POOL, "", 1);
-  rate_target (bench, job, INPUT_POOL, rate, "bus limit", bench_bus_limit (bench, job), 0.85);
+  bench_against_bus (bench, job, 0.85);
 }
 
 static void
