@@ -30,6 +30,7 @@ PIPELINES = ROOT / "pipelines"
 BACKEND = os.environ.get("MSDAG_TEST_BACKEND", "cpu")
 TIMEOUT = 120 * int(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 SECOND = 10**9
+DISCONT, GAP = 1 << 6, 1 << 11  # GstBufferFlags
 INTERLACED, TFF = 1 << 20, 1 << 21  # GstVideoBufferFlags
 
 needs_gpu = pytest.mark.skipif(BACKEND != "cuda", reason="needs MSDAG_TEST_BACKEND=cuda")
@@ -70,8 +71,8 @@ class Buffer:
 class Set:
     """Among the buffers: changes properties, as in Set(params="level=2")."""
 
-    def __init__(self, properties=None, **more):
-        self.properties = {**(properties or {}), **more}
+    def __init__(self, **properties):
+        self.properties = properties
 
 
 class NewCaps(NamedTuple):
@@ -143,7 +144,7 @@ class Result:
 
 def _set(rig, properties):
     for key, value in properties.items():
-        name = key if "::" in key else key.replace("_", "-")
+        name = key.replace("_", "-")
         text = str(value).lower() if isinstance(value, bool) else str(value)
         if not call("set", rig, name, text):
             raise ValueError(f"cannot set {name}={text}")

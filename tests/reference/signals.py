@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Test signals, reference answers in double precision, and a way to run many graphs as one."""
+"""Test signals, their files, and reference answers in double precision."""
 
 from itertools import accumulate
 
 import numpy as np
-from harness import assert_close, audio_caps, chunks, run
 from scipy import signal
+from scipy.io import wavfile
 
 RATE = 48000
 
@@ -22,47 +22,6 @@ def noise(count, channels=1, seed=0, is_complex=False):
 
 def as_text(numbers):
     return "[" + ", ".join(repr(float(number)) for number in numbers) + "]"
-
-
-def run_many(source, expressions, caps, buffers, **options):
-    """Runs `x = source` and each expression as one graph; returns a tensor's or bytes' Output."""
-    names = [f"o{i}" for i in range(1, len(expressions))]
-    lines = [f"output {name} = {text}" for name, text in zip(names, expressions[1:], strict=True)]
-    graph = "\n".join([f"x = {source}", *lines, f"out = {expressions[0]}"])
-    result = run(graph, caps, buffers, outputs=names, **options)
-    return [result.outputs[name] for name in ["out", *names]]
-
-
-def evaluate(expressions, x, chunk=None, rate=RATE, **options):
-    """The bytes that each expression gives, where the graph's `x` is the samples `x`."""
-    if np.iscomplexobj(x):
-        source, caps, stored = f"unpack(in, 'cf32', {rate}, {x.shape[1]})", None, "<c8"
-    else:
-        source, caps, stored = "in", audio_caps("F32LE", rate, x.shape[1]), "<f4"
-    outputs = run_many(source, expressions, caps, chunks(x.astype(stored), chunk), **options)
-    return [output.data for output in outputs]
-
-
-def packed(cases):
-    return [f"({text}) | pack('{'cf32' if np.iscomplexobj(y) else 'rf32'}')" for text, y in cases]
-
-
-def compare(cases, results, tolerance=1e-5):
-    for (text, expected), data in zip(cases, results, strict=True):
-        actual = np.frombuffer(data, "<c8" if np.iscomplexobj(expected) else "<f4")
-        interleaved = expected.swapaxes(1, 2) if expected.ndim == 3 else expected
-        try:
-            assert_close(actual, interleaved.ravel(), tolerance)
-        except AssertionError as error:
-            raise AssertionError(f"{text[:200]}: {error}") from None
-
-
-def check(cases, x, tolerance=1e-5, **options):
-    """`cases` maps expressions in `x` to their answers, of shape (items, channels[, n])."""
-    cases = list(cases.items())
-    results = evaluate(packed(cases), x, **options)
-    compare(cases, results, tolerance)
-    return results
 
 
 def recur(step, items, start=0):
@@ -95,6 +54,18 @@ def ema(x, alpha):
     return signal.lfilter([alpha], [1, alpha - 1], x, axis=0, zi=(1 - alpha) * x[:1])[0]
 
 
+def averaged(items, k):
+    return np.array([items[i : i + k].mean(0) for i in range(0, len(items), k)])
+
+
+def smoothed(items, alphas):
+    """ema() with an alpha for each item."""
+    result = [items[0]]
+    for item, alpha in zip(items[1:], alphas[1:], strict=True):
+        result.append(result[-1] + alpha * (item - result[-1]))
+    return np.array(result)
+
+
 def shift(x, hz, rate=RATE):
     return x * np.exp(2j * np.pi * np.arange(len(x))[:, None] * np.asarray(hz) / rate)
 
@@ -106,6 +77,22 @@ def fm_demod(x, deviation, rate=RATE):
 
 def frames(x, size, hop=None):
     return np.lib.stride_tricks.sliding_window_view(x, size, axis=0)[:: hop or size]
+
+
+def _stft_options(x, size, hop, window):
+    return {"window": window, "nperseg": size, "noverlap": size - hop}, not np.iscomplexobj(x)
+
+
+def stft(x, size, hop, window="hann", boundary="zeros"):
+    options, real = _stft_options(x, size, hop, window)
+    spectra = signal.stft(x.T, **options, return_onesided=real, boundary=boundary)[2]
+    return np.moveaxis(spectra, -1, 0) * signal.get_window(window, size).sum()
+
+
+def istft(spectra, x, size, hop, window="hann"):
+    options, real = _stft_options(x, size, hop, window)
+    scaled = np.moveaxis(spectra, 0, -1) / signal.get_window(window, size).sum()
+    return signal.istft(scaled, **options, input_onesided=real)[1].T[: len(x)]
 
 
 def psd(x, size, hop=None, window="hann", average=1, rate=RATE):
@@ -139,9 +126,10 @@ def mel(power, rate, bands, low=0, high=None, size=None):
     return power @ np.transpose(rows)
 
 
-def mel_power(x, rate=16000):
+def mel_power(x):
+    """Of speech at 16 kHz."""
     spectrum = np.fft.rfft(frames(x, 400, 160) * signal.get_window("hann", 400))
-    return mel(np.abs(spectrum) ** 2, rate, 80)
+    return mel(np.abs(spectrum) ** 2, 16000, 80)
 
 
 def to_cu8(z):
@@ -150,3 +138,21 @@ def to_cu8(z):
 
 def from_cu8(data):
     return ((np.frombuffer(data, np.uint8) - 127.5) / 127.5).view(complex)[:, None]
+
+
+def write_wav(path, rate, x):
+    """Returns what the file holds, as (samples, channels) at full scale 1."""
+    wavfile.write(path, rate, np.rint(x * 32767).astype(np.int16))
+    return read_wav(path)[1]
+
+
+def read_wav(path):
+    rate, levels = wavfile.read(path)
+    return rate, levels.reshape(len(levels), -1) / 2.0 ** (8 * levels.itemsize - 1)
+
+
+def fit_tone(sound, hz):
+    """The tone's amplitude, and its power over that of all else in dB."""
+    angle = 2 * np.pi * hz * np.arange(len(sound)) / RATE
+    weights, [rest], *_ = np.linalg.lstsq(np.c_[np.cos(angle), np.sin(angle)], sound, rcond=None)
+    return np.hypot(*weights), 10 * np.log10(np.sum(weights**2) / 2 * len(sound) / rest)

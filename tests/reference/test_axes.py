@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from harness import (
     SECOND,
-    ElementError,
     assert_close,
     audio_caps,
     chunks,
@@ -17,10 +16,11 @@ from harness import (
     random_images,
     run,
 )
+from interlaced_clips import PROGRESSIVE, Clip, assert_frames
+from manual import run_page
+from mistakes import assert_refused_at_mark
 from scipy import ndimage
-from signals import run_many
-from test_manual import run_page
-from test_video_fields import PROGRESSIVE, Clip, assert_frames
+from signal_runs import run_many
 from video_reference import Video
 
 Y, X, C, N = 1, 2, 3, 4
@@ -65,8 +65,8 @@ def check_frames(cases, frames, tolerance=1e-6, header=""):
     check(f"frames(in, {size}); {header}", cases, audio_caps(channels=channels), cuts, tolerance)
 
 
-def random_frames(items, channels, size, seed=0):
-    values = np.random.default_rng(seed).uniform(-1, 1, (items, 1, 1, channels, size))
+def random_frames(items, channels, size):
+    values = np.random.default_rng(0).uniform(-1, 1, (items, 1, 1, channels, size))
     return values.astype(np.float32).astype(float)
 
 
@@ -412,7 +412,4 @@ def test_the_commands_of_the_manual(tmp_path):
     ],
 )
 def test_a_mistake_gets_a_caret_and_a_remedy(graph, words):
-    with pytest.raises(ElementError) as failure:
-        run(graph.replace("@", ""), *image_input(random_images(1, 4, 5, 3)))
-    assert words in str(failure.value)
-    assert f":1:{graph.index('@') + 1}:" in str(failure.value)
+    assert_refused_at_mark(graph, words)

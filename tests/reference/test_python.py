@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from commands import shell
 from harness import BACKEND, ROOT, assert_close, usually
+from manual import blocks
 from rig import library
 from scipy import ndimage, signal
 
@@ -34,7 +35,7 @@ TAPS = [0.5, -0.25, 2, 1, 0.125]
 
 
 @pytest.fixture(autouse=True)
-def test_plugin():
+def loaded_plugin():
     assert not library().problem
 
 
@@ -46,10 +47,10 @@ def levels(*shape, dtype=np.uint8):
     return np.random.default_rng(1).integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
 
 
-def python(code, folder, settings=""):
+def python(code, folder):
     (folder / "program.py").write_text(code)
     path = shlex.quote(f"{PACKAGE}:{os.environ.get('PYTHONPATH', '')}")
-    return shell(f"{settings} PYTHONPATH={path} {sys.executable} program.py", folder)
+    return shell(f"PYTHONPATH={path} {sys.executable} program.py", folder)
 
 
 @pytest.mark.parametrize(
@@ -370,12 +371,11 @@ pushed.acquire()
 
 @pytest.mark.thorough
 def test_the_manual(tmp_path):
-    page = (ROOT / "docs/python.md").read_text()
-    code = "".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    code = "".join(blocks("docs/python.md", "python"))
     stated = re.findall(r"^ *print\(.*\)  # (.*)$", code, re.M)
     *printed, message = python(code + "print(message)", tmp_path).split("\n", len(stated))
     assert printed == stated
-    assert f"```\n{message}```" in page
+    assert f"```\n{message}```" in (ROOT / "docs/python.md").read_text()
 
 
 def test_the_version_is_the_projects():

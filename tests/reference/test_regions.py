@@ -168,8 +168,8 @@ def test_pixelate(size):
     assert_close(out[0], reference.pixelate(images[0], size))
 
 
-def lit_frames(boxes, height=48, width=64):
-    images = np.zeros((len(boxes), height, width, 1))
+def lit_frames(boxes, width=64):
+    images = np.zeros((len(boxes), 48, width, 1))
     for image, (left, top, right, bottom) in zip(images, boxes, strict=True):
         image[top:bottom, left:right] = 1
     return images
@@ -433,7 +433,7 @@ def test_a_file_of_labels_needs_allow_code():
 
 
 @pytest.mark.thorough
-def test_the_new_words_are_still_free_as_names():
+def test_draw_meta_and_count_are_free_as_names():
     graph = "def draw(x) = 2 * x; meta = in / 4; count = meta + 0.25; draw(count)"
     images = random_images(1, 4, 4)
     assert_close(run_images(graph, images), images / 2 + 0.5)

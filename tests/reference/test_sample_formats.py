@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from frames import video_caps
 from harness import SECOND, ElementError, assert_close, audio_caps, chunks, run
-from signals import noise, run_many
+from signal_runs import run_many
+from signals import noise
 
 WIDE = ["S16", "S24", "S24_32", "S32", "U16", "U24", "U24_32", "U32", "F32", "F64"]
 AUDIO = ["U8", "S8", *(name + order for name in WIDE for order in ("LE", "BE"))]
@@ -191,7 +192,7 @@ def test_mistakes_get_a_caret_and_a_remedy(graph, words):
 
 @pytest.mark.parametrize("graph", ["lowpass(in, 5)", "frames(in, 4)", "pack(in, 'ru8')"])
 def test_signal_operators_refuse_video(graph):
-    with pytest.raises(ElementError):
+    with pytest.raises(ElementError, match="a signal, from audio or from unpacked bytes"):
         run(graph, video_caps("GRAY8", 4, 4), [bytes(16)])
 
 

@@ -8,7 +8,8 @@ import pytest
 import signals as ref
 from commands import launch
 from harness import PIPELINES, assert_close, audio_caps, chunks, run
-from scipy.io import wavfile
+from signal_runs import check_buffers
+from signals import fit_tone, read_wav, write_wav
 
 RADIO_RATE = 2400000
 
@@ -24,24 +25,6 @@ def receive_fm(capture, tune):
     station = ref.shift(ref.from_cu8(capture), -tune, RADIO_RATE)
     frequency = ref.fm_demod(ref.lowpass(station, 100e3, 101, 10, RADIO_RATE), 75e3, 240000)
     return ref.ema(ref.lowpass(frequency, 15e3, 101, 5, 240000), 0.24).ravel()
-
-
-def fit_tone(sound, hz):
-    """The tone's amplitude, and its power over that of all else in dB."""
-    angle = 2 * np.pi * hz * np.arange(len(sound)) / 48000
-    weights, [rest], *_ = np.linalg.lstsq(np.c_[np.cos(angle), np.sin(angle)], sound, rcond=None)
-    return np.hypot(*weights), 10 * np.log10(np.sum(weights**2) / 2 * len(sound) / rest)
-
-
-def write_wav(path, rate, x):
-    """Returns what the file holds, as (samples, channels) at full scale 1."""
-    wavfile.write(path, rate, np.rint(x * 32767).astype(np.int16))
-    return read_wav(path)[1]
-
-
-def read_wav(path):
-    rate, levels = wavfile.read(path)
-    return rate, levels.reshape(len(levels), -1) / 2.0 ** (8 * levels.itemsize - 1)
 
 
 def test_the_fm_receiver_plays_a_stations_tone(tmp_path):
@@ -128,16 +111,13 @@ def test_the_vibration_alarm_takes_no_bad_sample_for_a_jolt():
 def test_an_ads_b_capture_matches_scipy(samples):
     data = (samples / "modes1.bin").read_bytes()
     x = ref.from_cu8(data)
-    cases = [
-        ("abs(x)", np.abs(x)),
-        (
-            "shift(x, 25e4) | lowpass(4e5, 63, 2)",
-            ref.lowpass(ref.shift(x, 25e4, 2e6), 4e5, 63, 2, 2e6),
-        ),
-        ("psd(x, 1024, average=64)", ref.psd(x, 1024, average=64, rate=2e6)),
-    ]
-    outputs = ref.run_many("unpack(in, 'cu8', 2e6)", ref.packed(cases), None, chunks(data, 65537))
-    ref.compare(cases, [output.data for output in outputs])
+    shifted = ref.shift(x, 25e4, 2e6)
+    cases = {
+        "abs(x)": np.abs(x),
+        "shift(x, 25e4) | lowpass(4e5, 63, 2)": ref.lowpass(shifted, 4e5, 63, 2, 2e6),
+        "psd(x, 1024, average=64)": ref.psd(x, 1024, average=64, rate=2e6),
+    }
+    check_buffers("unpack(in, 'cu8', 2e6)", cases, None, chunks(data, 65537))
 
 
 def test_speech_features_match_numpy(samples, tmp_path):
@@ -154,14 +134,11 @@ def test_recordings_match_scipy(samples, name, format):
     rate, x = read_wav(samples / name)
     stored = (samples / name).read_bytes().split(b"data", 1)[1][4:]
     size = x.shape[1] * int(format[1:3]) // 8
-    cases = [
-        ("lowpass(x, 2000, 151, 4)", ref.lowpass(x, 2000, 151, 4, rate)),
-        (
-            "butter(x, 300, kind='high') | resample(2, 3)",
-            ref.resample(ref.butter(x, 300, 2, "high", rate), 2, 3),
-        ),
-        ("psd(x, 960, average=10)", ref.psd(x, 960, average=10, rate=rate)),
-    ]
+    high = ref.butter(x, 300, 2, "high", rate)
+    cases = {
+        "lowpass(x, 2000, 151, 4)": ref.lowpass(x, 2000, 151, 4, rate),
+        "butter(x, 300, kind='high') | resample(2, 3)": ref.resample(high, 2, 3),
+        "psd(x, 960, average=10)": ref.psd(x, 960, average=10, rate=rate),
+    }
     pieces = chunks(stored[: len(x) * size], 4801 * size)
-    outputs = ref.run_many("in", ref.packed(cases), audio_caps(format, rate, x.shape[1]), pieces)
-    ref.compare(cases, [output.data for output in outputs])
+    check_buffers("in", cases, audio_caps(format, rate, x.shape[1]), pieces)

@@ -24,8 +24,8 @@ def as_input(frames):
     return tensor_caps(frames.dtype, ":".join(map(str, frames.shape[:0:-1]))), list(frames)
 
 
-def random_frames(shape, dtype="float32", seed=0):
-    rng = np.random.default_rng(seed)
+def random_frames(shape, dtype="float32"):
+    rng = np.random.default_rng(0)
     if dtype.startswith("float"):
         return rng.normal(0, 100, shape).astype(dtype)
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
@@ -60,8 +60,8 @@ def test_filters_and_history(dtype, shape, slices):
     result = run("box(in, 2) - delay(in) | tensor", *as_input(frames), slices=slices)
     values = frames.astype(float) / SCALES[dtype]
     expected = ndimage.uniform_filter(values, (1, 5, 5, 1), mode="nearest")
-    expected[1:] -= values[:-1]
-    assert_close(result.out.array()[1:], expected[1:])
+    expected -= np.concatenate([values[:1], values[:-1]])
+    assert_close(result.out.array(), expected)
 
 
 @pytest.mark.parametrize("dtype", usually(["uint16", "int16"], ["uint16"]))
