@@ -7,7 +7,6 @@
 #include <math.h>
 
 const char *const input_names[] = { "pool", "pageable", NULL };
-volatile sig_atomic_t bench_interrupted;
 
 /* Also holds the context open for the measurements that follow in that process. */
 static char *
@@ -31,7 +30,7 @@ bench_start (Bench *bench)
 gboolean
 bench_finish (Bench *bench)
 {
-  if (bench_interrupted)
+  if (worker_interrupted)
     report_failure (&bench->report, "the benchmark", "it was interrupted");
   gboolean clean = bench->report.failures->len == 0;
   worker_stop (&bench->worker);
@@ -145,7 +144,7 @@ bench_ask (Bench *bench, Worker *worker, GstStructure *request)
   GstStructure *reply = g_hash_table_lookup (bench->replies, key);
   if (reply)
     return reply;
-  if (bench_interrupted) {
+  if (worker_interrupted) {
     reply = gst_structure_new_empty ("reply");
     g_hash_table_insert (bench->replies, g_steal_pointer (&key), reply);
     return reply;

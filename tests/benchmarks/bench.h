@@ -31,8 +31,6 @@ typedef struct {
 } Bench;
 
 extern const char *const input_names[];
-/* Once this is set, as by a signal, no more is measured. */
-extern volatile sig_atomic_t bench_interrupted;
 
 void bench_start (Bench *bench);
 /* Prints the report. FALSE if a measurement failed. */

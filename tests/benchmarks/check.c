@@ -86,6 +86,23 @@ have_same_floats (const Output *ours, const Output *theirs)
   return same;
 }
 
+/* In the formats of the jobs, a plane has the size of the component with its number. */
+static gboolean
+have_same_plane (const Output *ours, const Output *theirs, const GstVideoInfo *info, guint plane)
+{
+  const gsize rows = GST_VIDEO_INFO_COMP_HEIGHT (info, plane);
+  const gsize row_bytes =
+      (gsize) GST_VIDEO_INFO_COMP_WIDTH (info, plane) * GST_VIDEO_INFO_COMP_PSTRIDE (info, plane);
+  gsize differing = 0;
+
+  for (gsize y = 0; y < rows; y++)
+    for (gsize x = 0; x < row_bytes; x++)
+      differing += abs (ours->planes[plane][y * ours->strides[plane] + x] -
+                       theirs->planes[plane][y * theirs->strides[plane] + x]) > 1;
+  /* A threshold may fall either way on a few pixels. */
+  return differing <= row_bytes * rows / 10000;
+}
+
 gboolean
 check_by_reference (const Stream *stream, Stream *reference, GError **error)
 {
@@ -101,11 +118,8 @@ check_by_reference (const Stream *stream, Stream *reference, GError **error)
   if (info == NULL)
     return have_same_floats (&ours.output, &theirs.output) || wrong (error, DIFFERS);
 
-  gsize row_bytes = (gsize) info->width * GST_VIDEO_INFO_COMP_PSTRIDE (info, 0), differing = 0;
-  for (gsize y = 0; y < (gsize) info->height; y++)
-    for (gsize x = 0; x < row_bytes; x++)
-      differing += abs (ours.output.planes[0][y * ours.output.strides[0] + x] -
-                       theirs.output.planes[0][y * theirs.output.strides[0] + x]) > 1;
-  /* A threshold may fall either way on a few pixels. */
-  return differing <= row_bytes * info->height / 10000 || wrong (error, DIFFERS);
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++)
+    if (!have_same_plane (&ours.output, &theirs.output, info, i))
+      return wrong (error, DIFFERS);
+  return TRUE;
 }

@@ -97,14 +97,14 @@ is_listed (char **lists, const char *name)
 static void
 interrupt (int signal_number)
 {
-  bench_interrupted = TRUE;
+  worker_interrupted = TRUE;
 }
 
 static void
 run_parts (Bench *bench)
 {
   char *plain[] = { "", NULL };
-  for (const Part *part = parts; part->name && !bench_interrupted; part++) {
+  for (const Part *part = parts; part->name && !worker_interrupted; part++) {
     if ((options.jobs && !is_listed (options.jobs, part->name)) ||
         is_listed (options.skipped, part->name))
       continue;

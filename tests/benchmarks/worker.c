@@ -2,7 +2,6 @@
 /* Both sides of the pipes between the benchmark and the processes that measure for it. */
 #include "worker.h"
 
-#include "bench.h"
 #include "measure.h"
 #include "stream.h"
 
@@ -12,6 +11,8 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+volatile sig_atomic_t worker_interrupted;
 
 static gboolean
 start (Worker *worker, GError **error)
@@ -41,7 +42,7 @@ wait_until_readable (GPollFD *readable, gint64 deadline)
   int ready;
   do
     ready = g_poll (readable, 1, MAX (deadline - stream_now (), 0) / GST_MSECOND);
-  while (ready < 0 && errno == EINTR && !bench_interrupted);
+  while (ready < 0 && errno == EINTR && !worker_interrupted);
   return ready;
 }
 

@@ -5,6 +5,7 @@
 
 #include <gio/gio.h>
 #include <gst/gst.h>
+#include <signal.h>
 
 typedef struct {
   const char *const *command;
@@ -12,6 +13,9 @@ typedef struct {
   double timeout;       /* seconds for each reply */
   GSubprocess *process; /* started when it is needed */
 } Worker;
+
+/* Once this is set, as by a signal, no more is measured. */
+extern volatile sig_atomic_t worker_interrupted;
 
 GstStructure *worker_ask (Worker *worker, const GstStructure *request);
 void worker_stop (Worker *worker);
