@@ -2,6 +2,7 @@
 /* Pushes the numbers of a mapped .npy file, with the caps that its header calls for. */
 #include "cli/run/array.h"
 
+#include "cli/run/decoders.h"
 #include "cli/run/elements.h"
 #include "formats/samples/encoding.h"
 #include "formats/spec.h"
@@ -11,7 +12,6 @@
 #include <gst/video/video.h>
 
 #define BLOCK_SIZE (1 << 20)
-#define FRAME_RATE 30
 #define MOST_COLOURS 4
 
 struct MsdagArrayFile {
@@ -167,7 +167,7 @@ describe_pictures (MsdagArrayFile *array, GError **error)
   }
   array->step = shape[0] * shape[1] * channels * layout->width;
 
-  const int rate = array->is_film ? FRAME_RATE : 0;
+  const int rate = array->is_film ? MSDAG_FRAME_RATE : 0;
   if (format != GST_VIDEO_FORMAT_UNKNOWN) {
     gst_video_info_set_format (&array->video, format, shape[1], shape[0]);
     array->video.fps_n = rate;
@@ -194,10 +194,7 @@ take_buffer (MsdagArrayFile *array, gboolean is_picture)
 
   array->at += array->step;
   if (is_picture)
-    GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (frame, GST_SECOND, FRAME_RATE);
-  if (array->is_film)
-    GST_BUFFER_DURATION (buffer) =
-        gst_util_uint64_scale (frame + 1, GST_SECOND, FRAME_RATE) - GST_BUFFER_PTS (buffer);
+    msdag_decoders_stamp (buffer, frame);
   if (GST_VIDEO_INFO_FORMAT (video) != GST_VIDEO_FORMAT_UNKNOWN)
     gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
         GST_VIDEO_INFO_FORMAT (video), video->width, video->height, 1, video->offset,
@@ -234,7 +231,7 @@ msdag_array_file_add (MsdagArrayFile *array, GstBin *pipeline, GstCaps **caps, G
     g_object_set (source, "caps", *caps, "format", GST_FORMAT_TIME, NULL);
   if (array->is_film)
     g_object_set (source, "duration",
-        gst_util_uint64_scale (array->layout.shape[0], GST_SECOND, FRAME_RATE), NULL);
+        gst_util_uint64_scale (array->layout.shape[0], GST_SECOND, MSDAG_FRAME_RATE), NULL);
   g_signal_connect (source, "need-data", G_CALLBACK (push_next), array);
   return source;
 }

@@ -43,13 +43,23 @@ examine_input (GstPad *pad, GstPadProbeInfo *info, gpointer known)
   return GST_PAD_PROBE_REMOVE;
 }
 
-/* gdkpixbufdec gives a picture no time, which a muxer and the reports need. */
-static GstPadProbeReturn
-start_at_zero (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+void
+msdag_decoders_stamp (GstBuffer *buffer, guint64 frame)
 {
+  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (frame, GST_SECOND, MSDAG_FRAME_RATE);
+  GST_BUFFER_DURATION (buffer) =
+      gst_util_uint64_scale (frame + 1, GST_SECOND, MSDAG_FRAME_RATE) - GST_BUFFER_PTS (buffer);
+}
+
+/* Pictures that are in no container have no times, which a muxer and the reports need. */
+static GstPadProbeReturn
+give_time (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  const guint64 frame = (*(guint64 *) count)++;
+
   if (!GST_BUFFER_PTS_IS_VALID (info->data)) {
     info->data = gst_buffer_make_writable (info->data);
-    GST_BUFFER_PTS (info->data) = 0;
+    msdag_decoders_stamp (info->data, frame);
   }
   return GST_PAD_PROBE_OK;
 }
@@ -65,12 +75,14 @@ on_element_added (GstBin *decoder, GstBin *bin, GstElement *element, gpointer kn
     GST_ELEMENT_ERROR (bin, STREAM, DEMUX,
         ("GStreamer does not read GIF reliably. Convert it first, as with ffmpeg -i x.gif x.mkv"),
         (NULL));
-  if (g_regex_match_simple ("(jpeg|png|webp|pixbuf)dec$|_webp$", name, 0, 0))
+  if (g_regex_match_simple ("(jpeg|webp|pixbuf)dec$|_webp$", name, 0, 0))
     gst_pad_add_probe (
         element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, examine_input, known, NULL);
-  if (g_str_equal (name, PIXBUF))
+  if (factory &&
+      gst_element_factory_list_is_type (
+          factory, GST_ELEMENT_FACTORY_TYPE_DECODER | GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE))
     gst_pad_add_probe (
-        element->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, start_at_zero, NULL, NULL);
+        element->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, give_time, g_new0 (guint64, 1), g_free);
   /* jpegdec's default transform is off by up to 30 levels in a picture of high quality. */
   if (g_str_has_suffix (name, "jpegdec"))
     gst_util_set_object_arg (G_OBJECT (element), "idct-method", "islow");

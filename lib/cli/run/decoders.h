@@ -4,6 +4,12 @@
 
 #include <gst/gst.h>
 
+/* Of frames that come with no times. */
+#define MSDAG_FRAME_RATE 30
+
+/* Gives the buffer the time and the duration of that frame. */
+void msdag_decoders_stamp (GstBuffer *buffer, guint64 frame);
+
 /* Adds what reads and decodes `uri`, and returns the element that has decodebin's signals. A
  * picture is decoded exactly and tagged with its orientation, or else refused. `name` is for
  * messages. */

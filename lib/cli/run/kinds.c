@@ -31,6 +31,7 @@ static const MsdagKind kinds[] = {
   { " .mov ", FILM, "qtmux", .is_film = TRUE },
   { " .mkv ", FILM, "matroskamux", .is_film = TRUE },
   { " .png ", VIDEO, PROGRESSIVE "format=" MSDAG_PNG_FORMATS ", colorimetry=sRGB",
+      .deep_caps = PROGRESSIVE "format={ GRAY16_BE, RGBA64_BE }, colorimetry=sRGB",
       .video_encoders = LINES (MSDAG_PNG_ENCODER_NAME), .video_codec = "PNG",
       .writing = MSDAG_WRITE_PICTURE },
   /* JFIF is BT.601's matrix at full range. jpegenc writes whatever it gets. */

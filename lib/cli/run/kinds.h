@@ -16,6 +16,7 @@ typedef struct {
   const char *muxer; /* without one, a writer makes the file */
   MsdagWriting writing;
   gboolean is_film, is_wav;
+  const char *deep_caps; /* those of `video_caps` that have 16 bits, or NULL */
 } MsdagKind;
 
 const MsdagKind *msdag_kind_find (const char *name, GError **error);

@@ -19,6 +19,7 @@
 struct MsdagFileOutput {
   char *port, *name;
   const MsdagKind *kind;
+  const char *video_caps;
   MsdagTarget *target;
   MsdagWriter *writer;
   int descriptor;  /* without a writer */
@@ -58,6 +59,8 @@ msdag_file_output_new (const char *port, const char *name, MsdagClaims *claims, 
   output->name = g_strdup (name);
   if (!(output->kind = msdag_kind_find (name, error)) || !open_file (output, claims, error))
     g_clear_pointer (&output, msdag_file_output_free);
+  else
+    output->video_caps = output->kind->video_caps;
   return output;
 }
 
@@ -88,6 +91,13 @@ gboolean
 msdag_file_output_is_film (const MsdagFileOutput *output)
 {
   return output->kind->is_film;
+}
+
+void
+msdag_file_output_keep_16_bits (MsdagFileOutput *output)
+{
+  if (output->kind->deep_caps)
+    output->video_caps = output->kind->deep_caps;
 }
 
 static GstElement *
@@ -230,10 +240,11 @@ turn_upright (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
 /* The launch line up to the video encoder, or for other media up to the muxer or the writer. */
 static char *
-describe_start (
-    const MsdagKind *kind, MsdagMedia media, gboolean converts, gboolean is_coded, GError **error)
+describe_start (const MsdagFileOutput *output, MsdagMedia media, gboolean converts,
+    gboolean is_coded, GError **error)
 {
-  const char *caps = media == MSDAG_MEDIA_VIDEO ? kind->video_caps
+  const MsdagKind *kind = output->kind;
+  const char *caps = media == MSDAG_MEDIA_VIDEO ? output->video_caps
       : media == MSDAG_MEDIA_AUDIO              ? kind->audio_caps
                                                 : NULL;
 
@@ -293,7 +304,7 @@ msdag_file_output_add (MsdagFileOutput *output, GstBin *pipeline, GstPad *pad, M
       (is_result && !add_end (output, pipeline, error)))
     return FALSE;
 
-  g_autofree char *line = describe_start (kind, media, converts, is_coded, error);
+  g_autofree char *line = describe_start (output, media, converts, is_coded, error);
   GstElement *start = line ? add_line (output, pipeline, line, error) : NULL;
   if (!start || !msdag_elements_link (pad, start, error))
     return FALSE;

@@ -16,6 +16,8 @@ const char *msdag_file_output_get_port (const MsdagFileOutput *output);
 /* A bit for each MsdagMedia that such a file can hold. */
 guint msdag_file_output_list_media (const MsdagFileOutput *output);
 gboolean msdag_file_output_is_film (const MsdagFileOutput *output);
+/* For an input that is a tensor, whose depth the element does not pass on to video. */
+void msdag_file_output_keep_16_bits (MsdagFileOutput *output);
 
 /* Writes what leaves `pad`. With `converts`, that is an element which meets downstream's caps. A
  * film may be given more streams, and `is_coded` says that one is AAC. */

@@ -2,10 +2,13 @@
 /* Cuts a stream into PNG files, and has libpng decode each with all its bits. */
 #include "cli/run/png-decoder.h"
 
-#include "cli/run/png-encoder.h"
+#include "cli/run/elements.h"
+#include "cli/run/still.h"
+#include "formats/spec.h"
 
 #include <png.h>
 
+#define FORMATS "{ RGB, RGBA, GRAY8, GRAY16_LE, RGBA64_LE }"
 #define SIGNATURE 0x89504e47
 #define SIGNATURE_SIZE 8
 #define LAST_CHUNK 0x49454e44
@@ -14,6 +17,8 @@
 struct _MsdagPngDecoder {
   GstVideoDecoder parent;
   GstVideoCodecState *input;
+  gboolean has_had_file;
+  const char *orientation; /* as it was last tagged, or NULL */
   /* Of the file that is being decoded. They are here so that they outlive libpng's long jump. */
   GstBuffer *file;
   gsize at;
@@ -58,13 +63,42 @@ parse (GstVideoDecoder *decoder, GstVideoCodecFrame *frame, GstAdapter *adapter,
   return is_last ? gst_video_decoder_have_frame (decoder) : GST_FLOW_OK;
 }
 
+/* Ctrl-C also stops the program that feeds a pipe, in the middle of a file. */
 static GstFlowReturn
 finish (GstVideoDecoder *decoder)
 {
-  if (gst_video_decoder_get_pending_frame_size (decoder) == 0)
-    return GST_FLOW_OK;
-  GST_ELEMENT_ERROR (decoder, STREAM, DECODE, ("the PNG is cut short."), (NULL));
-  return GST_FLOW_ERROR;
+  if (!MSDAG_PNG_DECODER (decoder)->has_had_file) {
+    GST_ELEMENT_ERROR (decoder, STREAM, DECODE, ("the PNG is cut short."), (NULL));
+    return GST_FLOW_ERROR;
+  }
+  if (gst_video_decoder_get_pending_frame_size (decoder) > 0)
+    GST_ELEMENT_WARNING (
+        decoder, STREAM, DECODE, ("The last PNG is cut short, and is left out."), (NULL));
+  return GST_FLOW_OK;
+}
+
+/* Tags the file's orientation. Fails if libpng would read only the first of its frames. */
+static gboolean
+examine (MsdagPngDecoder *self)
+{
+  MsdagStill still = { 0 };
+  GstMapInfo map;
+
+  if (gst_buffer_map (self->file, &map, GST_MAP_READ)) {
+    still = msdag_still_examine (map.data, map.size);
+    gst_buffer_unmap (self->file, &map);
+  }
+  if (still.orientation != self->orientation) {
+    g_autoptr (GstTagList) tags = gst_tag_list_new (
+        GST_TAG_IMAGE_ORIENTATION, still.orientation ? still.orientation : "rotate-0", NULL);
+
+    gst_video_decoder_merge_tags (GST_VIDEO_DECODER (self), tags, GST_TAG_MERGE_REPLACE);
+    self->orientation = still.orientation;
+  }
+  if (still.is_animated_png)
+    GST_ELEMENT_ERROR (self, STREAM, DECODE,
+        ("the PNG is animated. Convert it first, as with ffmpeg -i x.png x.mkv"), (NULL));
+  return !still.is_animated_png;
 }
 
 static void
@@ -101,13 +135,30 @@ choose_format (png_struct *png, png_info *info)
       type & PNG_COLOR_MASK_ALPHA || png_get_valid (png, info, PNG_INFO_tRNS);
 
   png_set_expand (png);
+  png_set_swap (png);
   if (type == PNG_COLOR_TYPE_GRAY && !has_alpha)
-    return is_deep ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY8;
+    return is_deep ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8;
   png_set_gray_to_rgb (png);
   if (!is_deep)
     return has_alpha ? GST_VIDEO_FORMAT_RGBA : GST_VIDEO_FORMAT_RGB;
   png_set_add_alpha (png, G_MAXUINT16, PNG_FILLER_AFTER);
-  return GST_VIDEO_FORMAT_RGBA64_BE;
+  return GST_VIDEO_FORMAT_RGBA64_LE;
+}
+
+/* A size that the element would refuse is refused before it takes any memory. */
+static gboolean
+describe_picture (MsdagPngDecoder *self, png_struct *png, png_info *info, GstVideoInfo *video)
+{
+  const GstVideoFormat format = choose_format (png, info);
+  g_autofree char *text = g_strdup_printf ("%s:%ux%u", gst_video_format_to_string (format),
+      png_get_image_width (png, info), png_get_image_height (png, info));
+  g_autoptr (GError) error = NULL;
+  MsdagSpec spec;
+
+  if (msdag_spec_parse (&spec, text, &error))
+    return gst_video_info_set_format (video, format, spec.width, spec.height);
+  msdag_elements_post_error (GST_ELEMENT (self), error);
+  return FALSE;
 }
 
 /* Maps the frame's new output as `picture`. */
@@ -122,6 +173,7 @@ prepare_picture (MsdagPngDecoder *self, GstVideoCodecFrame *frame, const GstVide
     g_clear_pointer (&state, gst_video_codec_state_unref);
     state = gst_video_decoder_set_output_state (
         decoder, GST_VIDEO_INFO_FORMAT (wanted), wanted->width, wanted->height, self->input);
+    state->info.colorimetry = wanted->colorimetry; /* a container's is often wrong */
   }
 
   const GstFlowReturn flow = gst_video_decoder_allocate_output_frame (decoder, frame);
@@ -140,10 +192,10 @@ read_picture (MsdagPngDecoder *self, GstVideoCodecFrame *frame, png_struct *png,
   if (setjmp (png_jmpbuf (png)))
     return GST_FLOW_ERROR;
   png_set_read_fn (png, self, read_bytes);
+  png_set_user_limits (png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_read_info (png, info);
-  if (!gst_video_info_set_format (&wanted, choose_format (png, info),
-          png_get_image_width (png, info), png_get_image_height (png, info)))
-    png_error (png, "it is too large for a frame");
+  if (!describe_picture (self, png, info, &wanted))
+    return GST_FLOW_ERROR;
 
   const int passes = png_set_interlace_handling (png);
   const GstFlowReturn flow = prepare_picture (self, frame, &wanted);
@@ -166,10 +218,12 @@ handle_frame (GstVideoDecoder *decoder, GstVideoCodecFrame *frame)
   png_info *info = png_create_info_struct (png);
 
   self->file = frame->input_buffer;
+  self->has_had_file = TRUE;
   self->at = 0;
   self->picture.buffer = NULL;
 
-  const GstFlowReturn flow = info ? read_picture (self, frame, png, info) : GST_FLOW_ERROR;
+  const GstFlowReturn flow =
+      info && examine (self) ? read_picture (self, frame, png, info) : GST_FLOW_ERROR;
   png_destroy_read_struct (&png, &info, NULL);
   if (self->picture.buffer)
     gst_video_frame_unmap (&self->picture);
@@ -199,8 +253,8 @@ msdag_png_decoder_class_init (MsdagPngDecoderClass *class)
 {
   static GstStaticPadTemplate pads[] = {
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS ("image/png")),
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_VIDEO_CAPS_MAKE (MSDAG_PNG_FORMATS))),
+    GST_STATIC_PAD_TEMPLATE (
+        "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_VIDEO_CAPS_MAKE (FORMATS))),
   };
   GstElementClass *element = GST_ELEMENT_CLASS (class);
   GstVideoDecoderClass *decoder = GST_VIDEO_DECODER_CLASS (class);

@@ -96,9 +96,11 @@ static void
 examine_png (MsdagStill *still, File file)
 {
   for (gsize at = 8; at < file.size && !has_word (file, at + 4, "IEND");
-       at += 12 + read_number (file, at, 4))
+       at += 12 + read_number (file, at, 4)) {
     if (has_word (file, at + 4, "eXIf"))
       still->orientation = read_orientation (open_tiff (file, at + 8));
+    still->is_animated_png |= has_word (file, at + 4, "acTL") && read_number (file, at + 8, 4) > 1;
+  }
 }
 
 /* A chunk is a name, a length, and its data padded to an even length. */

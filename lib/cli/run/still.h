@@ -7,7 +7,8 @@
 typedef struct {
   const char *orientation; /* as the value of GStreamer's tag, or NULL if it is upright */
   gboolean is_colour_jpeg;
-  gboolean is_cut_jpeg;   /* the bytes end inside its pixels */
+  gboolean is_cut_jpeg; /* the bytes end inside its pixels */
+  gboolean is_animated_png;
   const char *tiff_fault; /* a feature that would be misread, such as "alpha", or NULL */
 } MsdagStill;
 

@@ -231,6 +231,8 @@ msdag_job_connect (MsdagJob *job, GError **error)
   for (guint i = 0; i < job->outputs->len; i++) {
     MsdagFileOutput *output = job->outputs->pdata[i];
 
+    if (ir && g_strcmp0 (msdag_ir_lead (ir)->format, "uint16") == 0)
+      msdag_file_output_keep_16_bits (output);
     if (!link_output (job, output, find_result (ir, output, lead->media), error))
       return FALSE;
   }
