@@ -126,7 +126,7 @@ def noise(shape, dtype=np.uint8):
         ("a.jpg", "RGB", {"subsampling": 0}),
         pytest.param("a.JPEG", "CMYK", {}, marks=thorough),
         ("a.jpg", "RGB", {"format": "MPO", "save_all": True}),
-        ("a.png", "RGB", {"transparency": tuple(noise((5, 7, 3))[0, 0])}),
+        ("a.png", "RGB", {"transparency": tuple(noise((5, 7, 3))[0, 0].tolist())}),
         pytest.param("a.png", "L", {}, marks=thorough),
         pytest.param("a.webp", "RGB", {"lossless": True}, marks=thorough),
     ],

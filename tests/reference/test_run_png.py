@@ -163,4 +163,6 @@ def test_a_png_that_cannot_be_read_whole_is_refused(spoil, cause):
 def test_a_huge_png_is_refused_by_its_header():
     file = encode(noise(RGB, 8), RGB, 8)
     Path("a.png").write_bytes(file[:8] + header(2**20, 2**20) + file[33:])
-    assert b"1048576x1048576" in run("in", "a.png", "-o", "b.npy", status=4).stderr
+    # The decoder's end races with the command's, so one try would prove little.
+    for _ in range(30):
+        assert b"1048576x1048576" in run("in", "a.png", "-o", "b.npy", status=4).stderr

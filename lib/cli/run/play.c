@@ -146,6 +146,8 @@ msdag_job_play (MsdagJob *job, GError **error)
   gst_element_set_state (job->pipeline, GST_STATE_PLAYING);
   gboolean succeeded = wait_for_end (job, bus, error);
   msdag_console_hide_progress (&job->console);
+  for (guint i = 0; i < job->sources->len; i++)
+    msdag_source_close (job->sources->pdata[i]);
   gst_element_set_state (job->pipeline, GST_STATE_NULL);
 
   for (guint i = 0; succeeded && i < job->outputs->len; i++)

@@ -376,6 +376,14 @@ msdag_source_release (MsdagSource *source)
   }
 }
 
+void
+msdag_source_close (MsdagSource *source)
+{
+  g_mutex_lock (&source->lock);
+  source->is_ready = TRUE;
+  g_mutex_unlock (&source->lock);
+}
+
 static void
 send_end (GstElement *element, gpointer peer)
 {

@@ -52,5 +52,8 @@ const MsdagTrack *msdag_source_find (MsdagSource *source, guint media, GError **
 gboolean msdag_source_link (
     MsdagSource *source, const MsdagTrack *stream, GstPad *sink, GError **error);
 void msdag_source_release (MsdagSource *source);
+/* Comes before the pipeline stops. A decoder that has failed may still add a stream, and nothing
+ * would release that if it were held back. */
+void msdag_source_close (MsdagSource *source);
 /* Ends the streams where they are, even if the input has stalled. */
 void msdag_source_end (MsdagSource *source);
