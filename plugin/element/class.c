@@ -124,6 +124,16 @@ add_pad (MsdagBin *self, GstPadTemplate *template, const char *name)
       : msdag_src_pad_add (&self->output_side, template, name);
 }
 
+/* A decoder whose stream does not suit `sink` goes on to try a requested pad, and then releases it.
+ * That would take the pad from under another decoder, which may be linking to it by name. */
+static gboolean
+awaits_late_link (GstElement *element)
+{
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
+
+  return GST_STATE (element) >= GST_STATE_PAUSED && !gst_pad_is_linked (sink);
+}
+
 /* Without a name, the pad is for the first input or output that has none. */
 static GstPad *
 request_pad (GstElement *element, GstPadTemplate *template, const char *name, const GstCaps *caps)
@@ -137,7 +147,7 @@ request_pad (GstElement *element, GstPadTemplate *template, const char *name, co
                                            : NULL;
 
   g_autoptr (MsdagParsedGraph) parsed = msdag_graph_properties_get (&self->graph);
-  if (!parsed)
+  if (!parsed || (is_sink && awaits_late_link (element)))
     return NULL;
 
   const char *const *names =

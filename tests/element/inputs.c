@@ -72,6 +72,23 @@ GST_START_TEST (pads_are_requested_by_name_or_in_order)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_late_link_without_a_name_is_for_in_until_that_is_linked)
+{
+  GstElement *element = test_element ("dag=\"input b; in + b\"");
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
+  g_autoptr (GstPad) decoded = gst_object_ref_sink (gst_pad_new ("decoded", GST_PAD_SRC));
+
+  gst_element_set_state (element, GST_STATE_PAUSED);
+  fail_if (gst_element_request_pad_simple (element, "sink_%s"));
+  fail_unless_equals_int (
+      gst_pad_link_full (decoded, sink, GST_PAD_LINK_CHECK_NOTHING), GST_PAD_LINK_OK);
+
+  g_autoptr (GstPad) further = gst_element_request_pad_simple (element, "sink_%s");
+  fail_unless_equals_string (GST_PAD_NAME (further), "sink_b");
+  test_free (element);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_link_while_running_is_refused_for_the_other_media)
 {
   GstHarness *h = test_harness (SUM, __i__ == 0 ? GREY : MONO);
@@ -367,6 +384,7 @@ add_inputs (TCase *tests)
   tcase_add_loop_test (tests, an_input_that_is_never_linked_is_named, 0, 3);
   tcase_add_test (tests, a_link_may_come_after_the_first_frame_of_in);
   tcase_add_test (tests, pads_are_requested_by_name_or_in_order);
+  tcase_add_test (tests, a_late_link_without_a_name_is_for_in_until_that_is_linked);
   tcase_add_loop_test (tests, a_link_while_running_is_refused_for_the_other_media, 0, 2);
   tcase_add_loop_test (tests, one_thread_may_feed_both_pads, 0, 2);
   tcase_add_test (tests, a_result_leaves_as_soon_as_its_frames_are_known);

@@ -50,7 +50,9 @@ def test_concat_picks_the_pictures_of_a_film_whose_sound_comes_first(films, tmp_
     shell(f"ffmpeg -v error -i {films}/b.mp4 -map 0:a -map 0:v -c copy film.mp4", tmp_path)
     source = f"uridecodebin3 uri=file://{tmp_path}/film.mp4"
     mixer = f'msdagbin name=m backend={BACKEND} dag="input b; concat(in, b)"'
-    shell(f"gst-launch-1.0 {source} ! {mixer} ! filesink location=made {source} ! m.", tmp_path)
+    shell(
+        f"gst-launch-1.0 {source} ! {mixer} ! filesink location=made {source} ! m.sink_b", tmp_path
+    )
     assert (tmp_path / "made").stat().st_size == 50 * 128 * 48 * 3 // 2
 
 
