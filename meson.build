@@ -2,7 +2,7 @@ project('msdagbin', 'c',
   version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pch=false'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(
@@ -19,6 +19,10 @@ glib_deps = [
   dependency('threads'),
   cc.find_library('m', required: false),
 ]
+
+# For quick builds with -Db_pch=true. That is not the default, as clang's tools cannot read them.
+glib_pch = meson.project_source_root() / '.ci/pch/with-glib.h'
+gstreamer_pch = meson.project_source_root() / '.ci/pch/with-gstreamer.h'
 
 subdir('lib')
 subdir('plugin')

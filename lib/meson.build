@@ -16,7 +16,7 @@ resources = import('gnome').compile_resources('msdag-resources', resource_list,
   source_dir: meson.current_source_dir(), c_name: 'msdag',
   extra_args: ['--manual-register', '--internal'])
 
-libmsdag = static_library('msdag', lib_sources, resources,
+libmsdag = static_library('msdag', lib_sources, resources, c_pch: glib_pch,
   c_args: lib_args, dependencies: lib_deps, gnu_symbol_visibility: 'hidden', pic: true)
 msdag_dep = declare_dependency(link_with: libmsdag, dependencies: lib_deps,
   include_directories: include_directories('.'))

@@ -54,7 +54,7 @@ if get_option('prefix') == '/usr/local'
   plugin_dir = gst_dep.get_variable(pkgconfig: 'pluginsdir', default_value: plugin_dir)
 endif
 
-element = static_library('msdag-element', plugin_sources,
+element = static_library('msdag-element', plugin_sources, c_pch: gstreamer_pch,
   c_args: have_cuda_memory ? cuda_include_args : [],
   dependencies: [msdag_dep, gst_deps, have_cuda_memory ? gst_cuda_dep : []],
   gnu_symbol_visibility: 'hidden',

@@ -5,6 +5,7 @@ commands = static_library('msdag-commands',
   'run/output.c', 'run/play.c', 'run/png-decoder.c', 'run/png-encoder.c', 'run/recording.c',
   'run/run.c', 'run/source.c', 'run/still.c', 'run/target.c',
   'run/wav.c', 'run/wiring.c', 'run/writer.c',
+  c_pch: gstreamer_pch,
   c_args: ['-DMSDAG_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     '-DMSDAG_PLUGIN_DIR="@0@"'.format(get_option('prefix') / plugin_dir)],
   dependencies: [msdag_dep, gst_deps, dependency('libpng')])

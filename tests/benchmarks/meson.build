@@ -3,6 +3,7 @@ benchmark_program = executable('msdag-benchmark',
   'model-alone.c', 'models.c', 'npp-calls.c', 'pictures.c',
   'npp.c', 'planning.c', 'report.c', 'resident.c', 'schedulers.c', 'signal-formulas.c', 'source.c',
   'stream.c', 'targets.c', 'turns.c', 'video-formulas.c', 'window-formulas.c', 'worker.c',
+  c_pch: gstreamer_pch,
   dependencies: [dependency('gstreamer-video-1.0'), dependency('gio-unix-2.0'), msdag_dep])
 
 benchmark('all', benchmark_program, args: ['--source', meson.project_source_root()],

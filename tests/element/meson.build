@@ -15,7 +15,7 @@ element_sources = ['main.c', 'cuda.c']
 foreach group : element_groups
   element_sources += group + '.c'
 endforeach
-test_element = executable('test-element', element_sources,
+test_element = executable('test-element', element_sources, c_pch: gstreamer_pch,
   c_args: '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
   link_with: element_test_support, dependencies: element_test_deps)
 

@@ -7,12 +7,13 @@ import re
 import numpy as np
 import pytest
 from commands import has_element, shell
-from harness import BACKEND, PIPELINES, ROOT, usually
+from harness import BACKEND, PIPELINES, ROOT, TIMEOUT, usually
 from models import needs_onnx, node, save_model
 from rig import BUILD_DIR
 
 BENCHMARK = (
     f"'{BUILD_DIR}/tests/benchmarks/msdag-benchmark' --source '{ROOT}' --seconds 0.01 --no-peers"
+    f" --timeout {TIMEOUT // 2}"
 )
 REHEARSAL = f"{BENCHMARK} --rehearse 16 --set backend={BACKEND}"
 USUAL_4K = ["convert", "median1", "harris", "demosaic"]
@@ -86,7 +87,7 @@ def test_schedulers_are_compared_on_each_graph_that_can_be_fed(tmp_path):
         "bytes.msdag, bytes, 1 stream",
         "pair.msdag, NV12:1920x1080, 1 stream",
         "sound.msdag, S16LE:2:48000, 1 stream",
-    }
+    }, report
     assert "| large.msdag, which takes none" in report
     assert "- mistake.msdag feed: " in report and "- large.msdag" not in report
 
